@@ -1,0 +1,80 @@
+"""What the chat is made of.
+
+Most events stand in the chat as they are. The entries here grow or change as events arrive,
+and count their revisions so that a view knows when to draw them again.
+"""
+
+from typing import Literal, TypeAlias
+
+from msgspec import Struct
+
+from models.events import Anchor, Event, Source, Thought, Traced
+from models.inputs import Answer, Input, ToolCall
+from models.sound import AudioFormat
+from models.values import JsonObject
+
+
+class Changing(Struct, kw_only=True, eq=False):
+    revision: int = 0
+    group: int | None = None
+
+
+class Utterance(Changing):
+    """The user's side of a turn."""
+
+    at: float
+    inputs: tuple[Input, ...] = ()
+    heard: str = ""
+
+
+class Reply(Changing):
+    pieces: list[str]  # only ever appended to
+    sources: list[Source] = []
+    anchors: list[Anchor] = []
+
+    @property
+    def text(self) -> str:
+        return "".join(self.pieces)
+
+
+class Thinking(Changing):
+    thoughts: list[Thought] = []
+
+
+class ToolExchange(Changing):
+    call: ToolCall
+    asked_at: float
+    state: Literal["waiting", "answered", "dropped"] = "waiting"
+    answer: Answer | None = None  # kept when its send fails
+
+
+class Speech(Changing):
+    """A spoken reply. Its samples stay in the log, between these two positions."""
+
+    format: AudioFormat
+    first: int
+    last: int
+    seconds: float = 0
+    cut_at: float | None = None
+
+
+Entry: TypeAlias = Changing | Event
+
+TurnState: TypeAlias = Literal["running", "waiting", "done", "failed", "stopped"]
+
+
+class Turn(Struct, eq=False):
+    """One input and all that follows it, tool answers included."""
+
+    number: int  # 0 holds what comes before any input
+    first: int  # its positions in the log
+    last: int
+    started_at: float
+    state: TurnState = "running"
+    utterance: Utterance | None = None
+    entries: list[Entry] = []  # the agent's side
+    traces: list[Traced] = []
+    changed_variables: JsonObject = {}
+    first_byte: float | None = None  # seconds after the start
+    seconds: float = 0  # spent waiting for the service, so not for a tool's answer
+    running_since: float | None = None

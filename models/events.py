@@ -1,0 +1,219 @@
+"""What a record means, in the same terms for both services."""
+
+from typing import Literal
+
+from models.errors import Failure
+from models.inputs import Input, ToolCall
+from models.records import Start
+from models.sound import AudioFormat
+from models.tables import Table
+from models.values import Json, JsonObject, Value
+
+
+class Event(Value, frozen=True, kw_only=True):
+    group: int | None = None  # events of one group stand together
+
+
+# The course of a session.
+
+
+class Started(Event, frozen=True):
+    start: Start
+
+
+class Sent(Event, frozen=True):
+    inputs: tuple[Input, ...]
+
+
+class Heard(Event, frozen=True):
+    """The user's whole utterance so far, as recognised."""
+
+    text: str
+
+
+class Completed(Event, frozen=True):
+    """The agent has said all that it will for now. In a call this can come more than once."""
+
+
+class Failed(Event, frozen=True):
+    failure: Failure
+
+
+class Stopped(Event, frozen=True):
+    pass
+
+
+class Ended(Event, frozen=True):
+    reason: str = ""
+    metadata: JsonObject = {}
+
+
+class Notice(Event, frozen=True):
+    text: str
+    warning: bool = False
+
+
+# Words.
+
+
+class Text(Event, frozen=True):
+    text: str  # Markdown
+    delta: bool = False  # it continues the text before it, with nothing between
+
+
+class Source(Value, frozen=True):
+    title: str
+    url: str = ""
+    excerpt: str = ""
+    required: bool = False  # its attribution must stay visible
+
+
+class Anchor(Value, frozen=True):
+    end: int  # in UTF-8 bytes from the start of the cited text
+    sources: tuple[int, ...]  # indices into the citation's sources
+
+
+class Citations(Event, frozen=True):
+    """The sources of the turn's latest text."""
+
+    sources: tuple[Source, ...]
+    anchors: tuple[Anchor, ...] = ()
+
+
+class Link(Value, frozen=True):
+    label: str
+    url: str = ""
+
+
+class SearchSuggestions(Event, frozen=True):
+    links: tuple[Link, ...]
+
+
+class Thought(Event, frozen=True):
+    """A thought or a step on the way to the answer."""
+
+    title: str
+    body: str = ""
+
+
+class Choice(Value, frozen=True):
+    label: str
+    utterance: str
+    description: str = ""
+
+
+class Choices(Event, frozen=True):
+    """Quick actions, chips or follow-up questions."""
+
+    choices: tuple[Choice, ...]
+
+
+# Data.
+
+
+class Code(Event, frozen=True):
+    """A query, an analysis's program, or what that printed."""
+
+    title: str
+    text: str
+    language: str = ""  # a Pygments name
+
+
+class Job(Event, frozen=True):
+    link: Link
+
+
+class Result(Event, frozen=True):
+    table: Table
+
+
+class Chart(Event, frozen=True):
+    spec: JsonObject  # Vega-Lite
+    result_name: str = ""
+
+
+class Picture(Event, frozen=True):
+    data: bytes
+    mime_type: str
+    alt: str = ""
+
+
+class Card(Value, frozen=True):
+    title: str
+    subtitle: str = ""
+    text: str = ""
+    facts: tuple[tuple[str, str], ...] = ()
+    links: tuple[Link, ...] = ()
+
+
+class Cards(Event, frozen=True):
+    cards: tuple[Card, ...]
+
+
+class Payload(Event, frozen=True):
+    """JSON with no better form: a custom payload, or an unknown or malformed output."""
+
+    label: str
+    value: Json
+
+
+# Sound.
+
+
+class Audio(Event, frozen=True):
+    """Headerless samples. A chunk may end inside one."""
+
+    data: bytes
+    format: AudioFormat
+    speaker: Literal["agent", "user"] = "agent"
+
+
+class Interrupted(Event, frozen=True):
+    """The server asks for playback to be discarded."""
+
+    by_user: bool = False
+
+
+class PlaybackCut(Event, frozen=True):
+    seconds: float
+
+
+# Tools and traces.
+
+
+class Calls(Event, frozen=True):
+    """Tools that the client must answer."""
+
+    calls: tuple[ToolCall, ...]
+
+
+class ServerTool(Event, frozen=True):
+    """A tool that the server ran itself. Never to be answered."""
+
+    name: str
+    args: JsonObject
+    response: Json = None
+
+
+class Transfer(Event, frozen=True):
+    agent: str
+
+
+class VariablesChanged(Event, frozen=True):
+    values: JsonObject
+    defaults: bool = False  # they apply only where nothing has been set
+
+
+class Span(Value, frozen=True):
+    name: str
+    start: float | None = None  # seconds since the epoch, by the server's clock
+    duration: float | None = None
+    attributes: JsonObject = {}
+    children: tuple["Span", ...] = ()
+
+
+class Traced(Event, frozen=True):
+    """For the trace alone. An analytics step is a span with a start and no duration."""
+
+    span: Span | None = None
+    context: tuple[Json, ...] = ()  # for external guardrails

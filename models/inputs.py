@@ -1,0 +1,55 @@
+"""What a user can send, in the same terms for both services."""
+
+from typing import TypeAlias
+
+from models.values import Json, JsonObject, Value
+
+
+class ToolCall(Value, frozen=True):
+    name: str
+    args: JsonObject
+    id: str = ""  # the server may leave it out, so it does not tell calls apart
+    address: JsonObject = {}  # opaque: what the service needs to answer it or look it up
+
+
+class Say(Value, frozen=True):
+    text: str
+
+
+class SetVariables(Value, frozen=True):
+    values: JsonObject
+
+
+class Trigger(Value, frozen=True):
+    event: str
+
+
+class Dial(Value, frozen=True):
+    digits: str
+
+
+class Attach(Value, frozen=True):
+    mime_type: str
+    data: bytes
+    name: str = ""
+
+
+class Answer(Value, frozen=True):
+    call: ToolCall
+    response: JsonObject  # as it is sent
+
+    @classmethod
+    def result(cls, call: ToolCall, value: Json) -> "Answer":
+        """An object goes as it is; anything else has to go under `output`."""
+        return cls(call, value if isinstance(value, dict) else {"output": value})
+
+    @classmethod
+    def error(cls, call: ToolCall, value: Json) -> "Answer":
+        return cls(call, {"error": value})
+
+    @property
+    def failed(self) -> bool:
+        return self.response.get("error") is not None
+
+
+Input: TypeAlias = Say | SetVariables | Trigger | Dial | Attach | Answer

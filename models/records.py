@@ -1,0 +1,55 @@
+"""A session's log. Everything that a front end shows is derived from these records."""
+
+from collections.abc import Iterable
+from typing import Literal, TypeAlias
+
+from msgspec import convert
+
+from models.sound import AudioFormat
+from models.values import Json, Value
+
+ServiceName: TypeAlias = Literal["ces", "analytics"]
+
+RecordKind: TypeAlias = Literal[
+    "start",  # a Start
+    "sent",  # what was new in a request: CES {"inputs": [...]}, analytics one Message
+    "received",  # one wire message, exactly
+    "done",  # the response ended as it should; no data
+    "failure",  # a Failure
+    "stop",  # the user stopped listening; no data
+    "cut",  # playback was cut after this many seconds of the latest spoken reply
+    "note",  # a sentence from the client, such as that a call began
+]
+
+
+class Record(Value, frozen=True):
+    at: float  # seconds since the epoch
+    kind: RecordKind
+    data: Json = None
+
+
+class Start(Value, frozen=True):
+    """Whom the records after this one were exchanged with, and how to read them.
+
+    A log has a further start wherever it goes on in a new session on the server.
+    """
+
+    service: ServiceName
+    target: str = ""  # never a profile's name
+    profile: str = ""
+    label: str = ""  # the agent's name, for people
+    variant: str = ""  # draft, a deployment, staging or published
+    remote_id: str = ""  # CES's session id, or a stored conversation's id or full name
+    endpoint: str = ""
+    project: str = ""
+    location: str = ""
+    text_deltas: bool = True
+    input_audio: AudioFormat = AudioFormat(rate=16_000)
+    output_audio: AudioFormat = AudioFormat()
+    scripted: bool = False
+    parent: str = ""  # the stored session that this one was rewound from
+    reconstructed: bool = False  # the server is given the earlier records as history
+
+
+def latest_start(log: Iterable[Record]) -> Start:
+    return convert([record for record in log if record.kind == "start"][-1].data, Start)

@@ -1,0 +1,23 @@
+"""JSON values, and the base of the project's own immutable values."""
+
+import json
+from typing import Any, TypeAlias
+
+from msgspec import Struct
+
+Json: TypeAlias = Any
+JsonObject: TypeAlias = dict[str, Any]
+
+
+class Value(Struct, frozen=True):
+    """Unlike a dataclass, a Struct costs almost nothing to define, which the launch needs."""
+
+
+def to_json(value: Json, indent: int | None = None) -> str:
+    separators = (",", ":") if indent is None else None
+    return json.dumps(value, ensure_ascii=False, indent=indent, separators=separators)
+
+
+def to_json_bytes(value: Json) -> bytes:
+    # UTF-8 cannot hold a lone surrogate, and its backslash form is the right JSON escape.
+    return to_json(value).encode("utf-8", "backslashreplace")

@@ -1,0 +1,1 @@
+"""The two services' messages. Only `tui.services` reads them."""

@@ -1,0 +1,1 @@
+"""Callboard, a terminal client for Google's CES and Conversational Analytics agents."""

@@ -1,0 +1,145 @@
+"""The config file: its keys, their types and their meaning."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct
+
+from models.sound import Encoding
+from tui.files import config_folder
+from tui.typed_toml import key_error, load_toml, nearest
+
+
+def _about(description: str, **limits: Any) -> Meta:
+    return Meta(description=description, **limits)
+
+
+class Secret:
+    """Text that no repr, log or crash report shows."""
+
+    def __init__(self, value: str) -> None:
+        if not isinstance(value, str):
+            raise TypeError("Expected `str`")
+        self._value = value
+
+    def reveal(self) -> str:
+        return self._value
+
+    def __repr__(self) -> str:
+        return "Secret(...)"
+
+
+class Section(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    pass
+
+
+class Tool(Section, frozen=True):
+    answers: Annotated[dict[str, Any], _about("Results for this tool, by name")] = {}
+    command: Annotated[
+        list[str], _about("A program and its arguments. It reads the call and prints the result")
+    ] = []
+    automatic: Annotated[
+        str | bool, _about("An answer's name, or `true` for the command: used without asking")
+    ] = False
+    confirm: Annotated[bool, _about("Ask before the command runs")] = True
+    timeout: Annotated[float, _about("Seconds that the command may take", gt=0)] = 30
+
+    def __post_init__(self) -> None:
+        if self.automatic is True and not self.command:
+            raise ValueError("`automatic = true` needs a `command`")
+        if isinstance(self.automatic, str) and self.automatic not in self.answers:
+            raise ValueError(f"no such answer. {nearest(self.automatic, list(self.answers))}")
+
+
+class Profile(Section, frozen=True):
+    target: Annotated[
+        str, _about("A resource name, `bq:TABLES`, `looker:MODEL/EXPLORE`, `studio:ID` or a demo")
+    ]
+    title: Annotated[str, _about("The agent's name in the header")] = ""
+    lines: Annotated[list[str], _about("Prepared lines for a presentation")] = []
+
+    credentials: Annotated[
+        str, _about("`adc` (application default), `gcloud`, or a service-account file")
+    ] = "adc"
+    project: Annotated[str, _about("The project that inline data sources run in")] = ""
+    location: Annotated[str, _about("The location that inline data sources run in")] = "global"
+    quota_project: Annotated[str, _about("The project charged for quota")] = ""
+    api_version: Annotated[Literal["v1", "v1beta", "v1alpha"], _about("The API's version")] = "v1"
+    endpoint: Annotated[str, _about("Replaces the service's address")] = ""
+    trust_endpoint: Annotated[bool, _about("Send credentials to this profile's `endpoint`")] = False
+    timeout: Annotated[float, _about("Seconds of silence before a turn fails", gt=0)] = 330
+
+    streaming: Annotated[bool, _about("CES: `:streamRunSession`, or else `:runSession`")] = True
+    text_streaming: Annotated[bool, _about("CES: stream text as it is written")] = True
+    entry_agent: Annotated[str, _about("CES: the agent to start with; its id or full name")] = ""
+    time_zone: Annotated[str, _about("CES: an IANA name; the default is the app's")] = ""
+    variables: Annotated[dict[str, Any], _about("CES: variables sent with the first input")] = {}
+    greeting: Annotated[str, _about("CES: an event sent when a session opens")] = ""
+    tool_fakes: Annotated[bool, _about("CES: prefer the tools' configured fakes")] = False
+    traces: Annotated[bool, _about("CES: ask for diagnostic information")] = True
+    progress_updates: Annotated[bool, _about("CES: ask for progress updates")] = False
+    thought_summaries: Annotated[bool, _about("CES: ask for thought summaries")] = False
+    dialogflow: Annotated[dict[str, Any], _about("CES: `remoteDialogflowQueryParameters`")] = {}
+    tools: Annotated[dict[str, Tool], _about("CES: answers for client tools, by name")] = {}
+
+    voice: Annotated[bool, _about("CES: open with a call")] = False
+    http_audio: Annotated[bool, _about("CES: ask for audio over HTTP (unverified)")] = False
+    input_encoding: Annotated[Encoding, _about("CES: the microphone's encoding")] = "LINEAR16"
+    input_rate: Annotated[int, _about("CES: its rate in Hz", ge=8000, le=96_000)] = 16_000
+    output_encoding: Annotated[Encoding, _about("CES: the agent's encoding")] = "LINEAR16"
+    output_rate: Annotated[int, _about("CES: its rate in Hz", ge=8000, le=96_000)] = 24_000
+    noise_suppression: Annotated[
+        Literal["low", "moderate", "high", "very_high"] | None, _about("CES: for the microphone")
+    ] = None
+
+    context_version: Annotated[
+        Literal["published", "staging"], _about("Analytics: which context of a data agent")
+    ] = "published"
+    stored_conversation: Annotated[
+        bool, _about("Analytics: keep the history on the server; needs a data agent")
+    ] = False
+    thinking: Annotated[
+        Literal["fast", "thinking"] | None, _about("Analytics: the thinking mode")
+    ] = None
+    system_instruction: Annotated[str, _about("Analytics, inline: guidance for the agent")] = ""
+    max_billed_bytes: Annotated[int, _about("Analytics, inline: a cap for each query", ge=0)] = 0
+    python_analysis: Annotated[bool, _about("Analytics, inline: allow analysis in Python")] = False
+    chart_images: Annotated[bool, _about("Analytics, inline: ask for SVG; not in v1")] = False
+    looker_url: Annotated[str, _about("Looker: the instance's address")] = ""
+    looker_client_id: Annotated[Secret | None, _about("Looker: an API key's id")] = None
+    looker_client_secret: Annotated[Secret | None, _about("Looker: its secret")] = None
+    looker_access_token: Annotated[Secret | None, _about("Looker: in place of a key")] = None
+
+
+class Sound(Section, frozen=True):
+    output_device: Annotated[str, _about("Part of the speaker's name")] = ""
+    input_device: Annotated[str, _about("Part of the microphone's name")] = ""
+    headphones: Annotated[bool, _about("Let your voice interrupt the agent")] = False
+    volume: Annotated[int, _about("Per cent", ge=0, le=100)] = 100
+    record_microphone: Annotated[bool, _about("Store what you say, as for a rehearsal")] = False
+
+
+class Config(Section, frozen=True):
+    default: Annotated[str, _about("The profile that `callboard` opens")] = ""
+    theme: Annotated[str, _about("The theme, until one is chosen on the screen")] = ""
+    bell: Annotated[bool, _about("Ring when a long turn ends or a tool call waits")] = True
+    pixels: Annotated[bool, _about("Use real pixels for full-screen pictures")] = True
+    keys: Annotated[dict[str, str], _about("Keys, by the id of their binding")] = {}
+    sound: Annotated[Sound, _about("Devices and volume")] = Sound()
+    profiles: Annotated[dict[str, Profile], _about("Agents, by name")] = {}
+
+
+def default_config_path() -> Path:
+    """Config can name commands, so it is never looked for in the current folder."""
+    return config_folder() / "config.toml"
+
+
+def load_config(named: Path | None = None) -> Config:
+    path = named or default_config_path()
+    if not named and not path.exists():
+        return Config()
+    config = load_toml(path, Config)
+    if config.default and config.default not in config.profiles:
+        hint = nearest(config.default, list(config.profiles))
+        raise key_error(path, ("default",), f"no such profile. {hint}")
+    return config

@@ -1,0 +1,1 @@
+"""Two scripted agents, served on loopback in the real protocols."""

@@ -1,0 +1,61 @@
+"""The user's folders, and files as people save them."""
+
+import os
+import re
+from pathlib import Path
+
+import platformdirs
+
+from models.errors import InputError
+
+
+def config_folder() -> Path:
+    return _home() or platformdirs.user_config_path("callboard", appauthor=False)
+
+
+def data_folder() -> Path:
+    return _home() or platformdirs.user_data_path("callboard", appauthor=False)
+
+
+def _home() -> Path | None:
+    home = os.environ.get("CALLBOARD_HOME")
+    return Path(home).expanduser() if home else None
+
+
+def read_bytes(path: Path, limit: int) -> bytes:
+    try:
+        with path.open("rb") as file:
+            data = file.read(limit + 1)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+    if len(data) > limit:
+        raise InputError(f"{path} is larger than the limit of {limit >> 20} MB.")
+    return data
+
+
+def read_text(path: Path, limit: int = 16 << 20) -> str:
+    try:
+        return read_bytes(path, limit).decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
+
+
+def write_private(path: Path, data: bytes) -> None:
+    """Replace a file whole or not at all, readable by the user alone."""
+    import tempfile
+
+    try:
+        path = path.resolve()
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+            draft = Path(folder, "draft")
+            draft.touch(0o600)
+            draft.write_bytes(data)
+            draft.replace(path)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}.") from error
+
+
+def file_name(remote_text: str, suffix: str) -> str:
+    """A name to suggest, in which nothing remote can act as a path."""
+    return (re.sub(r"\W+", "_", remote_text).strip("_")[:60] or "callboard") + suffix

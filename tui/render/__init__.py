@@ -1,0 +1,1 @@
+"""Turns a conversation's entries into lines, text and HTML."""

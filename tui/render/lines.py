@@ -1,0 +1,98 @@
+"""Styled lines of cells: what every renderer makes, and every front end paints.
+
+Lines hold no markup, so nothing in them is ever parsed again.
+"""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple, TypeAlias
+
+from rich.cells import cell_len, set_cell_size
+
+
+class Ink(NamedTuple):
+    """A colour is `#rrggbb`, or one of the theme's roles, or empty for the default."""
+
+    colour: str = ""
+    paper: str = ""
+    bold: bool = False
+    italic: bool = False
+    underline: bool = False
+    strike: bool = False
+    link: str = ""  # only ever an http(s) URL
+    action: str = ""  # what a click does; the transcript knows the names
+
+
+ROLES = ("muted", "faint", "primary", "accent", "success", "warning", "error", "surface")
+
+PLAIN = Ink()
+BOLD = Ink(bold=True)
+MUTED = Ink("muted")
+FAINT = Ink("faint")
+PRIMARY = Ink("primary")
+ACCENT = Ink("accent")
+SUCCESS = Ink("success")
+WARNING = Ink("warning")
+ERROR = Ink("error")
+
+Span: TypeAlias = tuple[str, Ink]
+Line: TypeAlias = list[Span]
+
+UNBOUNDED = 1_000_000  # the width of a pipe, where nothing is wrapped or cut
+
+_UNSAFE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_STAND_INS = {
+    **{chr(code): chr(0x2400 + code) for code in range(0x20)},
+    **dict.fromkeys("\r\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069", ""),
+    **dict.fromkeys("\u2028\u2029", " "),
+    "\t": "    ",
+}
+_WEB_URL = re.compile(r"https?://[^\s\x00-\x1f\x7f-\x9f\ud800-\udfff]+", re.IGNORECASE)
+
+
+def clean(text: str) -> str:
+    """Make remote text harmless to a terminal, keeping its line breaks.
+
+    Each character is judged alone, so a sequence that is split over chunks cannot get through.
+    """
+    return _UNSAFE.sub(lambda match: _STAND_INS.get(match[0], "\ufffd"), text)
+
+
+def one_line(text: str) -> str:
+    return clean(text).replace("\n", " ")
+
+
+def web_url(url: str) -> str:
+    """The URL if it is one that may be opened, or else nothing."""
+    return url if _WEB_URL.fullmatch(url) else ""
+
+
+def plain(line: Iterable[Span]) -> str:
+    return "".join(text for text, _ in line)
+
+
+def line_width(line: Iterable[Span]) -> int:
+    return sum(cell_len(text) for text, _ in line)
+
+
+def shorten(text: str, width: int) -> str:
+    if cell_len(text) <= width:
+        return text
+    return set_cell_size(text, width - 1) + "…" if width > 0 else ""
+
+
+def crop(line: Line, width: int) -> Line:
+    """The line, ending in an ellipsis if it is too wide."""
+    if line_width(line) <= width:
+        return line
+    kept: Line = []
+    for text, ink in line:
+        if cell_len(text) >= width:
+            return [*kept, (shorten(text + " ", width), ink)]
+        kept.append((text, ink))
+        width -= cell_len(text)
+    return kept
+
+
+def indent(lines: Iterable[Line], prefix: str = "  ", ink: Ink = PLAIN) -> list[Line]:
+    return [[(prefix, ink), *line] for line in lines]

@@ -1,0 +1,1 @@
+"""Talks to the two services, and translates their frames into events."""

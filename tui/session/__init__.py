@@ -1,0 +1,1 @@
+"""A session's log, and everything that is derived from it."""

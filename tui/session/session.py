@@ -1,0 +1,139 @@
+"""Runs turns: sends inputs to a service and logs what comes back."""
+
+import asyncio
+import time
+from collections import deque
+from collections.abc import Callable, Sequence
+from contextlib import aclosing
+
+from models.errors import CallboardError, InputError, ServiceError
+from models.inputs import Answer, Input
+from models.records import Record
+from models.values import Json
+from tui.config import Profile
+from tui.session.conversation import Conversation
+from tui.session.log import Log
+from tui.session.ports import Service
+
+QUOTA_RESENDS = 3
+BREATH_SECONDS = 0.003  # buffered reads never suspend, so keys get a turn this often
+
+
+class Session:
+    def __init__(self, log: Log, profile: Profile, service: Service | None = None) -> None:
+        """With no service the session can only be read, as in a replay."""
+        self.log = log
+        self.profile = profile
+        self.service = service
+        self.waits_out_quota = bool(service and service.resends_on_quota)
+        self.resend_at: float | None = None  # when a request refused with 429 goes again
+        self.queue: deque[tuple[Input, ...]] = deque()
+        self.line: Callable[[Json], None] | None = None  # sends a frame over an open call
+        self._exchange: asyncio.Task[None] | None = None
+
+    @property
+    def conversation(self) -> Conversation:
+        return self.log.conversation
+
+    @property
+    def busy(self) -> bool:
+        """Whether an HTTP exchange is under way."""
+        return self._exchange is not None
+
+    def send(self, *inputs: Input) -> None:
+        """Begin a turn or answer its calls. During an exchange the inputs wait in the queue."""
+        if not self.service:
+            raise InputError("This session can only be read.")
+        if self.conversation.ended:
+            raise CallboardError("The agent has ended this session.")
+        frame = self.service.frame(inputs)
+        if self.line:
+            self.log.add("sent", frame)
+            self.line(frame)
+        elif not self.busy:
+            self._exchange = asyncio.create_task(self._run(self.service, frame))
+        else:
+            (self.queue.appendleft if _answers(inputs) else self.queue.append)(inputs)
+        self.log.tell()
+
+    def retry(self) -> None:
+        """Send the last inputs again. Only the user may ask for this."""
+        if self.conversation.turn.state in ("failed", "stopped") and not self.busy:
+            self.send(*self.conversation.last_sent)
+
+    async def stop(self) -> None:
+        """Stop listening. Neither service can cancel a turn, so it may still run."""
+        if exchange := self._exchange:
+            exchange.cancel()
+            await asyncio.wait([exchange])
+            await self.log.flush()
+            if self.conversation.turn.state == "running":
+                self.log.add("stop")
+                await self.log.flush()
+            self._exchange = None
+            self.log.tell()
+
+    async def idle(self) -> None:
+        """Wait until no exchange runs."""
+        while self._exchange and not self._exchange.done():
+            await asyncio.wait([exchange := self._exchange])
+            if not exchange.cancelled():
+                exchange.result()
+
+    async def aclose(self) -> None:
+        await self.stop()
+        await self.log.flush()
+        if self.service:
+            await self.service.aclose()
+
+    async def _run(self, service: Service, frame: Json) -> None:
+        await self.log.flush()
+        before = self.log.recent()
+        self.log.add("sent", frame)
+        try:
+            await self._exchange_patiently(service, frame, before)
+        except ServiceError as error:
+            self.log.add("failure", error.failure)
+        else:
+            self.log.add("done")
+        await self.log.flush()
+        self._exchange = None
+        self._send_queued()
+        self.log.tell()
+
+    async def _exchange_patiently(self, service: Service, frame: Json, log: list[Record]) -> None:
+        for resends_left in reversed(range(QUOTA_RESENDS + 1)):
+            try:
+                return await self._listen(service, frame, log)
+            except ServiceError as error:
+                delay = error.failure.retry_after
+                if delay is None or not (self.waits_out_quota and resends_left):
+                    raise
+            self.resend_at = time.time() + delay
+            self.log.tell()
+            try:
+                await asyncio.sleep(delay)
+            finally:
+                self.resend_at = None
+        return None
+
+    async def _listen(self, service: Service, frame: Json, log: list[Record]) -> None:
+        breathed = time.perf_counter()
+        async with aclosing(service.exchange(frame, log)) as frames:
+            async for received in frames:
+                self.log.add("received", received)
+                if time.perf_counter() - breathed > BREATH_SECONDS:
+                    await asyncio.sleep(0)
+                    breathed = time.perf_counter()
+
+    def _send_queued(self) -> None:
+        """A message waits while calls do, and after a failure or the end: it may no longer fit."""
+        if not self.queue or self.conversation.ended:
+            return
+        state = self.conversation.turn.state
+        if state == "done" or (state == "waiting" and _answers(self.queue[0])):
+            self.send(*self.queue.popleft())
+
+
+def _answers(inputs: Sequence[Input]) -> bool:
+    return any(isinstance(item, Answer) for item in inputs)

@@ -1,0 +1,93 @@
+"""The user's other programs: clipboard, browser and editor."""
+
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from textual.app import App, SuspendNotSupported
+
+from models.errors import CallboardError
+from tui.files import read_text
+from tui.render.lines import web_url
+from tui.ui.dialogs import tell
+
+_QUIET: dict[str, Any] = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+
+
+def copy(app: App[Any], text: str, what: str = "text") -> None:
+    """Use both routes: OSC 52 crosses SSH, and a native program serves terminals that ignore it."""
+    text = text.encode("utf-8", "replace").decode()
+    App.copy_to_clipboard(app, text)
+
+    def copy_natively() -> None:
+        copied = [_feed(command, text) for command in _clipboard_commands()]
+        if any(copied):
+            tell(app, f"Copied the {what}.")
+        else:  # the terminal never says whether it took the text
+            tell(app, f"Sent the {what} to the terminal's clipboard.")
+
+    app.run_worker(copy_natively, thread=True)
+
+
+def _clipboard_commands() -> list[list[str]]:
+    candidates = [
+        (os.environ.get("TMUX"), ["tmux", "load-buffer", "-w", "-"]),
+        (sys.platform == "darwin", ["pbcopy"]),
+        (sys.platform == "win32", ["clip"]),
+        (os.environ.get("WAYLAND_DISPLAY"), ["wl-copy"]),
+        (os.environ.get("DISPLAY"), ["xclip", "-selection", "clipboard"]),
+        (os.environ.get("DISPLAY"), ["xsel", "--clipboard", "--input"]),
+    ]
+    return [command for applies, command in candidates if applies and shutil.which(command[0])]
+
+
+def _feed(command: list[str], text: str) -> bool:
+    data = text.encode("utf-16" if command == ["clip"] else "utf-8")
+    with suppress(OSError, subprocess.TimeoutExpired):
+        return subprocess.run(command, input=data, timeout=5, **_QUIET).returncode == 0
+    return False
+
+
+def open_link(app: App[Any], url: str) -> None:
+    if web_url(url):
+        launch(app, url)
+
+
+def launch(app: App[Any], location: str) -> None:
+    """Open a checked URL, or a file that Callboard wrote, in its usual program."""
+    import click
+
+    def run() -> None:
+        if click.launch(location) != 0:
+            tell(app, f"Nothing here can open {location}", problem=True)
+
+    app.run_worker(run, thread=True)
+
+
+def edit(app: App[Any], text: str, suffix: str) -> str | None:
+    """The text after the user's editor has had it, or None if that failed."""
+    windows = sys.platform == "win32"
+    editor = os.environ.get("VISUAL") or os.environ.get("EDITOR")
+    with TemporaryDirectory(prefix="callboard-") as folder:
+        path = Path(folder, f"draft{suffix}")
+        path.write_text(text, encoding="utf-8", errors="replace")
+        problem = ""
+        try:
+            command = shlex.split(editor or ("notepad" if windows else "vi"), posix=not windows)
+            with app.suspend():
+                try:  # an error must not leave this block, or Textual never resumes
+                    subprocess.run([*command, str(path)], check=True)
+                except (OSError, subprocess.CalledProcessError) as error:
+                    problem = str(error)
+            if not problem:
+                return read_text(path).replace("\r\n", "\n")
+        except (ValueError, SuspendNotSupported, CallboardError) as error:
+            problem = str(error)
+    tell(app, f"The editor did not run: {problem}. Check $EDITOR.", problem=True)
+    return None

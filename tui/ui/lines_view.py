@@ -1,0 +1,34 @@
+"""A scrolling view of rendered lines."""
+
+from collections.abc import Callable
+
+from textual.geometry import Size
+from textual.scroll_view import ScrollView
+from textual.strip import Strip
+
+from tui.render.lines import Line
+from tui.ui.paint import painter
+
+
+class LinesView(ScrollView, can_focus=True):
+    DEFAULT_CSS = "LinesView { background: $background; overflow: hidden auto; }"
+
+    def __init__(self, draw: Callable[[int], list[Line]], id: str | None = None) -> None:
+        """`draw` makes the lines for a width."""
+        super().__init__(id=id)
+        self.draw = draw
+        self.lines: list[Line] = []
+
+    def redraw(self) -> None:
+        if width := self.scrollable_content_region.width:
+            self.lines = self.draw(width)
+            self.virtual_size = Size(width, len(self.lines))
+            self.refresh()
+
+    def on_resize(self) -> None:
+        self.redraw()
+
+    def render_line(self, y: int) -> Strip:
+        y += self.scroll_offset.y
+        line = self.lines[y] if y < len(self.lines) else []
+        return painter(self.app).window(line, 0, self.size.width)

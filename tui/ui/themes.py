@@ -1,0 +1,32 @@
+"""Callboard's own two themes. Textual's built-in ones work too."""
+
+from textual.theme import Theme
+
+DARK = Theme(
+    name="callboard-dark",
+    primary="#7aa7e8",
+    secondary="#8fb8b0",
+    accent="#d9a866",
+    success="#86bf8b",
+    warning="#dcb767",
+    error="#e58585",
+    foreground="#d9dde4",
+    background="#14171c",
+    surface="#1d222a",
+    panel="#282e39",
+    variables={"input-selection-background": "#7aa7e8 35%"},
+)
+LIGHT = Theme(
+    name="callboard-light",
+    primary="#2a5fb0",
+    secondary="#2f756a",
+    accent="#9a5b12",
+    success="#2c7337",
+    warning="#8a6200",
+    error="#b33434",
+    foreground="#22272e",
+    background="#fbfaf7",
+    surface="#efede8",
+    panel="#e2dfd8",
+    dark=False,
+)
