@@ -1,0 +1,98 @@
+"""Source code, highlighted in the theme's roles."""
+
+from functools import cache
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+from tui.render.lines import UNBOUNDED, Ink, Line, clean, line_width, plain
+from tui.render.wrap import wrap
+
+if TYPE_CHECKING:
+    from pygments.lexer import Lexer
+
+LONGEST_HIGHLIGHTED_LINE = 1_000  # some lexers take quadratic time over a line
+
+_PAPER = Ink(paper="surface")
+_COLOURS = {  # by the start of a Pygments token's name; the first that fits
+    "Token.Comment": "muted",
+    "Token.Keyword.Constant": "accent",
+    "Token.Keyword": "primary",
+    "Token.Operator.Word": "primary",
+    "Token.Name.Tag": "primary",
+    "Token.Name.Builtin": "accent",
+    "Token.Name.Decorator": "accent",
+    "Token.Literal.String": "success",
+    "Token.Literal.Number": "accent",
+    "Token.Generic.Inserted": "success",
+    "Token.Generic.Deleted": "error",
+    "Token.Generic.Error": "error",
+    "Token.Generic.Subheading": "muted",
+    "Token.Generic.Prompt": "muted",
+}
+
+
+def code_lines(text: str, language: str, width: int) -> list[Line]:
+    """Remote code on a panel of the full width. A language that is not known gets no colour."""
+    return panel(highlight(clean(text.expandtabs(4)).strip("\n"), language), width)
+
+
+def highlight(text: str, language: str) -> list[Line]:
+    """A line of spans for each line of the clean text."""
+    rows = text.split("\n")
+    lexer = None
+    if language and max(map(len, rows)) <= LONGEST_HIGHLIGHTED_LINE:
+        lexer = _lexer(language.lower()) if language.lower() in _languages() else None
+    if lexer is None:
+        return [[(row, _PAPER)] if row else [] for row in rows]
+    lines: list[Line] = [[]]
+    tokens = lexer.get_tokens_unprocessed(text + "\n")
+    for ink, run in groupby(tokens, lambda token: _ink(token[1])):
+        for index, piece in enumerate("".join(token[2] for token in run).split("\n")):
+            if index:
+                lines.append([])
+            if piece:
+                lines[-1].append((piece, ink))
+    # A few lexers drop or rewrite what they do not expect.
+    return lines[:-1] if [*map(plain, lines)] == [*rows, ""] else highlight(text, "")
+
+
+def panel(lines: list[Line], width: int) -> list[Line]:
+    if width >= UNBOUNDED:
+        return lines
+    return [
+        [(" ", _PAPER), *row, (" " * (width - 1 - line_width(row)), _PAPER)]
+        for line in lines
+        for row in _fold(line, width - 2)
+    ]
+
+
+def _fold(line: Line, width: int) -> list[Line]:
+    """What does not fit hangs under the line's own indentation."""
+    if line_width(line) <= width:
+        return [line]
+    text = plain(line)
+    hang = min(len(text) - len(text.lstrip(" ")) + 2, max(width, 0) // 3)
+    first, *rest = wrap(line, width - hang)
+    return [first, *([(" " * hang, _PAPER), *row] for row in rest)]
+
+
+@cache
+def _ink(token: object) -> Ink:
+    name = str(token)
+    colour = next((role for start, role in _COLOURS.items() if name.startswith(start)), "")
+    return _PAPER._replace(colour=colour)
+
+
+@cache
+def _languages() -> frozenset[str]:
+    """Asking Pygments for any other name makes it search every installed package."""
+    from pygments.lexers import get_all_lexers
+
+    return frozenset(name for _, names, _, _ in get_all_lexers(plugins=False) for name in names)
+
+
+@cache
+def _lexer(language: str) -> "Lexer":
+    from pygments.lexers import get_lexer_by_name
+
+    return get_lexer_by_name(language)

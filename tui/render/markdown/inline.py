@@ -1,0 +1,43 @@
+"""The text within a block: emphasis, code, links and simple HTML."""
+
+import re
+from typing import NamedTuple
+
+from tui.render.lines import MUTED, PLAIN, Ink, Line
+from tui.render.wrap import wrap
+
+MAX_BRACKETS = 300  # in one piece; with more, it is shown as it was written
+
+_MARKUP = re.compile(r"[*`\\<]|(?<![^\W_])_|~~|\]\(|://|&#?\w+;|\$(?![\d,.]+\b[^^])")
+
+
+class Passage(NamedTuple):
+    """What stands between two line breaks."""
+
+    marker: str  # of an item in an HTML list, indented
+    spans: Line
+
+
+def passages(text: str, ink: Ink = PLAIN) -> list[Passage]:
+    """The text must be clean already."""
+    if not (text := text.strip()):
+        return []
+    if _MARKUP.search(text) and text.count("[") <= MAX_BRACKETS:
+        from tui.render.markdown.styling import styled  # markdown-it is slow to import
+
+        return styled(text, ink)
+    return [Passage("", [(line.strip(" "), ink)]) for line in text.split("\n")]
+
+
+def flow(parts: list[Passage], width: int) -> list[Line]:
+    lines = []
+    for marker, spans in parts:
+        marker = marker[max(len(marker) - width // 2, 0) :]
+        for line in wrap(spans, width - len(marker)):
+            lines.append([(marker, MUTED), *line] if marker else line)
+            marker = " " * len(marker)
+    return lines
+
+
+def bullet(depth: int) -> str:
+    return "◦ " if depth % 2 else "• "

@@ -1,0 +1,248 @@
+"""CommonMark's block structure, found a line at a time.
+
+markdown-it can only parse a text from its start, which a stream cannot afford at each chunk.
+The tests hold this scanner against it. HTML blocks and link definitions are paragraphs here.
+"""
+
+import re
+from copy import copy
+from typing import NamedTuple
+
+from tui.render.markdown.blocks import Block, Heading, Margin, Paragraph, Rule
+from tui.render.markdown.drafts import (
+    Draft,
+    FenceDraft,
+    IndentedDraft,
+    ParagraphDraft,
+    TableDraft,
+)
+from tui.render.markdown.inline import bullet
+from tui.render.markdown.tables import alignments, split_row
+
+MAX_DEPTH = 12  # of lists and quotes; the markers of deeper ones are text
+
+_SIGNS = frozenset(">-+*_=#`~|:0123456789")  # a line that starts otherwise is text
+_QUOTE = re.compile(r" {0,3}> ?")
+_ITEM = re.compile(r"([0-9]{1,9}(?=[.)])|(?=[-+*]))(.)( +|$)")
+_RULE = re.compile(r"([-*_]) *(?:\1 *){2,}$")
+_HEADING = re.compile(r"(#{1,6})(?: |$)")
+_UNDERLINE = re.compile(r"(?:=+|-+) *$")
+_FENCE = re.compile(r"(`{3,}+(?!.*`)|~{3,}) *(\S*)")
+
+
+class _Container(NamedTuple):
+    sign: str  # ">" for a quote, or what the items of one list share
+    source_indent: str
+    first: str  # as it is drawn beside the first line
+    rest: str
+    number: int = 0
+
+
+_QUOTED = _Container(">", "", "│ ", "│ ")
+
+
+class Scanner:
+    def __init__(self) -> None:
+        self._done: list[Block] = []
+        self._containers: tuple[_Container, ...] = ()
+        self._drawn = 0  # so many of the containers already hold a block
+        self._draft: Draft | None = None
+        self._started = False
+        self._gap = False  # a blank line belongs before the next block
+        self._mid_line = False
+
+    def take(self) -> list[Block]:
+        """The blocks that have been finished since the last call."""
+        done, self._done = self._done, []
+        return done
+
+    def preview(self, last_line: str) -> list[Block]:
+        """The blocks that would follow if the text ended with this line."""
+        ending = copy(self)
+        ending._done, ending._draft = [], copy(self._draft)
+        if last_line:
+            ending.read(last_line)
+        ending._close(0)
+        return ending._done
+
+    def read_part(self, text: str) -> None:
+        """Read some of a line that goes on."""
+        self.read(text)
+        self._draft = self._draft or ParagraphDraft(self._margin())
+        self._draft.break_line()
+        self._mid_line = True
+
+    def read(self, line: str) -> None:
+        draft = self._draft
+        if self._mid_line and draft:
+            self._mid_line = False
+            draft.add(line)
+            return
+        depth, line = self._enter(line) if self._containers else (0, line)
+        if isinstance(draft, FenceDraft) and depth == len(self._containers):
+            if draft.is_closed_by(line):
+                draft.closed = True
+                self._close(depth)
+            else:
+                draft.add_indented(line)
+            return
+        while True:
+            text = line.lstrip(" ")
+            indent = len(line) - len(text)
+            if not text:
+                return self._blank(depth, line)
+            if indent >= 4 and not isinstance(self._draft, ParagraphDraft):
+                return self._indented(depth, line)
+            if indent >= 4 or text[0] not in _SIGNS:
+                return self._text(depth, text)
+            if self._leaf(depth, indent, text):
+                return None
+            inner = self._container(depth, indent, text) if depth < MAX_DEPTH else None
+            if inner is None:
+                return self._text(depth, text)
+            if not inner.strip(" "):
+                return None
+            depth, line = depth + 1, inner
+
+    def _enter(self, line: str) -> tuple[int, str]:
+        """How many of the open containers the line stays in, and the line within those."""
+        for depth, container in enumerate(self._containers):
+            if container is _QUOTED:
+                if not (quote := _QUOTE.match(line)):
+                    return depth, line
+                line = line[quote.end() :]
+            elif line.startswith(container.source_indent) or not line.strip(" "):
+                if depth >= self._drawn and not line.strip(" "):
+                    return depth, line  # an item that is still empty ends at a blank line
+                line = line[len(container.source_indent) :]
+            else:
+                return depth, line
+        return len(self._containers), line
+
+    def _blank(self, depth: int, line: str) -> None:
+        if isinstance(self._draft, IndentedDraft) and depth == len(self._containers):
+            self._draft.add(line[4:])
+        elif depth == len(self._containers) - 1 >= self._drawn and self._in_item():
+            # The empty item ends, but its list may go on: no line can be indented enough.
+            self._draw_empty_item()
+            *outer, item = self._containers
+            self._containers = (*outer, item._replace(source_indent="\n"))
+        else:
+            self._close(depth)
+        self._gap = True
+
+    def _indented(self, depth: int, line: str) -> None:
+        if not isinstance(self._draft, IndentedDraft) or depth < len(self._containers):
+            self._draft = IndentedDraft(self._begin(depth))
+        self._draft.add(line[4:])
+        self._gap = False
+
+    def _text(self, depth: int, text: str) -> None:
+        draft = self._draft
+        in_table = isinstance(draft, TableDraft) and depth == len(self._containers)
+        if draft is None or not (in_table or isinstance(draft, ParagraphDraft)):
+            self._draft = draft = ParagraphDraft(self._begin(depth))
+        draft.add(text)
+
+    def _leaf(self, depth: int, indent: int, text: str) -> bool:
+        """Read a line that makes a heading, a rule, a fence or a table, if it is one."""
+        if (paragraph := self._paragraph_at(depth)) and self._underline(paragraph, text):
+            return True
+        block: Block
+        if _RULE.match(text):
+            block = Rule(self._begin(depth), "")
+        elif heading := _HEADING.match(text):
+            title = text[heading.end() :].strip(" ")
+            if (bare := title.rstrip("#"))[-1:] in ("", " "):
+                title = bare
+            block = Heading(self._begin(depth), title, level=len(heading[1]))
+        elif fence := _FENCE.match(text):
+            self._draft = FenceDraft(self._begin(depth), fence[1], fence[2], indent)
+            return True
+        else:
+            return False
+        self._done.append(block)
+        return True
+
+    def _underline(self, paragraph: ParagraphDraft, text: str) -> bool:
+        """Read a line that turns the one above into a table's header or a heading."""
+        header = paragraph.lines[-1]
+        aligns = alignments(text) if "|" in header else ()
+        if aligns and len(aligns) == len(names := split_row(header)):
+            margin = paragraph.margin
+            paragraph.lines = paragraph.lines[:-1]
+            if paragraph.lines or paragraph.pieces:
+                margin = self._begin(len(self._containers))
+            self._draft = TableDraft(margin, names, aligns)
+            return True
+        if _UNDERLINE.match(text):
+            paragraph.level = 1 if text[0] == "=" else 2
+            self._close(len(self._containers))
+            return True
+        return False
+
+    def _container(self, depth: int, indent: int, text: str) -> str | None:
+        """Open the quote or the item that starts here, if any, and return what is in it."""
+        if text[0] == ">":
+            self._leave(depth)
+            self._containers += (_QUOTED,)
+            return text[1:].removeprefix(" ")
+        if not (item := _ITEM.match(text)):
+            return None
+        digits, sign, spaces = item.groups()
+        empty = item.end() == len(text)
+        number = int(digits or 1)
+        if self._paragraph_at(depth) and (empty or number != 1):
+            return None
+        before = self._containers[depth] if depth < len(self._containers) else _QUOTED
+        if before.sign == sign:
+            number = before.number + 1
+            self._close(depth)
+        else:
+            self._leave(depth)
+        size = item.end(2) + (1 if empty or len(spaces) > 4 else len(spaces))
+        label = f"{number}. " if digits else bullet(depth)
+        opened = _Container(sign, " " * (indent + size), label, " " * len(label), number)
+        self._containers += (opened,)
+        return text[size:]
+
+    def _paragraph_at(self, depth: int) -> ParagraphDraft | None:
+        draft = self._draft
+        if isinstance(draft, ParagraphDraft) and depth == len(self._containers):
+            return draft
+        return None
+
+    def _in_item(self) -> bool:
+        return bool(self._containers) and self._containers[-1] is not _QUOTED
+
+    def _begin(self, depth: int) -> Margin:
+        self._leave(depth)
+        return self._margin()
+
+    def _leave(self, depth: int) -> None:
+        """End what is open, before something else. Only a list keeps its parts together."""
+        self._close(depth)
+        if depth <= self._drawn and not self._in_item():
+            self._gap = True
+
+    def _close(self, depth: int) -> None:
+        if self._draft:
+            self._done += self._draft.finish()
+            self._draft = None
+        if depth < len(self._containers):
+            if self._drawn < len(self._containers):
+                self._draw_empty_item()
+            self._containers, self._drawn = self._containers[:depth], depth
+
+    def _draw_empty_item(self) -> None:
+        self._done.append(Paragraph(self._margin(), ""))
+
+    def _margin(self) -> Margin:
+        first = rest = ""
+        for container in self._containers[: self._drawn]:
+            first = rest = rest + container.rest
+        gap = rest.rstrip() if self._gap and self._started else None
+        for container in self._containers[self._drawn :]:
+            first, rest = first + container.first, rest + container.rest
+        self._drawn, self._gap, self._started = len(self._containers), False, True
+        return Margin(first, rest, gap)

@@ -1,0 +1,103 @@
+"""Pipe tables, fitted to the width by wrapping their cells."""
+
+import re
+from itertools import zip_longest
+from typing import TypeAlias
+
+from tui.render.lines import BOLD, FAINT, MUTED, PLAIN, UNBOUNDED, Line, line_width
+from tui.render.markdown.inline import Passage, flow, passages
+from tui.render.wrap import wrap
+
+Cells: TypeAlias = tuple[str, ...]
+
+NARROWEST_COLUMN = 8  # if wrapped columns cannot have so many cells, each row becomes a list
+
+_GUTTER = "  "
+_PIPE = re.compile(r"(?<!\\)\|")
+_DELIMITER = re.compile(r":?-+:?")
+
+
+def split_row(line: str, columns: int | None = None) -> Cells:
+    cells = _PIPE.split(line.strip())
+    cells = cells[not cells[0] : -1 if not cells[-1] else None]
+    if columns is not None:
+        cells = cells[:columns] + [""] * (columns - len(cells))
+    return tuple(cell.strip().replace("\\|", "|") for cell in cells)
+
+
+def alignments(line: str) -> Cells:
+    """One of `<^>` for each column, if this is the line under a table's header."""
+    cells = split_row(line)
+    if line.startswith("- ") or line == "-" or not all(map(_DELIMITER.fullmatch, cells)):
+        return ()
+    return tuple("<" if cell[-1] != ":" else "^" if cell[0] == ":" else ">" for cell in cells)
+
+
+def table_lines(
+    header: Cells, aligns: Cells, above: Cells, rows: list[Cells], width: int
+) -> list[Line]:
+    """With cells `above`, these rows continue a table, and keep to its columns if they can."""
+    names = [passages(name, BOLD) for name in header]
+    body = [[passages(cell) for cell in row] for row in rows]
+    measured = [names, *body, *([[passages(cell) for cell in above]] if above else [])]
+    wanted = [max(map(_width, column)) or 1 for column in zip(*measured, strict=True)]
+    widths = wanted if width >= UNBOUNDED else _share(wanted, width)
+    if widths is None:
+        return _as_lists(header, body, width)[0 if above else 1 :]
+    lines = []
+    if not above:
+        rule = _GUTTER.join("─" * size for size in widths)
+        lines = [*_row(names, widths, aligns), [(rule, FAINT)]]
+    for index, row in enumerate(body):
+        if widths != wanted and (index or above):
+            lines.append([])  # wrapped rows would run together
+        lines += _row(row, widths, aligns)
+    return lines
+
+
+def _width(cell: list[Passage]) -> int:
+    return max((len(marker) + line_width(spans) for marker, spans in cell), default=0)
+
+
+def _share(wanted: list[int], width: int) -> list[int] | None:
+    """Narrow columns get all that they want, and the wide ones share the rest equally."""
+    room = width - len(_GUTTER) * (len(wanted) - 1)
+    widths = wanted.copy()
+    for done, index in enumerate(sorted(range(len(wanted)), key=wanted.__getitem__)):
+        widths[index] = min(wanted[index], room // (len(wanted) - done))
+        if widths[index] < min(wanted[index], NARROWEST_COLUMN):
+            return None
+        room -= widths[index]
+    return widths
+
+
+def _row(cells: list[list[Passage]], widths: list[int], aligns: Cells) -> list[Line]:
+    lines = []
+    for parts in zip_longest(*map(flow, cells, widths)):
+        line: Line = []
+        owed = 0
+        for part, width, align in zip(parts, widths, aligns, strict=True):
+            spare = width - line_width(part or ())
+            left = {"<": 0, "^": spare // 2, ">": spare}[align]
+            if part:
+                line += [(" " * (owed + left), PLAIN), *part] if owed + left else part
+                owed = -left
+            owed += spare + len(_GUTTER)
+        lines.append(line)
+    return lines or [[]]
+
+
+def _as_lists(header: Cells, body: list[list[list[Passage]]], width: int) -> list[Line]:
+    """Each row as a blank line, then a line for each cell."""
+    names = [_run_together(passages(name, MUTED)) for name in header]
+    lines: list[Line] = []
+    for row in body or [[[] for _ in names]]:
+        lines.append([])
+        for name, cell in zip(names, row, strict=True):
+            if cell or not body:
+                lines += wrap([*name, (": ", MUTED), *_run_together(cell)], width)
+    return lines
+
+
+def _run_together(cell: list[Passage]) -> Line:
+    return [span for marker, spans in cell for span in ((" " + marker, MUTED), *spans)][1:]
