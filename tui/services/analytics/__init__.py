@@ -1,0 +1,1 @@
+"""Conversational Analytics: data agents."""

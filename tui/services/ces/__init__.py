@@ -1,0 +1,1 @@
+"""CX Agent Studio: customer-service agents."""

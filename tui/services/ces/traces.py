@@ -1,0 +1,129 @@
+"""What a turn's diagnostics add to its outputs. Their text only repeats the outputs."""
+
+import re
+from collections import defaultdict, deque
+from collections.abc import Hashable, Iterable, Iterator
+
+from models import events as ev
+from models.values import JsonObject, to_json
+from models.wire import ces
+from models.wire.base import epoch_seconds
+
+_HANDOVERS = {
+    "transferToNga": "transferred to another app",
+    "transferToDialogflow": "transferred to Dialogflow",
+}
+_END_TOOL = "end_session"
+_DURATION = re.compile(r"\d{1,12}(\.\d+)?s", re.ASCII)
+
+
+def ending(metadata: JsonObject) -> ev.Ended:
+    reason = metadata.get("reason")
+    if not (reason and isinstance(reason, str)):
+        reason = "escalated" if metadata.get("session_escalated") is True else ""
+    return ev.Ended(reason, metadata)
+
+
+def ending_in_payload(payload: JsonObject) -> ev.Ended | None:
+    return next((ev.Ended(why, payload) for key, why in _HANDOVERS.items() if key in payload), None)
+
+
+class TraceReader:
+    def __init__(self) -> None:
+        self._client_marks: set[str] = set()
+        # The trace that follows a tool's answer may repeat the turn from its start.
+        self._shown: set[Hashable] = set()
+        self._args: dict[str, JsonObject] = {}  # of this turn's calls, by id
+
+    def begin_turn(self) -> None:
+        self._shown, self._args = set(), {}
+
+    def note_client_tools(self, uses: Iterable[ces.ToolUse]) -> None:
+        for use in uses:
+            self._client_marks |= _marks(use)
+
+    def read(self, trace: ces.DiagnosticInfo) -> Iterator[ev.Event]:
+        responses = _Responses(trace)
+        earlier = self._shown.copy()
+        for message in trace.messages:
+            for chunk in message.chunks:
+                for event, identity in self._steps(chunk, responses):
+                    key = (identity or message.event_time, repr(event))
+                    if not key[0] or key not in earlier:
+                        self._shown.add(key)
+                        yield event
+        if trace.root_span:
+            yield ev.Traced(_span(trace.root_span))
+
+    def endings(self, trace: ces.DiagnosticInfo) -> Iterator[ev.Ended]:
+        for chunk in _chunks(trace):
+            if chunk.payload and (ended := ending_in_payload(chunk.payload)):
+                yield ended
+            elif (call := chunk.tool_call) and call.name == _END_TOOL and self._on_server(call):
+                yield ending(call.args)
+
+    def _on_server(self, use: ces.ToolUse) -> bool:
+        return self._client_marks.isdisjoint(_marks(use))
+
+    def _steps(self, chunk: ces.Chunk, responses: "_Responses") -> Iterator[tuple[ev.Event, str]]:
+        """Each event, with its call's id if it has one."""
+        if (call := chunk.tool_call) and self._on_server(call):
+            if call.id:
+                self._args[call.id] = call.args
+            yield ev.ServerTool(call.name, call.args, responses.take(call)), call.id
+        if (
+            (answer := chunk.tool_response)
+            and responses.unclaimed(answer)
+            and self._on_server(answer)
+        ):
+            yield (
+                ev.ServerTool(answer.name, self._args.get(answer.id, {}), answer.response),
+                answer.id,
+            )
+        if transfer := chunk.agent_transfer:
+            yield ev.Transfer(transfer.display_name or transfer.target_agent.rpartition("/")[2]), ""
+        if chunk.default_variables:
+            yield ev.VariablesChanged(chunk.default_variables, defaults=True), ""
+        if chunk.updated_variables:
+            yield ev.VariablesChanged(chunk.updated_variables), ""
+
+
+class _Responses:
+    """A trace's tool responses, each given to one call: by id, or by name and order."""
+
+    def __init__(self, trace: ces.DiagnosticInfo) -> None:
+        self._waiting: defaultdict[str, deque[ces.ToolResponse]] = defaultdict(deque)
+        self._taken: set[int] = set()
+        for chunk in _chunks(trace):
+            if response := chunk.tool_response:
+                self._waiting[response.id or response.name].append(response)
+
+    def take(self, call: ces.ToolCall) -> JsonObject | None:
+        if not (waiting := self._waiting[call.id] or self._waiting[call.name]):
+            return None
+        self._taken.add(id(waiting[0]))
+        return waiting.popleft().response
+
+    def unclaimed(self, response: ces.ToolResponse) -> bool:
+        return id(response) not in self._taken
+
+
+def _chunks(trace: ces.DiagnosticInfo) -> Iterator[ces.Chunk]:
+    return (chunk for message in trace.messages for chunk in message.chunks)
+
+
+def _marks(use: ces.ToolUse) -> set[str]:
+    """Whatever identifies a call or its tool. A trace need not give the same ones as an output."""
+    member = to_json(use.toolset_tool.as_given()) if use.toolset_tool else ""
+    return {use.id, use.tool, use.display_name, member} - {""}
+
+
+def _span(span: ces.Span) -> ev.Span:
+    start, end = epoch_seconds(span.start_time), epoch_seconds(span.end_time)
+    duration = None
+    if _DURATION.fullmatch(span.duration):
+        duration = float(span.duration[:-1])
+    elif start is not None and end is not None:
+        duration = max(end - start, 0)
+    children = tuple(map(_span, span.child_spans))
+    return ev.Span(span.name, start, duration, span.attributes, children)

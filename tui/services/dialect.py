@@ -1,0 +1,25 @@
+"""What the two services' translations have in common."""
+
+from typing import Protocol
+
+from models.events import Event, Payload
+from models.values import Json, JsonObject
+
+MALFORMED = "Malformed output"
+UNKNOWN = "Unknown output"
+
+
+class Dialect(Protocol):
+    """Reads the frames of one session on the server, in order."""
+
+    def sent(self, frame: JsonObject) -> list[Event]: ...
+
+    def received(self, frame: JsonObject) -> list[Event]: ...
+
+    def finish(self) -> list[Event]:
+        """The response is over: give up whatever was held back."""
+
+
+def leftovers(unknown: Json, malformed: Json) -> list[Event]:
+    parts = ((UNKNOWN, unknown), (MALFORMED, malformed))
+    return [Payload(label, value) for label, value in parts if value]

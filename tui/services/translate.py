@@ -1,0 +1,72 @@
+"""From a log's records to events."""
+
+from collections.abc import Callable
+
+from msgspec import convert
+
+from models import events as ev
+from models.errors import Failure
+from models.records import Record, Start
+from tui.services.dialect import MALFORMED, Dialect
+
+
+def translator() -> Callable[[Record], list[ev.Event]]:
+    """A reader for one log, to be given each record in order. It never raises."""
+    return _Translator()
+
+
+def dialect_for(start: Start) -> Dialect:
+    """The first call imports pydantic, so a screen does well to make one early, in a thread."""
+    if start.service == "ces":
+        from tui.services.ces.translate import CesDialect
+
+        return CesDialect(start)
+    from tui.services.analytics.translate import AnalyticsDialect
+
+    return AnalyticsDialect()
+
+
+class _Translator:
+    def __init__(self) -> None:
+        self._start: Start | None = None
+        self._dialect: Dialect | None = None
+
+    def __call__(self, record: Record) -> list[ev.Event]:
+        try:
+            return self._translate(record)
+        except Exception:  # a log is read again on every resume, so no record may block it
+            return [ev.Payload(MALFORMED, record.data)]
+
+    def _translate(self, record: Record) -> list[ev.Event]:
+        match record.kind:
+            case "sent" | "received":
+                return self._frame(record)
+            case "start":
+                self._start = convert(record.data, Start)
+                held, self._dialect = self._finish(), None
+                return [*held, ev.Started(self._start)]
+            case "done":
+                return [*self._finish(), ev.Completed()]
+            case "failure":
+                return [*self._finish(), ev.Failed(convert(record.data, Failure))]
+            case "stop":
+                return [*self._finish(), ev.Stopped()]
+            case "cut":
+                return [ev.PlaybackCut(convert(record.data, float))]
+            case "note":
+                return [ev.Notice(convert(record.data, str))]
+        raise ValueError(record.kind)
+
+    def _frame(self, record: Record) -> list[ev.Event]:
+        frame = record.data
+        if not (self._start and isinstance(frame, dict)):
+            return [ev.Payload(MALFORMED, frame)]
+        self._dialect = self._dialect or dialect_for(self._start)
+        if record.kind == "sent":
+            return self._dialect.sent(frame)
+        if "error" in frame:  # the failure record that follows tells of it
+            frame = {key: value for key, value in frame.items() if key != "error"}
+        return self._dialect.received(frame)
+
+    def _finish(self) -> list[ev.Event]:
+        return self._dialect.finish() if self._dialect else []
