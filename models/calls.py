@@ -1,0 +1,19 @@
+"""What a call needs to know of its socket, beside the frames that it logs."""
+
+from typing import Literal, TypeAlias
+
+from models.errors import Failure, ServiceError
+
+Signal: TypeAlias = Literal[
+    "interruption",
+    "ending",  # the session is over or transferred, though sound may still follow
+    "going away",  # the server is about to disconnect
+]
+
+
+class Disconnected(ServiceError):
+    """A socket closed or never opened. Whether that is a failure depends on the conversation."""
+
+    def __init__(self, failure: Failure, how: Literal["hung up", "dropped", "refused"]) -> None:
+        super().__init__(failure)
+        self.how = how

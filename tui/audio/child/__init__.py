@@ -1,0 +1,1 @@
+"""What runs inside a sound process. Only this package touches PortAudio."""

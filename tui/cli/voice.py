@@ -1,0 +1,108 @@
+"""Wires calls together, and makes them with no screen and no sound card."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, cast
+
+from models import events as ev
+from models.errors import CallboardError, Failure, InputError
+from models.records import Record
+from tui.audio.codecs import read_wav, to_wav
+from tui.files import write_private
+from tui.session.call import GAP_SECONDS, WATCH_SECONDS, Call, Dial, Socket
+from tui.session.session import Session
+
+if TYPE_CHECKING:
+    from tui.services.ces.service import CesService
+
+
+def dialer(session: Session) -> Dial | None:
+    """None where there is nobody to call: an analytics agent, or a replay."""
+    if not session.service or session.conversation.start.service != "ces":
+        return None
+
+    async def dial(log: Sequence[Record], refresh: bool) -> Socket:
+        await asyncio.to_thread(__import__, "tui.services.ces.bidi")  # too slow for the event loop
+        from tui.services.ces.bidi import open_socket
+
+        return await open_socket(cast("CesService", session.service), log, refresh)
+
+    return dial
+
+
+class HeadlessCall:
+    def __init__(self, session: Session, call: Call) -> None:
+        self._session = session
+        self._call = call
+        self._unanswered = False  # a file was said, and no turn has finished since
+        self._active_at = time.monotonic()
+
+    async def say(self, path: Path) -> None:
+        """Send a WAV file, at the pace of speech."""
+        format = self._session.conversation.start.input_audio
+        self._call.uplink.recite(await asyncio.to_thread(read_wav, path, format))
+        self._unanswered = True
+
+    async def quiet(self) -> None:
+        """Wait until the agent has finished, failed, ended or asked for a tool's answer."""
+        log, conversation = self._session.log, self._session.conversation
+        self._active_at = time.monotonic()
+        while True:
+            await log.flush()
+            if self._call.state == "ended":
+                return
+            if self._call.uplink.reciting and not conversation.pending:
+                self._active_at = time.monotonic()
+            gap = time.monotonic() - self._active_at
+            expecting = self._unanswered or conversation.turn.state == "running"
+            if self._call.state == "open" and not expecting and gap > GAP_SECONDS:
+                return
+            if expecting and gap > self._session.profile.timeout:
+                cause = f"The agent was silent for {gap:.0f} seconds."
+                log.add("failure", Failure("cut", cause, "Check that the file holds speech."))
+            await asyncio.sleep(WATCH_SECONDS / 2)
+
+    def follow(self, events: Sequence[ev.Event]) -> None:
+        for event in events:
+            if isinstance(event, ev.Completed | ev.Failed):
+                self._unanswered = False
+            self._active_at = time.monotonic()
+
+
+@asynccontextmanager
+async def headless_call(session: Session) -> AsyncIterator[HeadlessCall]:
+    """While it is open, `session.send` goes over the call."""
+    if not (dial := dialer(session)):
+        raise InputError("Calls need a CES agent.")
+    call = Call(session, dial)
+    headless = HeadlessCall(session, call)
+    session.log.listeners.append(headless.follow)
+    try:
+        yield headless
+    finally:
+        session.log.listeners.remove(headless.follow)
+        call.hang_up()
+        await call.ended()
+
+
+class AudioCollector:
+    """A listener that gathers all that the agent says."""
+
+    def __init__(self, session: Session) -> None:
+        self._format = session.conversation.start.output_audio
+        self._samples = bytearray()
+        session.log.listeners.append(self._follow)
+
+    def save(self, path: Path) -> None:
+        if not self._samples:
+            raise CallboardError(f"The agent sent no sound, so {path} was not written.")
+        write_private(path, to_wav(bytes(self._samples), self._format))
+
+    def _follow(self, events: Sequence[ev.Event]) -> None:
+        for event in events:
+            if isinstance(event, ev.Audio) and event.speaker == "agent":
+                self._format = event.format
+                self._samples += event.data
