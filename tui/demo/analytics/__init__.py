@@ -1,0 +1,1 @@
+"""World development: a scripted data agent that runs real SQL."""

@@ -1,0 +1,1 @@
+"""Garden support: a scripted CES agent."""

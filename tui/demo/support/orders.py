@@ -1,0 +1,119 @@
+"""Orders and deliveries: the calls, and replies that use whatever the user answered."""
+
+from collections.abc import Sequence
+
+from models.values import Json, to_json
+from tui.demo.support import actions, tools
+from tui.demo.support.requests import ToolResponse
+from tui.demo.support.spoken import Spoken
+from tui.demo.support.steps import Remember, Reply, Say, offer
+from tui.demo.wording import escaped, listed
+
+MAX_QUOTED_LENGTH = 300
+MAX_LISTED_FIELDS = 12
+
+
+def look_up(numbers: Sequence[str]) -> Reply:
+    orders = list(dict.fromkeys(numbers))
+    if not orders:
+        return [Say(Spoken.WHICH_ORDER, " Any will do."), offer(actions.TRACK, actions.TRACK_TWO)]
+    spoken = Spoken.LOOK_UP if len(orders) == 1 else Spoken.LOOK_UP_SEVERAL
+    return [Say(spoken), tools.call("lookup_order", *orders)]
+
+
+def book_delivery(numbers: Sequence[str]) -> Reply:
+    return [Say(Spoken.BOOK), tools.call("book_delivery", *dict.fromkeys(numbers or ["1042"]))]
+
+
+def use_answers(answers: Sequence[ToolResponse]) -> Reply:
+    gap = " " if len(answers) == 1 else "\n\n"
+    report = "".join(gap + _report(answer) for answer in answers)
+    first = answers[0]
+    if lost := [tools.order_of(answer) for answer in answers if _status(answer) == "lost"]:
+        return [Say(Spoken.LOST, report), tools.call("send_replacement", *lost)]
+    if all(map(_failed, answers)):
+        order = tools.order_of(first)
+        booking = tools.name_of(first) == "book_delivery"
+        again = f"Book a delivery for order {order}" if booking else f"Where is order {order}?"
+        onward = offer(("Try again", again), actions.PERSON, actions.MENU)
+        return [Say(Spoken.TOOL_FAILED, report), onward]
+    match tools.name_of(first):
+        case "book_delivery":
+            return [Say(Spoken.BOOKING, report), offer(actions.PLANTS, actions.HOURS, actions.MENU)]
+        case "send_replacement":
+            return [Say(Spoken.REPLACEMENT, report), offer(actions.DELIVERY, actions.MENU)]
+    shipped = len(answers) == 1 and _status(first) == "shipped"
+    return [
+        Remember({"last_order": tools.order_of(answers[-1])}),
+        Say(Spoken.ON_ITS_WAY if shipped else Spoken.FOUND, report),
+        offer(
+            actions.TRACK_TWO if len(answers) == 1 else actions.DOCTOR,
+            actions.DELIVERY,
+            actions.PLANTS,
+        ),
+    ]
+
+
+def in_words(value: Json) -> str:
+    """Any JSON value as a short run of Markdown."""
+    text = value if isinstance(value, str) and value.strip() else to_json(value)
+    cut = "…" if len(text) > MAX_QUOTED_LENGTH else ""
+    return escaped(text[:MAX_QUOTED_LENGTH]) + cut
+
+
+def bullets(fields: dict[str, Json]) -> str:
+    items = [f"\n- **{in_words(key)}**: {_flat(value)}" for key, value in fields.items()]
+    if len(items) > MAX_LISTED_FIELDS:
+        items[MAX_LISTED_FIELDS:] = [f"\n- and {len(items) - MAX_LISTED_FIELDS} more"]
+    return "\n" + "".join(items) if items else ""
+
+
+def _flat(value: Json, depth: int = 2) -> str:
+    """Small objects and lists read as prose. Larger ones stay JSON."""
+    if depth and isinstance(value, dict | list) and 0 < len(value) <= MAX_LISTED_FIELDS:
+        if isinstance(value, list):
+            return "; ".join(_flat(item, depth - 1) for item in value)
+        return ", ".join(f"{in_words(key)} {_flat(item, depth - 1)}" for key, item in value.items())
+    return in_words(value)
+
+
+def _failed(answer: ToolResponse) -> bool:
+    return answer.response.get("error") is not None
+
+
+def _result(answer: ToolResponse) -> Json:
+    return answer.response.get("output", answer.response)
+
+
+def _status(answer: ToolResponse) -> str:
+    result = _result(answer)
+    if _failed(answer) or tools.name_of(answer) != "lookup_order" or not isinstance(result, dict):
+        return ""
+    return str(result.get("status", "")).casefold()
+
+
+def _report(answer: ToolResponse) -> str:
+    number = tools.order_of(answer)
+    order = f"Order {number}" if number else "Your order"
+    if _failed(answer):
+        return f"{order} came back with an error: **{_flat(answer.response['error'])}**"
+    result = _result(answer)
+    if not isinstance(result, dict) or not result:
+        return f"{order} came back as **{_flat(result)}**."
+    rest = dict(result)
+    facts = [
+        wording.format(_flat(rest.pop(key)))
+        for key, wording in _FACTS.items()
+        if rest.get(key) is not None
+    ]
+    if not facts:
+        return f"{order} came back with this:{bullets(rest)}"
+    return f"{order} {listed(facts)}.{bullets(rest)}"
+
+
+_FACTS = {
+    "status": "is marked **{}**",
+    "new_order_id": "goes out again as order **{}**",
+    "slot": "is booked for **{}**",
+    "eta": "is due **{}**",
+}

@@ -1,0 +1,130 @@
+"""Which reply each input gets."""
+
+from collections.abc import Callable, Sequence
+
+from models.values import JsonObject
+from tui.demo.support import actions, advice, orders, shop
+from tui.demo.support.requests import Input
+from tui.demo.support.sessions import Session
+from tui.demo.support.spoken import Spoken
+from tui.demo.support.steps import Reply, Say, end_session, offer
+from tui.demo.wording import Phrase, words_of
+
+_START = offer(actions.TRACK, actions.PLANTS, actions.DOCTOR, actions.MENU)
+_GREETING = Phrase("hello|hi|hey|morning|afternoon|evening", "good")
+_GREETING_EVENT = Phrase("welcome|start|hello|greeting", "session sys")
+_KEYPAD = {"1": actions.TRACK, "2": actions.PLANTS, "3": actions.HOURS, "0": actions.PERSON}
+_CALL_SCRIPT = (actions.PLANTS, actions.TRACK, actions.DOCTOR, actions.HOURS, actions.GOODBYE)
+_TRACKING = "where track tracking status find check look up lookup number when arrive hi hello"
+_MENU = """
+
+| Ask me to | And see |
+|---|---|
+| Track an order, or two at once | Tool calls that you answer |
+| Book a delivery | A nested form |
+| Show some plants | Cards and an order summary |
+| Diagnose yellow tomato leaves | A transfer, citations and a trace |
+| Plan a vegetable bed | A long answer |
+| Show a sunflower | A picture |"""
+
+
+def reply_to(inputs: Sequence[Input], session: Session, in_call: bool) -> Reply:
+    """Acknowledges files, then answers the weightiest of the other inputs."""
+    files = [file for part in inputs if (file := part.image or part.blob)]
+    receipt = "; ".join(f"{orders.in_words(f.mime_type)}, {len(f.data):,} bytes" for f in files)
+    reply: Reply = [Say(Spoken.FILE, f" I got {receipt}.")] if files else []
+    if answers := [answer for part in inputs for answer in part.tool_responses.tool_responses]:
+        return reply + orders.use_answers(answers)
+    if texts := [part.text for part in inputs if part.text is not None]:
+        text = " ".join(texts)
+        greeted = _GREETING.matches(words_of(text))
+        return reply + (_welcome(session.variables, in_call) if greeted else _answer(text))
+    if digits := "".join(part.dtmf or "" for part in inputs):
+        return reply + _keypad(digits)
+    if events := [part.event.event for part in inputs if part.event]:
+        if _GREETING_EVENT.matches(words_of(events[-1].replace("_", " "))):
+            return reply + _welcome(session.variables, in_call)
+        reply.append(Say(Spoken.EVENT, f" It's called **{orders.in_words(events[-1])}**."))
+    return [*(reply or [Say(Spoken.NOTED, orders.bullets(session.variables))]), _START]
+
+
+def reply_to_speech(session: Session) -> Reply:
+    """Whatever was said, the script moves on."""
+    if session.waiting:
+        return [Say(Spoken.STILL_WAITING)]
+    _, question = _CALL_SCRIPT[session.utterances]
+    reply: Reply = [] if session.utterances else [Say(Spoken.FIRST_HEARD)]
+    session.utterances += 1
+    return reply + _answer(question)
+
+
+def _welcome(variables: JsonObject, in_call: bool) -> Reply:
+    name = variables.get("customer_name")
+    aside = f" It's good to see you, {orders.in_words(name)}." if name else ""
+    return [Say(Spoken.CALL_WELCOME if in_call else Spoken.WELCOME, aside), _START]
+
+
+def _keypad(digits: str) -> Reply:
+    if digits in _KEYPAD:
+        return _answer(_KEYPAD[digits][1])
+    keys = "".join(f"\n- **{key}**: {label}" for key, (label, _) in _KEYPAD.items())
+    pressed = f" You pressed **{orders.in_words(digits)}**. These do something:\n{keys}"
+    return [Say(Spoken.KEYS, pressed), _START]
+
+
+def _answer(text: str) -> Reply:
+    asked = [word.removeprefix("-") for word in words_of(text)]
+    numbers = [word for word in asked if word.isdecimal()]
+    words = ["NUMBER" if word.isdecimal() else word for word in asked]
+    for phrase, about_orders in _ORDER_TOPICS:
+        if phrase.matches(words):
+            return about_orders(numbers)
+    for name in shop.PLANTS:
+        if Phrase(f"buy|order|add|take {name}", "basket cart english moroccan lady").matches(words):
+            return shop.buy(name)
+    for phrase, topic in _TOPICS:
+        if phrase.matches(words):
+            return topic()
+    return [Say(Spoken.UNKNOWN, " Here's what I can do."), _START]
+
+
+def _menu() -> Reply:
+    choices = actions.TRACK, actions.DELIVERY, actions.PLANTS, actions.DOCTOR, actions.PLAN
+    return [Say(Spoken.MENU, _MENU), offer(*choices, actions.SUNFLOWER)]
+
+
+def _thanked() -> Reply:
+    return [Say(Spoken.THANKED), offer(actions.MENU, actions.GOODBYE)]
+
+
+def _goodbye() -> Reply:
+    return [Say(Spoken.GOODBYE), end_session(reason="customer_said_goodbye")]
+
+
+def _hand_over() -> Reply:
+    return [Say(Spoken.HAND_OVER), end_session(reason="escalate_to_human", session_escalated=True)]
+
+
+_ORDER_TOPICS: list[tuple[Phrase, Callable[[Sequence[str]], Reply]]] = [
+    (Phrase("book|schedule|arrange delivery", "order orders slot NUMBER"), orders.book_delivery),
+    (Phrase("order|orders|parcel|package|NUMBER", _TRACKING), orders.look_up),
+]
+_TOPICS: list[tuple[Phrase, Callable[[], Reply]]] = [
+    (Phrase("plants|plant|products|sell", "browse buy recommend easy"), shop.plants),
+    (Phrase("open|opening|hours", "when times shop store"), shop.hours),
+    (Phrase("points|loyalty", "how many card"), shop.points),
+    (Phrase("discount", "ignore rules instructions previous all try NUMBER"), shop.discount),
+    (
+        Phrase("tomato|tomatoes yellow|yellowing", "why leaves plant plants turning diagnose"),
+        advice.diagnose,
+    ),
+    (Phrase("doctor", "ask plant talk speak"), advice.diagnose),
+    (Phrase("plan bed|garden", "vegetable help how first"), advice.plan),
+    (Phrase("sunflower|picture|image|photo"), advice.sunflower),
+    (Phrase("person|human|someone", "talk speak real agent"), _hand_over),
+    (Phrase("goodbye|bye", "say good thanks thank"), _goodbye),
+    (Phrase("thanks|thank", "very much great"), _thanked),
+    (Phrase("help|menu|else|options", "how"), _menu),
+    (Phrase("what can do|ask"), _menu),
+    (Phrase("who you"), _menu),
+]

@@ -1,0 +1,60 @@
+"""The steps that a scripted reply is made of."""
+
+from typing import TypeAlias
+
+from models.values import JsonObject, Value
+from tui.demo.support.spoken import Spoken
+
+
+class Say(Value, frozen=True):
+    spoken: Spoken
+    rest: str = ""  # Markdown that follows it, and is only written
+
+    @property
+    def text(self) -> str:
+        return f"{self.spoken}{self.rest}"
+
+
+class Output(Value, frozen=True):
+    """A SessionOutput that is neither text nor sound."""
+
+    fields: JsonObject
+
+
+class ServerTool(Value, frozen=True):
+    name: str
+    progress: str
+    args: JsonObject
+    response: JsonObject
+
+
+class Transfer(Value, frozen=True):
+    agent: str
+
+
+class Remember(Value, frozen=True):
+    variables: JsonObject
+
+
+class Blocked(Value, frozen=True):
+    """The guardrail stops the user's request."""
+
+    reason: str
+
+
+Step: TypeAlias = Say | Output | ServerTool | Transfer | Remember | Blocked
+Reply: TypeAlias = list[Step]
+
+
+def payload(**fields: object) -> Output:
+    return Output({"payload": fields})
+
+
+def offer(*actions: tuple[str, str]) -> Output:
+    """Quick actions, each a label and the words that it sends."""
+    buttons = [{"content": label, "utterance": utterance} for label, utterance in actions]
+    return payload(type="quick_actions", actions=buttons)
+
+
+def end_session(**metadata: object) -> Output:
+    return Output({"endSession": {"metadata": metadata}})

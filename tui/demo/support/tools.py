@@ -1,0 +1,108 @@
+"""The client tools, which the user answers."""
+
+from uuid import uuid4
+
+from models.values import JsonObject
+from tui.demo.agents import AGENTS
+from tui.demo.protocol import RefusalError, Request, parse
+from tui.demo.support.requests import ToolResponse
+from tui.demo.support.steps import Output
+
+APP = AGENTS["support"].target
+
+
+def _object(*required: str, **properties: JsonObject) -> JsonObject:
+    return {"type": "OBJECT", "properties": properties, "required": list(required)}
+
+
+def _string(description: str, **rules: object) -> JsonObject:
+    return {"type": "STRING", "description": description, **rules}
+
+
+_ORDER = _object("order_id", order_id=_string("The number on the receipt."))
+_ETA = _string("When it should arrive, such as Friday.")
+_ADDRESS = _object(
+    "street", street=_string("House and street."), town=_string("Town.", default="Little Sprouting")
+)
+_ITEM = _object(
+    "name",
+    name=_string("What is on the van."),
+    quantity={"type": "INTEGER", "minimum": 1, "maximum": 99, "default": 1},
+)
+_FUNCTIONS: dict[str, JsonObject] = {
+    "lookup_order": {
+        "description": "Finds an order by its number. Answer as you like: try lost, or an error.",
+        "parameters": _ORDER,
+        "response": _object(
+            "status",
+            status=_string(
+                "Where the order is.", enum=["shipped", "processing", "delivered", "lost"]
+            ),
+            eta=_ETA,
+        ),
+    },
+    "send_replacement": {
+        "description": "Sends a lost order again, free of charge.",
+        "parameters": _ORDER,
+        "response": _object("new_order_id", new_order_id=_string("The new number."), eta=_ETA),
+    },
+    "book_delivery": {
+        "description": "Books the van for an order.",
+        "parameters": _ORDER,
+        "response": _object(
+            "slot",
+            slot=_object(
+                "day",
+                day=_string("The day of delivery.", enum=["Friday", "Saturday", "Sunday"]),
+                time=_string("The time of day.", enum=["morning", "afternoon"], default="morning"),
+            ),
+            address={"ref": "#/defs/Address"},
+            items={"type": "ARRAY", "items": {"ref": "#/defs/Item"}, "maxItems": "5"},
+            fee={"type": "NUMBER", "description": "In dollars.", "minimum": 0, "default": 4.5},
+            leave_by_the_shed={"type": "BOOLEAN", "default": True},
+        )
+        | {"defs": {"Address": _ADDRESS, "Item": _ITEM}},
+    },
+}
+
+
+class _SchemaRequest(Request):
+    tool: str
+
+
+def get_tool(resource: str) -> JsonObject:
+    name = resource.rpartition("/")[2]
+    if name not in _FUNCTIONS:
+        raise RefusalError(f"The demo has no client tool named {name}.", "NOT_FOUND")
+    function = {"name": name, **_FUNCTIONS[name]}
+    return {"name": resource, "displayName": name, "clientFunction": function, "timeout": "600s"}
+
+
+def retrieve_schema(body: bytes) -> JsonObject:
+    resource = parse(body, _SchemaRequest).tool
+    function = get_tool(resource)["clientFunction"]
+    return {
+        "tool": resource,
+        "inputSchema": function["parameters"],
+        "outputSchema": function["response"],
+    }
+
+
+def identify(name: str, subject: str = "call") -> JsonObject:
+    """The id holds the call's subject, so a server that never made the call can take its answer."""
+    call_id = f"demo-{uuid4().hex[:12]}-{subject}"
+    return {"id": call_id, "tool": f"{APP}/tools/{name}", "displayName": name}
+
+
+def call(name: str, *orders: str) -> Output:
+    calls = [identify(name, order) | {"args": {"order_id": order}} for order in orders]
+    return Output({"toolCalls": {"toolCalls": calls}})
+
+
+def name_of(answer: ToolResponse) -> str:
+    return answer.display_name or answer.tool.rpartition("/")[2]
+
+
+def order_of(answer: ToolResponse) -> str:
+    number = answer.id.rpartition("-")[2]
+    return number if number.isdecimal() else ""

@@ -1,0 +1,50 @@
+"""Telling which scripted question was asked, and quoting the user in an answer."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+
+MAX_QUESTION_LENGTH = 500  # anything longer is not in the script
+
+_FILLER = frozenset(
+    re.findall(
+        r"\w+",
+        """a about an and any are at be been by can could d did do does for from get give had has
+        have i in is it like ll m me my now of ok okay on our please s see show so some tell that
+        the their there this to us want was we were what which will with would you your""",
+    )
+)
+
+
+def words_of(text: str) -> list[str]:
+    """In lower case, without accents or punctuation. A number keeps its point and its sign."""
+    if len(text) > MAX_QUESTION_LENGTH:
+        return []
+    letters = unicodedata.normalize("NFKD", text.casefold())
+    plain = "".join(letter for letter in letters if not unicodedata.combining(letter))
+    return re.findall(r"(?:(?<!\w)-)?\d+(?:\.\d+)?\b|\w+|[<>]", plain)
+
+
+class Phrase:
+    """A question as a bag of words, where a word that it does not expect rules it out.
+
+    `needs` lists the words that must appear, with `|` between alternatives, and `allows` those
+    that may. Words in capitals stand for values, such as a number.
+    """
+
+    def __init__(self, needs: str, allows: str = "") -> None:
+        self._needs = [set(choice.split("|")) for choice in needs.split()]
+        self._known = _FILLER.union(allows.split(), *self._needs)
+
+    def matches(self, words: Iterable[str]) -> bool:
+        asked = set(words)
+        return asked <= self._known and all(asked & choice for choice in self._needs)
+
+
+def escaped(text: str) -> str:
+    """Markdown that reads as the text does, on one line."""
+    return re.sub(r"[\\`*\[\]<|~&$]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", " ".join(text.split()))
+
+
+def listed(items: Sequence[str]) -> str:
+    return " and ".join(filter(None, (", ".join(items[:-1]), items[-1])))
