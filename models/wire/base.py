@@ -129,7 +129,7 @@ def _blank(model: type[Envelope]) -> Any:
 
 @cache
 def _reader(owner: type[Envelope], name: str) -> TypeAdapter[Any] | type[Envelope]:
-    annotation = owner.model_fields[name].annotation
+    annotation: Any = owner.model_fields[name].annotation
     for option in get_args(annotation):
         if isinstance(option, type) and issubclass(option, Envelope):
             return option

@@ -1,5 +1,6 @@
 """What the two services' translations have in common."""
 
+from collections.abc import Iterable, Iterator
 from typing import Protocol
 
 from models.events import Event, Payload
@@ -18,6 +19,14 @@ class Dialect(Protocol):
 
     def finish(self) -> list[Event]:
         """The response is over: give up whatever was held back."""
+
+
+def contained(events: Iterable[Event], raw: Json) -> Iterator[Event]:
+    """Keep a failure to format `raw` from costing what stands beside it."""
+    try:
+        yield from events
+    except Exception:
+        yield Payload(MALFORMED, raw)
 
 
 def leftovers(unknown: Json, malformed: Json) -> list[Event]:

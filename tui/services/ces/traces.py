@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict, deque
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 
 from models import events as ev
 from models.values import JsonObject, to_json
@@ -32,11 +32,11 @@ class TraceReader:
     def __init__(self) -> None:
         self._client_marks: set[str] = set()
         # The trace that follows a tool's answer may repeat the turn from its start.
-        self._shown: set[Hashable] = set()
+        self._shown: dict[str, list[ev.Event]] = {}  # by call id or time
         self._args: dict[str, JsonObject] = {}  # of this turn's calls, by id
 
     def begin_turn(self) -> None:
-        self._shown, self._args = set(), {}
+        self._shown, self._args = {}, {}
 
     def note_client_tools(self, uses: Iterable[ces.ToolUse]) -> None:
         for use in uses:
@@ -44,14 +44,16 @@ class TraceReader:
 
     def read(self, trace: ces.DiagnosticInfo) -> Iterator[ev.Event]:
         responses = _Responses(trace)
-        earlier = self._shown.copy()
+        earlier, shown = self._shown, []
         for message in trace.messages:
             for chunk in message.chunks:
                 for event, identity in self._steps(chunk, responses):
-                    key = (identity or message.event_time, repr(event))
-                    if not key[0] or key not in earlier:
-                        self._shown.add(key)
+                    key = identity or message.event_time
+                    if not key or event not in earlier.get(key, ()):
+                        shown.append((key, event))
                         yield event
+        for key, event in shown:
+            earlier.setdefault(key, []).append(event)
         if trace.root_span:
             yield ev.Traced(_span(trace.root_span))
 

@@ -13,7 +13,7 @@ from tui.services.ces.reply_audio import ReplyAudio
 from tui.services.ces.spoken_text import SpokenText
 from tui.services.ces.traces import TraceReader, ending, ending_in_payload
 from tui.services.ces.widgets import template_events, widget_events
-from tui.services.dialect import leftovers
+from tui.services.dialect import contained, leftovers
 
 
 class CesDialect:
@@ -102,18 +102,18 @@ class CesDialect:
 
     def _blocks(self, output: ces.SessionOutput) -> Iterator[ev.Event]:
         """What stands apart from the text, and so ends it."""
-        if output.google_search_suggestions:
-            yield from search_suggestions(output.google_search_suggestions)
+        if suggestions := output.google_search_suggestions:
+            yield from contained(search_suggestions(suggestions), suggestions.htmls)
         if image := output.image:
             yield ev.Picture(image.data, image.mime_type, image.alt_text)
         if payload := output.payload:
             if ended := ending_in_payload(payload):
                 self._endings.append(ended)
             else:
-                yield from widget_events(payload)
+                yield from contained(widget_events(payload), payload)
         if output.tool_calls and (calls := output.tool_calls.tool_calls):
             for call in calls:
-                yield from template_events(call.args)
+                yield from contained(template_events(call.args), call.args)
             yield ev.Calls(tuple(_tool_call(call, call.args) for call in calls))
 
     def _signals(self, frame: ces.ServerFrame) -> list[ev.Event]:

@@ -11,7 +11,7 @@ from tui.services.ces.cards import card, take_text, words
 _Widget: TypeAlias = Callable[[JsonObject], Iterator[ev.Event]]
 
 
-def widget_events(payload: JsonObject) -> list[ev.Event]:
+def widget_events(payload: JsonObject) -> Iterator[ev.Event]:
     rest = dict(payload)
     kind = take_text(rest, "type")
     label = words(kind).capitalize() or "Payload"
@@ -20,14 +20,14 @@ def widget_events(payload: JsonObject) -> list[ev.Event]:
     else:
         rest = dict(payload)
         events = [*_rich_content(rest), *_template(rest)]
-    if not events:
-        return [ev.Payload(label, payload)]
-    return [*events, ev.Payload(label, rest)] if rest else events
+    yield from events
+    if rest or not events:
+        yield ev.Payload(label, rest if events else payload)
 
 
-def template_events(args: JsonObject) -> list[ev.Event]:
+def template_events(args: JsonObject) -> Iterator[ev.Event]:
     """A built-in template in a call's arguments. The call itself shows them all."""
-    return [event for event in _template(dict(args)) if not isinstance(event, ev.Payload)]
+    yield from _template(dict(args))
 
 
 def _take_objects(fields: JsonObject, key: str) -> list[JsonObject]:
