@@ -60,10 +60,6 @@ def as_number(value: Json) -> Number | None:
     return None
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 class ColumnCells:
     """One column's cells. Its alignment and decimals are judged from the first rows."""
 
@@ -80,14 +76,14 @@ class ColumnCells:
     def value(self, row: int) -> Json:
         return self.table.rows[row].get(self.column.name, MISSING)
 
-    def exact(self, row: int) -> Span:
-        return _span(self.value(row))
+    def exact(self, row: int, limit: int | None = None) -> Span:
+        return _span(self.value(row), limit)
 
     def shown(self, row: int, limit: int) -> Span:
         """The cell for display, of which at most `limit` characters are wanted."""
-        return _span(self.tidied(row), limit)
+        return _span(self._tidied(row), limit)
 
-    def tidied(self, row: int) -> Json:
+    def _tidied(self, row: int) -> Json:
         """The service's display string, or a rounded number, or else the value itself."""
         value = self.value(row)
         formatted = self.table.formatted

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from models.tables import Table
-from models.values import Json
+from models.values import Json, JsonObject
 from models.values import to_json as json_text
 from tui.render.cells import MISSING, ColumnCells, as_number, exact
 from tui.render.lines import clean
@@ -13,6 +13,7 @@ INCOMPLETE = "This result reached the service's limit, so it may be incomplete."
 
 _FORMULA = re.compile(r"[\t\r]|[\s\x00-\x1f\ufeff]*[-=+@＝＋－＠]")
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')  # a spreadsheet may take any of these as a separator
+_SPLITS_WHEN_PASTED = re.compile(r'^"|[\t\r\n]')
 _MARKDOWN_MARK = re.compile(r"[\\`*\[\]<>|~&$]|(?<![^\W_])_|_(?![^\W_])")
 
 
@@ -28,8 +29,7 @@ def to_tsv(table: Table) -> str:
 
 def to_json(table: Table) -> str:
     """An array with an object a line, whose keys are in the columns' order."""
-    names = [column.name for column in table.columns]
-    rows = ({name: row[name] for name in names if name in row} | row for row in table.rows)
+    rows = (in_column_order(table, row) for row in table.rows)
     return "[\n" + ",\n".join(map(json_text, rows)) + "\n]\n" if table.rows else "[]\n"
 
 
@@ -46,7 +46,17 @@ def to_markdown(table: Table) -> str:
     return "\n".join([*lines, "", INCOMPLETE] if table.capped else lines) + "\n"
 
 
-def guarded(value: Json) -> str:
+def in_column_order(table: Table, row: JsonObject) -> JsonObject:
+    return {column.name: row[column.name] for column in table.columns if column.name in row} | row
+
+
+def cell_text(value: Json) -> str:
+    """One cell to paste. It is quoted only where a spreadsheet would make several cells of it."""
+    text = "" if value is None else _guarded(value)
+    return _field(value) if _SPLITS_WHEN_PASTED.search(text) else text
+
+
+def _guarded(value: Json) -> str:
     """The exact value, after an apostrophe if a spreadsheet would run it."""
     text = exact(value)
     return "'" + text if _FORMULA.match(text) and as_number(value) is None else text
@@ -67,7 +77,7 @@ def _field(value: Json) -> str:
     # The csv module cannot write null and empty text differently before Python 3.12.
     if value is None or value is MISSING:
         return ""
-    text = guarded(value)
+    text = _guarded(value)
     return '"' + text.replace('"', '""') + '"' if not text or _NEEDS_QUOTES.search(text) else text
 
 

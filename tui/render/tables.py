@@ -5,7 +5,8 @@ from itertools import zip_longest
 from rich.cells import cell_len
 
 from models.tables import Table
-from tui.render.cells import ColumnCells, counted
+from tui.render import wording
+from tui.render.cells import ColumnCells
 from tui.render.lines import (
     BOLD,
     FAINT,
@@ -131,10 +132,10 @@ def _note(table: Table, rows: int, columns: int) -> Line:
     if not table.rows:
         counts.append("No rows")
     elif rows < len(table.rows):
-        counts.append(f"{rows:,} of {counted(len(table.rows), 'row')}")
+        counts.append(f"{rows:,} of {wording.count(len(table.rows), 'row')}")
     elif table.capped:
-        counts.append(counted(rows, "row"))
+        counts.append(wording.count(rows, "row"))
     if columns < len(table.columns):
-        counts.append(f"{columns:,} of {counted(len(table.columns), 'column')}")
+        counts.append(f"{columns:,} of {wording.count(len(table.columns), 'column')}")
     note: Line = [(" · ".join(counts), MUTED)] if counts else []
     return [*note, (" · ", MUTED), (INCOMPLETE, WARNING)] if table.capped else note

@@ -1,0 +1,91 @@
+"""A few lines above or below a pane's main view, whose words can be clicked."""
+
+from collections.abc import Callable
+
+from textual.dom import DOMNode
+from textual.events import Click
+from textual.geometry import Size
+from textual.strip import Strip
+from textual.widget import Widget
+
+from tui.render.lines import BOLD, FAINT, MUTED, PLAIN, Ink, Line, crop, line_width
+from tui.ui.paint import painter
+
+MOST_CHOICES = 5
+
+
+class Caption(Widget):
+    DEFAULT_CSS = "Caption { height: auto; background: $background; }"
+    ALLOW_SELECT = False
+
+    def __init__(self, draw: Callable[[int], list[Line]], actor: DOMNode) -> None:
+        """`draw` makes the lines for a width. A click runs its ink's action on `actor`."""
+        super().__init__()
+        self._draw, self._actor = draw, actor
+        self._width = 0
+        self.lines: list[Line] = []
+
+    def redraw(self) -> None:
+        if self._width and (lines := self._draw(self._width)) != self.lines:
+            self.refresh(layout=len(lines) != len(self.lines))
+            self.lines = lines
+
+    def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
+        self._width, self.lines = width, self._draw(width)
+        return len(self.lines)
+
+    def render_line(self, y: int) -> Strip:
+        line = self.lines[y] if y < len(self.lines) else []
+        return painter(self.app).window(line, 0, self.size.width)
+
+    async def on_click(self, event: Click) -> None:
+        x, y = event.offset
+        for span in self.lines[y] if 0 <= y < len(self.lines) else []:
+            if (x := x - line_width([span])) < 0:
+                if action := span[1].action:
+                    await self.app.run_action(action, self._actor)
+                return
+
+
+def spread(left: Line, right: Line, width: int) -> Line:
+    """One line with `right` at its end, and as much of `left` as fits."""
+    room = width - line_width(right)
+    left = crop(left, max(room - 1, 0) if right else width)
+    return crop([*left, (" " * (room - line_width(left)), PLAIN), *right], width)
+
+
+def links(actions: dict[str, str]) -> Line:
+    """Words to click, each with its action."""
+    line: Line = []
+    for word, action in actions.items():
+        line += [("  ", PLAIN), (word, Ink("primary", action=action))]
+    return line[1:]
+
+
+def choice_lines(
+    count: int, chosen: int, describe: Callable[[int], Line], width: int, pane_height: int
+) -> list[Line]:
+    """A list, as long as the pane can spare. Its actions are `choose`, `step` and `list`."""
+    height = max(1, min(count, MOST_CHOICES, pane_height // 7))
+    first = max(0, min(chosen - height // 2, count - height))
+    lines = []
+    for index in range(first, first + height):
+        here = index == chosen
+        action = "list" if here else f"choose({index})"
+        line = [
+            (text, (BOLD if here else MUTED) if ink == PLAIN else ink)
+            for text, ink in describe(index)
+        ]
+        line = [(text, ink._replace(action=action)) for text, ink in line]
+        if height > 1:
+            line.insert(0, ("▍" if here else " ", Ink("primary")))
+        lines.append(spread(line, _stepper(chosen, count) if here and count > 1 else [], width))
+    return lines
+
+
+def _stepper(chosen: int, count: int) -> Line:
+    return [
+        (" ‹ ", Ink("primary", action="step(-1)") if chosen else FAINT),
+        (f"{chosen + 1}/{count}", Ink("muted", action="list")),
+        (" › ", Ink("primary", action="step(1)") if chosen < count - 1 else FAINT),
+    ]

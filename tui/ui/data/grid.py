@@ -1,0 +1,233 @@
+"""A table under a fixed header, with a cell cursor."""
+
+import asyncio
+from collections.abc import Sequence
+from functools import lru_cache
+
+from rich.cells import cell_len
+from textual import work
+from textual.binding import Binding
+from textual.events import MouseScrollLeft, MouseScrollRight
+from textual.geometry import Region
+from textual.message import Message
+from textual.strip import Strip
+
+from models.tables import Table
+from tui.render.cells import ColumnCells
+from tui.render.lines import BOLD, FAINT, MUTED, PLAIN, PRIMARY, Ink, Line, Span, crop, shorten
+from tui.ui.cursor_view import CursorView
+from tui.ui.data.arrange import row_test, sorted_rows
+from tui.ui.paint import painter
+
+WIDEST_TEXT = 40  # but for the last column, which has the rest of the line
+WIDEST_LABEL = 28
+_LONGEST_CELL = 400
+_FILTER_BATCH = 2_000  # a newer filter takes over after at most this many rows
+_PADDING = 2
+
+
+class Grid(CursorView):
+    BINDINGS = [
+        Binding("left,h", "slide(-1)", "Previous column", show=False, id="grid.left"),
+        Binding("right,l", "slide(1)", "Next column", show=False, id="grid.right"),
+        Binding("home", "first_column", "First column", show=False, id="grid.first_column"),
+        Binding("end", "last_column", "Last column", show=False, id="grid.last_column"),
+        Binding("s", "sort", "Sort", id="grid.sort"),
+    ]
+    HEADER_LINES = 1
+
+    class Opened(Message):
+        """A cell was clicked twice."""
+
+    def __init__(self, table: Table) -> None:
+        super().__init__()
+        self._cells = lru_cache(None)(self._make_cells)
+        self._span = lru_cache(8192)(self._make_span)
+        self._take(table)
+
+    def show(self, table: Table) -> None:
+        self.workers.cancel_group(self, "arrange")
+        self._take(table)
+        self.set_count(len(table.rows))
+        self.move_to(0)
+
+    def _take(self, table: Table) -> None:
+        self.table = table
+        self.order: Sequence[int] = range(len(table.rows))  # the rows shown, by their indices
+        self.column = 0
+        self.words = ""
+        self.sort: tuple[int, bool] | None = None  # a column, and whether it descends
+        self.busy = False
+        self._sorted: tuple[tuple[int, bool] | None, Sequence[int]] = None, self.order
+        self._left = self._right = 0  # the first column in view, and the first beyond it
+        self._widths: dict[int, int] = {}
+        self._visible: dict[int, int] = {}  # the columns in view, with their widths
+        self._cells.cache_clear()
+        self._span.cache_clear()
+
+    def on_mount(self) -> None:
+        self.set_count(len(self.order))
+
+    @property
+    def cells(self) -> ColumnCells | None:
+        """The column under the cursor."""
+        return self._cells(self.column) if self.table.columns else None
+
+    @property
+    def row(self) -> int | None:
+        """The row under the cursor, as an index into the table."""
+        return self.order[self.cursor] if self.order else None
+
+    def filter(self, words: str) -> None:
+        if words.strip() != self.words:
+            self.words = words.strip()
+            self._arrange()
+
+    def action_sort(self) -> None:
+        """Ascending, then descending, then as received."""
+        if self.table.columns:
+            after = {(self.column, False): (self.column, True), (self.column, True): None}
+            self.sort = after.get(self.sort or (-1, False), (self.column, False))
+            self._arrange()
+
+    @work(exclusive=True, group="arrange")
+    async def _arrange(self) -> None:
+        self.busy = True
+        self.changed()
+        sort = self.sort
+        if self._sorted[0] != sort:
+            order: Sequence[int] = range(len(self.table.rows))
+            if sort:
+                order = await asyncio.to_thread(sorted_rows, self._cells(sort[0]), sort[1])
+            self._sorted = sort, order
+        order = self._sorted[1]
+        if self.words:
+            test = row_test(self.table, self.words)
+            kept: list[int] = []
+            for start in range(0, len(order), _FILTER_BATCH):
+                batch = filter(test, order[start : start + _FILTER_BATCH])
+                await asyncio.to_thread(kept.extend, batch)
+            order = kept
+        self.order, self.busy = order, False
+        self.set_count(len(order))
+        self.move_to(0)
+
+    def action_slide(self, columns: int) -> None:
+        self.column = max(min(self.column + columns, len(self.table.columns) - 1), 0)
+        self.changed()
+
+    def action_first_column(self) -> None:
+        self.action_slide(-self.column)
+
+    def action_last_column(self) -> None:
+        self.action_slide(len(self.table.columns))
+
+    def on_mouse_scroll_left(self, event: MouseScrollLeft) -> None:
+        self.action_slide(-1)
+
+    def on_mouse_scroll_right(self, event: MouseScrollRight) -> None:
+        self.action_slide(1)
+
+    def clicked(self, x: int, row: int, twice: bool) -> None:
+        if row < 0 and not self._gutter <= x < self.line_room - 1:
+            self.action_slide((self._left - 1 if x < self._gutter else self._right) - self.column)
+            return
+        x -= self._gutter
+        for column, width in self._visible.items():
+            if (x := x - width - _PADDING) < 0:
+                self.action_slide(column - self.column)
+                if row < 0:
+                    self.action_sort()
+                elif twice:
+                    self.post_message(self.Opened())
+                return
+
+    def _make_cells(self, column: int) -> ColumnCells:
+        return ColumnCells(self.table, self.table.columns[column])
+
+    def _make_span(self, column: int, row: int) -> Span:
+        return self._cells(column).shown(row, _LONGEST_CELL)
+
+    @property
+    def _gutter(self) -> int:
+        return len(str(len(self.table.rows))) + 1
+
+    def _width(self, column: int) -> int:
+        """A column widens for the rows that come into view, and never narrows again."""
+        cells, top = self._cells(column), self.scroll_offset.y
+        rows = self.order[top : top + self.page_rows]
+        content = max((cell_len(self._span(column, row)[0]) for row in rows), default=1)
+        if not cells.numeric and column < len(self.table.columns) - 1:
+            content = min(content, WIDEST_TEXT)
+        label = min(cell_len(cells.label), WIDEST_LABEL) + len(self._arrow(column))
+        self._widths[column] = max(self._widths.get(column, 0), content, label)
+        return max(min(self._widths[column], self.line_room - self._gutter - _PADDING), 1)
+
+    def _lay_out(self) -> None:
+        """Choose the columns in view, so that the cursor's column is there whole."""
+        self._visible = {}
+        if not self.table.columns:
+            return
+        room = self.line_room - self._gutter
+        first, used = self.column, self._needs(self.column)
+        while first > self._left and (used := used + self._needs(first - 1)) <= room:
+            first -= 1
+        self._left, self._right = first, len(self.table.columns)
+        for column in range(first, len(self.table.columns)):
+            width = self._width(column)
+            if width + _PADDING > room:
+                # A number with digits cut off would mislead, but the start of a text is useful.
+                if self._cells(column).numeric or room < 8:
+                    self._right = column
+                else:
+                    self._visible[column], self._right = room - _PADDING, column + 1
+                return
+            self._visible[column] = width
+            room -= width + _PADDING
+
+    def _needs(self, column: int) -> int:
+        return self._width(column) + _PADDING
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        self._lay_out()
+        return super().render_lines(crop)
+
+    def draw_line(self, y: int) -> Line:
+        if y == 0:
+            return self._header()
+        place = self.scroll_offset.y + y - 1
+        if place >= len(self.order):
+            nothing = "No row matches the filter" if self.table.rows else "No rows"
+            return crop([(nothing, MUTED)], self.line_room) if place == 0 else []
+        row, here = self.order[place], place == self.cursor
+        line: Line = [(f"{row + 1:>{self._gutter - 1}} ", MUTED if here else FAINT)]
+        for column, width in self._visible.items():
+            text, ink = self._span(column, row)
+            if here and column == self.column and self.has_focus:
+                ink = Ink(painter(self.app).background, "primary", italic=ink.italic)
+            line.append((self._padded(column, text, width), ink))
+        return self.under_cursor(line) if here and self.has_focus else line
+
+    def _header(self) -> Line:
+        line: Line = [(("‹" if self._left else "").ljust(self._gutter), PRIMARY)]
+        room = self.line_room - self._gutter
+        for column, width in self._visible.items():
+            arrow = self._arrow(column)
+            label = shorten(self._cells(column).label, width - len(arrow)) + arrow
+            here = column == self.column and self.has_focus
+            ink = BOLD._replace(colour="primary") if here else BOLD
+            line.append((self._padded(column, label, width), ink))
+            room -= width + _PADDING
+        if self._right < len(self.table.columns):
+            if room <= 0:
+                line[-1] = line[-1][0][:-1], line[-1][1]
+            line += [(" " * (room - 1), PLAIN), ("›", PRIMARY)]
+        return self.under_cursor(line)
+
+    def _arrow(self, column: int) -> str:
+        return (" ↓" if self.sort[1] else " ↑") if self.sort and self.sort[0] == column else ""
+
+    def _padded(self, column: int, text: str, width: int) -> str:
+        text = shorten(text, width)
+        padding = " " * (width - cell_len(text))
+        return f" {padding}{text} " if self._cells(column).numeric else f" {text}{padding} "

@@ -1,0 +1,284 @@
+"""One table with where it came from, and all that can be done with it."""
+
+import asyncio
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from textual import work
+from textual.app import App, ComposeResult
+from textual.binding import Binding
+from textual.screen import ModalScreen
+from textual.widget import Widget
+from textual.widgets import Input
+
+from models.errors import InputError
+from models.tables import Table
+from tui.files import file_name
+from tui.render import wording
+from tui.render.cells import MISSING
+from tui.render.lines import (
+    BOLD,
+    FAINT,
+    MUTED,
+    PLAIN,
+    WARNING,
+    Ink,
+    Line,
+    clean,
+    crop,
+    line_width,
+    one_line,
+    web_url,
+)
+from tui.render.table_files import (
+    INCOMPLETE,
+    cell_text,
+    in_column_order,
+    to_csv,
+    to_json,
+    to_markdown,
+    to_tsv,
+    tsv_row,
+)
+from tui.render.wrap import wrap
+from tui.ui.caption import Caption, links, spread
+from tui.ui.cursor_view import SearchLine
+from tui.ui.data.arrange import subset, summary
+from tui.ui.data.grid import Grid
+from tui.ui.desktop import open_link
+from tui.ui.dialogs import pick, save_file, tell
+from tui.ui.sheet import Sheet
+
+WRITERS: dict[str, Callable[[Table], str]] = {
+    ".csv": to_csv,
+    ".tsv": to_tsv,
+    ".json": to_json,
+    ".md": to_markdown,
+}
+_ROOMY = 16  # lines; a lower view keeps them for the grid
+
+
+class TableView(Widget):
+    DEFAULT_CSS = "TableView { height: 1fr; }"
+    BINDINGS = [
+        Binding("slash", "filter", "Filter", id="grid.filter"),
+        Binding("space,enter", "cell", "Cell", id="grid.cell"),
+        Binding("r", "row", "Show the whole row", show=False, id="grid.row"),
+        Binding("i", "summary", "Sum up the column", show=False, id="grid.summary"),
+        Binding("q", "query", "Show the question and query", show=False, id="grid.query"),
+        Binding("o", "job", "Open the job in a browser", show=False, id="grid.job"),
+        Binding("c", "copy_cell", "Copy the cell", show=False, id="grid.copy_cell"),
+        Binding("C", "copy_row", "Copy the row", show=False, id="grid.copy_row"),
+        Binding("a", "copy_table", "Copy the table", show=False, id="grid.copy_table"),
+        Binding("w", "save", "Save", id="grid.save"),
+    ]
+
+    def __init__(self, table: Table, presenting: bool) -> None:
+        super().__init__()
+        self.presenting = presenting
+        self.grid = Grid(table)
+        self._origin = Caption(self._origin_lines, self)
+        self._search = SearchLine(self.grid, "Words, or such as: year >= 2020 and team = OKC")
+        self._footer = Caption(self._footer_lines, self)
+
+    @property
+    def table(self) -> Table:
+        return self.grid.table
+
+    def compose(self) -> ComposeResult:
+        yield from (self._origin, self.grid, self._search, self._footer)
+
+    def show(self, table: Table) -> None:
+        self._search.value = ""
+        self.grid.show(table)
+        self._origin.redraw()
+
+    def on_resize(self) -> None:
+        self._origin.redraw()
+        self._footer.redraw()
+
+    def on_cursor_view_changed(self) -> None:
+        self._footer.redraw()
+
+    def on_grid_opened(self) -> None:
+        self.action_cell()
+
+    def on_input_changed(self, event: Input.Changed) -> None:
+        event.stop()
+        self.grid.filter(event.value)
+
+    @property
+    def _query(self) -> str:
+        return "" if self.presenting else self.table.query  # it names projects
+
+    @property
+    def _job_url(self) -> str:
+        return "" if self.presenting else web_url(self.table.job_url)
+
+    def _origin_lines(self, width: int) -> list[Line]:
+        """The question and the query's start, in as many lines as the grid can spare."""
+        table, height = self.table, self.size.height
+        actions = {"query": "query"} if self._query else {}
+        actions |= {"job": "job"} if self._job_url else {}
+        question: Line = [(one_line(table.question[: 3 * width]), MUTED)]
+        lines = []
+        if table.question or actions:
+            lines.append(spread(question, links(actions), width))
+        if height >= _ROOMY:
+            spare = max(height // 5, height - len(table.rows) - 7)
+            query = _query_lines(self._query[: (spare + 1) * width], table.query_language, width)
+            if len(query) > spare:
+                query[spare - 1 :] = [[("… the whole query", Ink("muted", action="query"))]]
+            lines += [*query, []]
+        if table.capped:
+            lines += wrap([(INCOMPLETE, WARNING)], width)
+        return lines
+
+    def _footer_lines(self, width: int) -> list[Line]:
+        grid, total = self.grid, len(self.table.rows)
+        place = f"{grid.cursor + 1:,} of {grid.count:,}" if grid.count else "0 rows"
+        if grid.count < total:
+            place += f" (from {total:,})"
+        status: Line = [("Working…" if grid.busy else place, MUTED)]
+        value: Line = []
+        if grid.cells and grid.row is not None:
+            value = [(grid.cells.label, MUTED), (": ", FAINT), grid.cells.exact(grid.row, width)]
+        actions = links({name: name for name in ("filter", "summary", "row", "copy", "save")})
+        if self.size.height >= _ROOMY:
+            return [spread(value, status, width), actions]
+        if width - line_width(actions) < 40:
+            return [spread(value, status, width)]
+        return [spread([*status, ("  ", PLAIN), *value], actions, width)]
+
+    def action_filter(self) -> None:
+        self._search.open()
+
+    def action_cell(self) -> None:
+        cells, row = self.grid.cells, self.grid.row
+        if cells and row is not None:
+            if (value := cells.value(row)) is MISSING:
+                tell(self.app, f"Row {row + 1:,} has no value for {cells.label}.")
+            else:
+                self.app.push_screen(Sheet.of_value(f"{cells.label} · row {row + 1:,}", value))
+
+    def action_row(self) -> None:
+        if (row := self.grid.row) is not None:
+            values = in_column_order(self.table, self.table.rows[row])
+            self.app.push_screen(Sheet.of_value(f"Row {row + 1:,}", values))
+
+    @work(exclusive=True, group="summary")
+    async def action_summary(self) -> None:
+        if cells := self.grid.cells:
+            facts = await asyncio.to_thread(summary, cells, self.grid.order)
+
+            def draw(width: int) -> list[Line]:
+                lines = ([(f"{n:<11}", MUTED), (one_line(t[:width]), PLAIN)] for n, t in facts)
+                return [crop(line, width) for line in lines]
+
+            heading = cells.label + (" · filtered rows" if self.grid.words else "")
+            self.app.push_screen(Sheet(heading, draw, lambda: "\n".join(map(tsv_row, facts))))
+
+    def action_query(self) -> None:
+        table, query = self.table, self._query
+        if not query:
+            tell(self.app, "There is no query to show for this table.")
+            return
+
+        def draw(width: int) -> list[Line]:
+            lines = _query_lines(query, table.query_language, width)
+            if not table.question:
+                return lines
+            return [*wrap([(clean(table.question), MUTED)], width), [], *lines]
+
+        self.app.push_screen(Sheet("Query", draw, lambda: query))
+
+    def action_job(self) -> None:
+        if self._job_url:
+            open_link(self.app, self._job_url)
+        else:
+            tell(self.app, "There is no job to open for this table.")
+
+    @work
+    async def action_copy(self) -> None:
+        choices: dict[str, Callable[[], None]] = {
+            "The cell": self.action_copy_cell,
+            "The row": self.action_copy_row,
+            "The table, for a spreadsheet": self.action_copy_table,
+            "The table, as Markdown": lambda: self.action_copy_table(".md"),
+            "The table, as JSON": lambda: self.action_copy_table(".json"),
+        }
+        if (choice := await pick(self.app, "Copy", list(choices))) is not None:
+            [*choices.values()][choice]()
+
+    def action_copy_cell(self) -> None:
+        cells, row = self.grid.cells, self.grid.row
+        if cells and row is not None:
+            self.grid.copy(lambda: cell_text(cells.value(row)), "cell")
+
+    def action_copy_row(self) -> None:
+        if (row := self.grid.row) is not None:
+            values = [self.table.rows[row].get(column.name) for column in self.table.columns]
+            self.grid.copy(lambda: tsv_row(values), "row")
+
+    def action_copy_table(self, suffix: str = ".tsv") -> None:
+        table, order = self.table, self.grid.order
+        self.grid.copy(lambda: WRITERS[suffix](subset(table, order)), self._what_is_shown)
+        if table.capped:
+            tell(self.app, INCOMPLETE)
+
+    @work
+    async def action_save(self) -> None:
+        table, order = self.table, self.grid.order
+
+        def content(path: Path) -> bytes:
+            if not (write := WRITERS.get(path.suffix.lower())):
+                raise InputError(f"Not saved. End the name with one of: {', '.join(WRITERS)}")
+            return write(subset(table, order)).encode("utf-8", "backslashreplace")
+
+        question = f"Save the {self._what_is_shown} as ({', '.join(WRITERS)})"
+        if table.capped:
+            question += f"\n{INCOMPLETE}"
+        await save_file(self.app, question, file_name(table.name or "table", ".csv"), content)
+
+    @property
+    def _what_is_shown(self) -> str:
+        filtered = self.grid.count < len(self.table.rows)
+        return wording.count(self.grid.count, "filtered row") if filtered else "table"
+
+
+def _query_lines(query: str, language: str, width: int) -> list[Line]:
+    if not query:
+        return []
+    from tui.render.code import code_lines
+
+    return code_lines(query, language, width)
+
+
+def title(table: Table) -> Line:
+    name = one_line(table.name[:200]) or "Result"
+    return [
+        (name, MUTED if table.aside else PLAIN),
+        (f"  {wording.count(len(table.rows), 'row')}", MUTED),
+    ]
+
+
+class TableScreen(ModalScreen[None]):
+    DEFAULT_CSS = "TableScreen { background: $background; padding: 0 1; }"
+    AUTO_FOCUS = "Grid"
+    BINDINGS = [Binding("escape", "dismiss", "Close", id="grid.close")]
+
+    def __init__(self, table: Table, presenting: bool) -> None:
+        super().__init__()
+        self.view = TableView(table, presenting)
+
+    def compose(self) -> ComposeResult:
+        (name, _), size = title(self.view.table)
+        close = links({"esc close": "dismiss"})
+        yield Caption(lambda width: [spread([(name, BOLD), size], close, width)], self)
+        yield self.view
+
+
+def open_table(app: App[Any], table: Table, presenting: bool = False) -> None:
+    """Fill the screen with one table, until Esc."""
+    app.push_screen(TableScreen(table, presenting))

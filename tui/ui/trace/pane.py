@@ -1,0 +1,174 @@
+"""Why a turn went as it did."""
+
+import asyncio
+
+from textual import work
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.widgets import Input
+
+from models.entries import Turn
+from models.errors import CallboardError
+from tui.render import wording
+from tui.render.lines import MUTED, PLAIN, Line, crop, one_line, plain
+from tui.render.waterfall import Waterfall, timing_lines
+from tui.render.wrap import wrap
+from tui.session.session import Session
+from tui.ui.caption import Caption, choice_lines, links, spread
+from tui.ui.cursor_view import SearchLine
+from tui.ui.desktop import copy
+from tui.ui.dialogs import pick, tell
+from tui.ui.pane import Pane
+from tui.ui.trace.outline import MOST_MATCHES, Outline
+from tui.ui.trace.sections import sections
+
+_HIDDEN = "Traces are hidden while presenting."
+
+
+class TracePane(Pane):
+    BINDINGS = [
+        Binding(
+            "left_square_bracket", "step(-1)", "Previous turn", show=False, id="trace.previous"
+        ),
+        Binding("right_square_bracket", "step(1)", "Next turn", show=False, id="trace.next"),
+        Binding("t", "list", "Turns", id="trace.list"),
+        Binding("slash", "search", "Search", id="trace.search"),
+        Binding("u", "curl", "Copy the turn as curl", show=False, id="trace.curl"),
+    ]
+
+    def __init__(self, session: Session, presenting: bool = False) -> None:
+        super().__init__(session, presenting)
+        self.turn: Turn | None = None  # the one shown
+        self._pinned: Turn | None = None  # None follows the latest
+        self._log_length = 0
+        self._waterfall: Waterfall | None = None
+        self._traces = 0
+        self._in_view = False
+        self.outline = Outline()
+        self._head = Caption(self._head_lines, self)
+        self._search = SearchLine(self.outline, "Search keys and values")
+        self._footer = Caption(self._footer_lines, self)
+
+    def compose(self) -> ComposeResult:
+        yield from (self._head, self.outline, self._search, self._footer)
+
+    @property
+    def _turns(self) -> list[Turn]:
+        return self.session.conversation.turns
+
+    def sync(self) -> None:
+        if self._in_view and self._log_length != len(self.session.log):
+            self._catch_up()
+
+    def show(self, turn: Turn) -> None:
+        """An earlier turn stays in view. From the latest, the pane goes on to each new one."""
+        self._pinned = None if turn is self._turns[-1] else turn
+        self._catch_up()
+
+    def take_focus(self) -> None:
+        self.outline.focus()
+
+    def _catch_up(self) -> None:
+        if self.presenting or not self._turns:
+            return
+        self._log_length = len(self.session.log)
+        turn = self._pinned or self._turns[-1]
+        is_new = turn is not self.turn
+        if is_new or not self._waterfall or self._traces != len(turn.traces):
+            self._waterfall, self._traces = Waterfall(turn), len(turn.traces)
+        self.turn = turn
+        roots = sections(self.session.log, turn, self._waterfall)
+        (self.outline.show if is_new else self.outline.grow)(roots)
+        self._head.redraw()
+
+    def on_show(self) -> None:
+        self._in_view = True
+        self.sync()
+
+    def on_hide(self) -> None:
+        self._in_view = False
+
+    def on_resize(self) -> None:
+        self._head.redraw()
+
+    def on_cursor_view_changed(self) -> None:
+        self._footer.redraw()
+
+    def on_input_changed(self, event: Input.Changed) -> None:
+        event.stop()
+        self.outline.search(event.value)
+
+    def _head_lines(self, width: int) -> list[Line]:
+        if not (self.turn and self._waterfall):
+            return wrap([(_HIDDEN, MUTED)], width) if self.presenting else []
+        turns, height = self._turns, self.size.height
+        lines = choice_lines(
+            len(turns), self.turn.number, lambda i: _title(turns[i]), width, height
+        )
+        return lines + [crop(line, width) for line in timing_lines(self.turn, self._waterfall)]
+
+    def _footer_lines(self, width: int) -> list[Line]:
+        if self.presenting:
+            return []
+        outline, status = self.outline, ""
+        if outline.matches:
+            more = "+" if len(outline.matches) == MOST_MATCHES else ""
+            status = f"{outline.match + 1:,} of {len(outline.matches):,}{more}"
+            actions = {"next": "outline('match(1)')", "previous": "outline('match(-1)')"}
+        else:
+            if outline.words:
+                status = "Searching…" if outline.matches is None else "No match"
+            actions = {"search": "search", "view": "outline('view')"}
+        actions |= {"copy": "outline('copy')"} | ({"curl": "curl"} if self.session.service else {})
+        return [spread(links(actions), [(status, MUTED)], width)]
+
+    async def action_outline(self, action: str) -> None:
+        await self.outline.run_action(action)
+
+    def action_search(self) -> None:
+        self._search.open()
+
+    def action_choose(self, index: int) -> None:
+        if 0 <= index < len(self._turns):
+            self.show(self._turns[index])
+
+    def action_step(self, step: int) -> None:
+        if self.turn:
+            self.action_choose(self.turn.number + step)
+
+    @work
+    async def action_list(self) -> None:
+        options = [plain(_title(turn)) for turn in self._turns]
+        if self.turn and (index := await pick(self.app, "Turns", options)) is not None:
+            self.action_choose(index)
+
+    @work
+    async def action_curl(self) -> None:
+        """One command for each request of the turn: its input, then each round of answers."""
+        service, log, turn = self.session.service, self.session.log, self.turn
+        if not turn:
+            return
+        if not service:
+            tell(self.app, "This session can only be read, so it has no request to copy.")
+            return
+        records = log.recent(0, turn.last)
+        first = len(records) - len(log.recent(turn.first, turn.last))
+        sent = [i for i in range(first, len(records)) if records[i].kind == "sent"]
+        if not sent:
+            tell(self.app, "Nothing was sent in this turn.")
+            return
+        commands = (service.curl(records[i].data, records[:i]) for i in sent)
+        try:
+            text = "\n\n".join(await asyncio.to_thread(lambda: list(commands)))
+        except CallboardError as error:
+            tell(self.app, str(error), problem=True)
+        else:
+            copy(self.app, text, "curl command" if len(sent) == 1 else f"{len(sent)} curl commands")
+
+
+def _title(turn: Turn) -> Line:
+    if not turn.utterance:
+        return [("Start", PLAIN)]
+    inputs = map(wording.describe, turn.utterance.inputs)
+    words = wording.said(turn.utterance) or " ".join(inputs)
+    return [(f"Turn {turn.number}  {one_line(words[:200])}", PLAIN)]

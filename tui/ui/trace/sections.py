@@ -1,0 +1,94 @@
+"""What the trace says about one turn, section by section."""
+
+from collections.abc import Callable, Sequence
+from typing import TypeAlias
+
+from models.entries import ToolExchange, Turn
+from models.events import ServerTool, Transfer
+from models.records import Record
+from models.values import Json, JsonObject
+from tui.render import wording
+from tui.render.cells import MISSING
+from tui.render.lines import MUTED, PLAIN, PRIMARY, Line, Span, one_line, shorten
+from tui.render.waterfall import Waterfall, span_name
+from tui.session.conversation import Conversation
+from tui.session.log import Log
+from tui.ui.trace.nodes import Group, JsonNode, Node, SpanNode, preview
+
+_Section: TypeAlias = tuple[str, int, Callable[[int], Node]]  # a title, a count, and each row
+
+_LONGEST_NAME = 200
+_OLD_VALUE = 16
+
+
+def sections(log: Log, turn: Turn, waterfall: Waterfall) -> list[Node]:
+    """Those that have anything in them. They hold copies, so a thread may search them."""
+    roots, records = waterfall.roots, log.recent(turn.first, turn.last)
+    every: list[_Section] = [
+        ("Spans", len(roots), lambda i: SpanNode(i, roots[i], waterfall)),
+        _listed("Tools", _tools(turn)),
+        _listed("Transfers", _transfers(turn)),
+        _listed("Guardrails", [(span_name(s), s.attributes) for s in waterfall.guardrails]),
+        _listed("Context", [([], item) for trace in turn.traces for item in trace.context]),
+        _variables(log.conversation, turn),
+        ("Frames", len(records), lambda i: _frame(i, records[i], turn)),
+    ]
+    return [Group(title, range(count), child) for title, count, child in every if count]
+
+
+def _listed(title: str, items: Sequence[tuple[Line, Json]]) -> _Section:
+    return title, len(items), lambda i: JsonNode(i, items[i][1], items[i][0])
+
+
+def _name(text: str) -> Span:
+    return one_line(text[:_LONGEST_NAME]), PLAIN
+
+
+def _tools(turn: Turn) -> list[tuple[Line, Json]]:
+    tools: list[tuple[Line, Json]] = []
+    for entry in turn.entries:
+        if isinstance(entry, ServerTool):
+            label = [_name(entry.name), (" server", MUTED)]
+            tools.append((label, {"args": entry.args, "response": entry.response}))
+        elif isinstance(entry, ToolExchange):
+            label = [_name(entry.call.name), (f" client, {wording.call_state(entry)}", MUTED)]
+            response = {"response": entry.answer.response} if entry.answer else {}
+            tools.append((label, {"args": entry.call.args, **response}))
+    return tools
+
+
+def _transfers(turn: Turn) -> list[tuple[Line, Json]]:
+    return [([("to", MUTED)], e.agent) for e in turn.entries if isinstance(e, Transfer)]
+
+
+def _variables(conversation: Conversation, turn: Turn) -> _Section:
+    """As they stood at the end of the turn, the changed ones first."""
+    before: JsonObject = {}
+    standing = dict(conversation.variables)
+    for other in conversation.turns:
+        if other.number < turn.number:
+            before |= other.changed_variables
+        elif other is not turn:
+            for name in other.changed_variables:
+                standing.pop(name, None)
+    changed = dict(turn.changed_variables)
+    values = standing | before | changed
+    names = sorted(values, key=lambda name: name not in changed)
+
+    def variable(index: int) -> Node:
+        name = names[index]
+        node = JsonNode(name, values[name])
+        if name in changed:
+            was = shorten(preview(before.get(name), _OLD_VALUE), _OLD_VALUE)
+            node.note = f"was {was}" if name in before else "set"
+        return node
+
+    return "Variables", len(names), variable
+
+
+def _frame(index: int, record: Record, turn: Turn) -> Node:
+    label: Line = [
+        (f"{record.at - turn.started_at:+.2f} s ", MUTED),
+        (record.kind, PRIMARY if record.kind == "sent" else PLAIN),
+    ]
+    return JsonNode(index, MISSING if record.data is None else record.data, label)
