@@ -1,0 +1,67 @@
+"""A CES app, over HTTP."""
+
+import asyncio
+from collections.abc import AsyncGenerator, Sequence
+
+from models.inputs import Input, ToolCall
+from models.records import Record, Start, latest_start
+from models.targets import Target
+from models.tool_info import ToolInfo
+from models.values import Json, JsonObject, to_json
+from tui.config import Profile
+from tui.services.ces.history import historical_contexts, known_variables
+from tui.services.ces.requests import session_config, session_inputs
+from tui.services.ces.tools import look_up_tool
+from tui.services.client import Client, Request
+from tui.services.curl import curl_command
+
+CLIENT_ROLE = "roles/ces.client"
+
+
+class CesService:
+    resends_on_quota = False  # the quota is on tokens, so a tool may have run before it struck
+
+    def __init__(self, target: Target, profile: Profile, start: Start) -> None:
+        self.http = Client("ces", target.location, profile, start.endpoint)
+        self._target = target
+        self._profile = profile
+        self._lookups: dict[str, asyncio.Task[ToolInfo | None]] = {}
+
+    def frame(self, inputs: Sequence[Input]) -> Json:
+        return {"inputs": session_inputs(inputs)}
+
+    def config(self, log: Sequence[Record]) -> JsonObject:
+        """The SessionConfig for the next request or call."""
+        config = session_config(self._target, self._profile, latest_start(log))
+        if history := historical_contexts(log):
+            config["historicalContexts"] = history
+        return config
+
+    def exchange(self, frame: Json, log: Sequence[Record]) -> AsyncGenerator[Json, None]:
+        return self.http.stream(self._request(frame, log))
+
+    async def describe_tool(self, call: ToolCall) -> ToolInfo | None:
+        key = to_json([call.address.get("tool"), call.address.get("toolsetTool")])
+        if key not in self._lookups:
+            lookup = look_up_tool(self.http, self._target.name, call.address)
+            self._lookups[key] = asyncio.create_task(lookup)
+        return await asyncio.shield(self._lookups[key])
+
+    def curl(self, frame: Json, log: Sequence[Record]) -> str:
+        return curl_command(self.http, self._request(frame, log))
+
+    async def aclose(self) -> None:
+        lookups, self._lookups = self._lookups.values(), {}
+        for lookup in lookups:
+            lookup.cancel()
+        await asyncio.gather(*lookups, return_exceptions=True)
+        await self.http.aclose()
+
+    def _request(self, frame: Json, log: Sequence[Record]) -> Request:
+        config, inputs = self.config(log), frame["inputs"]
+        # Nothing published says that a history sets variables, so they go as an input too.
+        if variables := known_variables(config.get("historicalContexts", [])):
+            inputs = [{"variables": variables}, *inputs]
+        method = "streamRunSession" if self._profile.streaming else "runSession"
+        body = {"config": config, "inputs": inputs}
+        return Request(f"{config['session']}:{method}", CLIENT_ROLE, body)

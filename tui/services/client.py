@@ -1,0 +1,228 @@
+"""Calls one of Google's APIs: credentials, the few safe retries, framing and limits."""
+
+import asyncio
+import logging
+import time
+from collections.abc import AsyncGenerator, Iterator
+from contextlib import aclosing, contextmanager, suppress
+from typing import TYPE_CHECKING
+from urllib.parse import quote, urlencode
+
+from msgspec.structs import replace
+
+from models.errors import Failure, ServiceError
+from models.records import ServiceName
+from models.values import Json, JsonObject, Value, to_json_bytes
+from tui.config import Profile
+from tui.services import failures
+from tui.services.background import in_background
+from tui.services.credentials import Credentials
+from tui.services.endpoints import find_endpoint
+from tui.services.framing import FrameReader, malformed
+from tui.services.redaction import Redactor
+
+if TYPE_CHECKING:
+    from tui.services.http import Http, Reply
+
+MAX_RESPONSE_BYTES = 128 << 20
+MAX_RESPONSE_FRAMES = 100_000
+MAX_RESPONSE_SECONDS = 1800
+RETRY_PAUSES = (0.2, 0.8)
+READ_SECONDS = 30  # the longest silence in anything but a turn
+_ERROR_BODY_BYTES = 1 << 16
+_LAST_WORDS_SECONDS = 2  # for the rest of a response whose outcome is known
+_LOGGED_BYTES = 4000
+
+logger = logging.getLogger("callboard")
+
+
+class Request(Value, frozen=True):
+    path: str  # after the API's version
+    role: str  # to ask for if it is denied
+    body: JsonObject | None = None  # None makes it a GET
+    query: dict[str, str | list[str]] = {}
+    secret_body: JsonObject = {}  # more of the body, for a trusted endpoint alone
+
+    def __repr__(self) -> str:
+        return f"Request({self.path!r})"
+
+
+class Client:
+    def __init__(
+        self, service: ServiceName, location: str, profile: Profile, recorded_endpoint: str = ""
+    ) -> None:
+        self.endpoint = find_endpoint(service, location, profile, recorded_endpoint)
+        self.base_url = self.endpoint.url
+        self.redactor = Redactor()
+        self.credentials = Credentials(profile, self.endpoint, self.redactor)
+        self._service = service
+        self._profile = profile
+        self._http: Http | None = None
+        self._opening = asyncio.Lock()
+
+    def url(self, request: Request) -> str:
+        url = f"{self.base_url}/{self._profile.api_version}/{quote(request.path, safe='/:')}"
+        return f"{url}?{urlencode(request.query, doseq=True)}" if request.query else url
+
+    async def headers(self, refresh: bool = False) -> dict[str, str]:
+        """The credentials that this endpoint may have. Raises ServiceError."""
+        return await self.credentials.headers(refresh)
+
+    async def stream(self, request: Request) -> AsyncGenerator[Json, None]:
+        """Run a turn. It goes again only if it cannot have run."""
+        with self._discreetly():
+            pauses = iter(RETRY_PAUSES)
+            while True:
+                try:
+                    reply = await self._accepted(request, self._profile.timeout)
+                    break
+                except ServiceError as error:
+                    await _pause_or_raise(error, pauses, error.failure.kind == "network")
+            async with aclosing(self._frames(reply, request)) as frames:
+                async for frame in frames:
+                    yield frame
+
+    async def fetch(self, request: Request) -> JsonObject:
+        """Make a request that is safe to repeat, and whose answer is one object."""
+        with self._discreetly():
+            pauses = iter(RETRY_PAUSES)
+            while True:
+                try:
+                    return await self._fetch_once(request)
+                except ServiceError as error:
+                    kind, status = error.failure.kind, error.failure.status
+                    passing = kind in ("network", "cut") or status in (429, 500, 502, 503, 504)
+                    await _pause_or_raise(error, pauses, passing)
+
+    async def aclose(self) -> None:
+        if http := self._http:
+            self._http = None
+            await http.aclose()
+
+    def situation(self, request: Request) -> failures.Situation:
+        project = request.path.removeprefix("projects/").partition("/")[0]
+        return failures.Situation(self._service, self.credentials.source, project, request.role)
+
+    async def _fetch_once(self, request: Request) -> JsonObject:
+        reply = await self._accepted(request, min(self._profile.timeout, READ_SECONDS))
+        match [frame async for frame in self._frames(reply, request)]:
+            case [dict() as answer]:
+                return answer
+        raise ServiceError(malformed("is not one JSON object"))
+
+    async def _accepted(self, request: Request, patience: float) -> "Reply":
+        """A reply with the status 200, whose body is yet to be read."""
+        reply = await self._send(request, patience, await self.headers())
+        if reply.status == 401 and self.credentials.renewable:
+            await reply.aclose()
+            reply = await self._send(request, patience, await self.headers(refresh=True))
+        if reply.status == 200:
+            return reply
+        body = await _error_body(reply)
+        situation = self.situation(request)
+        raise ServiceError(failures.refusal(reply.status, reply.headers, body, situation))
+
+    async def _send(self, request: Request, patience: float, headers: dict[str, str]) -> "Reply":
+        async with self._opening:
+            http = self._http = self._http or await in_background(self._open)
+        url, body = self.url(request), None
+        if request.body is None:
+            logger.info("GET %s", url)
+        else:
+            headers = headers | {"Content-Type": "application/json"}
+            body = to_json_bytes(request.body)
+            shown = self.redactor.text(body.decode())[:_LOGGED_BYTES]
+            logger.info("POST %s (%d bytes) %s", url, len(body), shown)
+            if request.secret_body and self.endpoint.trusted:
+                body = to_json_bytes(request.body | request.secret_body)
+        began = time.monotonic()
+        reply = await http.send(url, headers, body, patience)
+        logger.info("HTTP %d after %.2f s", reply.status, time.monotonic() - began)
+        return reply
+
+    def _open(self) -> "Http":
+        from tui.services.http import Http
+
+        return Http(self.endpoint)
+
+    async def _frames(self, reply: "Reply", request: Request) -> AsyncGenerator[Json, None]:
+        reader, size, opening = FrameReader(), 0, b""
+        deadline = time.monotonic() + max(MAX_RESPONSE_SECONDS, self._profile.timeout)
+        async with aclosing(reply), aclosing(reply.chunks()) as chunks:
+            async for chunk in chunks:
+                size += len(chunk)
+                opening = opening or chunk
+                for frame in reader.feed(chunk):
+                    yield self.redactor.frame(frame)
+                    if failures.is_error(frame):
+                        raise ServiceError(failures.stream_failure(frame, self.situation(request)))
+                if reader.problem or reader.closed:
+                    # Reading to the end frees the connection, or completes a page's words.
+                    opening += await _last_words(chunks)
+                    break
+                _check_limits(size, reader.count, deadline)
+        logger.info("Received %d messages in %d bytes", reader.count, size)
+        _check_ending(reader, opening)
+
+    @contextmanager
+    def _discreetly(self) -> Iterator[None]:
+        """Take secrets out of any failure, before its words are shortened."""
+        try:
+            yield
+        except ServiceError as error:
+            words = self.redactor.text(error.failure.server_words)[: failures.MAX_SERVER_WORDS]
+            logger.info("Failed: %s", error.failure.cause)
+            raise ServiceError(replace(error.failure, server_words=words)) from None
+
+
+async def _pause_or_raise(error: ServiceError, pauses: Iterator[float], may_retry: bool) -> None:
+    pause = next(pauses, None)
+    if pause is None or not may_retry:
+        raise error
+    logger.info("Trying again: %s", error.failure.cause)
+    await asyncio.sleep(pause)
+
+
+async def _error_body(reply: "Reply") -> bytes:
+    async with aclosing(reply), aclosing(reply.chunks()) as chunks:
+        return await _last_words(chunks)
+
+
+async def _last_words(chunks: AsyncGenerator[bytes, None]) -> bytes:
+    """As much more as comes promptly."""
+    body = bytearray()
+    with suppress(ServiceError, TimeoutError):
+        async with asyncio.timeout(_LAST_WORDS_SECONDS):
+            async for chunk in chunks:
+                body += chunk
+                if len(body) > _ERROR_BODY_BYTES:
+                    break
+    return bytes(body)
+
+
+def _check_limits(size: int, frames: int, deadline: float) -> None:
+    if size > MAX_RESPONSE_BYTES:
+        limit = f"{MAX_RESPONSE_BYTES >> 20} MB"
+    elif frames > MAX_RESPONSE_FRAMES:
+        limit = f"{MAX_RESPONSE_FRAMES:,} messages"
+    elif time.monotonic() > deadline:
+        limit = "time"
+    else:
+        return
+    cause = f"The response did not end within the limit of {limit}."
+    raise ServiceError(Failure("malformed", cause, "Ask for less, or check the agent for a loop."))
+
+
+def _check_ending(reader: FrameReader, opening: bytes) -> None:
+    match reader.ending():
+        case "malformed":
+            is_json = opening.lstrip().startswith((b"[", b"{"))
+            words = "" if is_json or reader.count else failures.page_text(opening)
+            raise ServiceError(malformed(reader.problem, words))
+        case "cut":
+            cause = "The response stopped before its end."
+        case "empty":
+            cause = "The response was empty."
+        case "whole":
+            return
+    raise ServiceError(Failure("cut", cause, failures.MAY_HAVE_RUN))

@@ -1,0 +1,70 @@
+"""Chooses the service for a target. Nothing here touches the network."""
+
+import re
+import uuid
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from models.errors import InputError
+from models.records import Start
+from models.sound import AudioFormat
+from models.targets import Target
+from tui.config import Profile
+from tui.services.analytics.settings import check_analytics_settings
+from tui.services.endpoints import find_endpoint
+
+if TYPE_CHECKING:
+    from tui.services.analytics.service import AnalyticsService
+    from tui.services.ces.service import CesService
+
+
+def new_start(target: Target, profile: Profile) -> Start:
+    """The start of a new session on the server. Raises InputError if it cannot work."""
+    for key in ("project", "quota_project"):
+        if not re.fullmatch(r"([a-z0-9][\w.:-]*)?", getattr(profile, key), re.ASCII | re.I):
+            raise InputError(f"`{key}` must be a project's id or number.")
+    location = target.location or profile.location.lower()
+    endpoint = find_endpoint(target.service, location, profile)
+    start = Start(
+        target.service,
+        label=profile.title or target.label,
+        endpoint=endpoint.url if profile.endpoint else "",
+        project=target.project or profile.project,
+        location=location,
+    )
+    if target.service == "ces":
+        return _ces_start(start, target, profile)
+    check_analytics_settings(target, profile)
+    return replace(
+        start,
+        variant=profile.context_version if target.kind == "agent" else "",
+        # A conversation's id has to begin with a letter.
+        remote_id=f"callboard-{uuid.uuid4()}" if profile.stored_conversation else "",
+        text_deltas=False,
+    )
+
+
+def connect(target: Target, profile: Profile, start: Start) -> "CesService | AnalyticsService":
+    if target.service == "ces":
+        from tui.services.ces.service import CesService
+
+        return CesService(target, profile, start)
+    from tui.services.analytics.service import AnalyticsService
+
+    return AnalyticsService(target, profile, start)
+
+
+def _ces_start(start: Start, target: Target, profile: Profile) -> Start:
+    if profile.api_version == "v1alpha":
+        raise InputError("CES has no v1alpha. Set `api_version` to v1 or v1beta.")
+    if not re.fullmatch(r"(projects/.+/agents/)?[\w-]*", profile.entry_agent):
+        raise InputError("`entry_agent` must be an agent's id or full name, not its display name.")
+    return replace(
+        start,
+        variant=target.deployment or "draft",
+        remote_id=str(uuid.uuid4()),
+        text_deltas=profile.streaming and profile.text_streaming,
+        input_audio=AudioFormat(profile.input_encoding, profile.input_rate),
+        output_audio=AudioFormat(profile.output_encoding, profile.output_rate),
+    )

@@ -1,0 +1,157 @@
+"""Finds, refreshes and guards the credentials for one endpoint."""
+
+import asyncio
+import re
+import shutil
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Literal, TypeAlias
+
+from models.errors import Failure, ServiceError
+from models.values import Value
+from tui.config import Profile
+from tui.services.background import in_background
+from tui.services.endpoints import TOKEN_VARIABLE, Endpoint, given_token, named_project
+from tui.services.redaction import Redactor
+
+SIGN_IN_SECONDS = 45
+_GCLOUD_TOKEN_SECONDS = 180  # gcloud prints no token that has less than this left
+
+Source: TypeAlias = Literal["none", "token", "adc", "gcloud", "file"]
+
+SIGN_IN_ADVICE: dict[Source, str] = {
+    "none": "No credentials go to an endpoint that is not Google's. To send them, set "
+    "`endpoint` and `trust_endpoint = true` in a profile.",
+    "token": f"Renew it: export {TOKEN_VARIABLE}=$(gcloud auth print-access-token)",
+    "adc": "Run: gcloud auth application-default login",
+    "gcloud": "Run: gcloud auth login",
+    "file": "Check the key file that `credentials` names, or make a new one: "
+    "gcloud iam service-accounts keys create FILE --iam-account=ACCOUNT",
+}
+
+
+class Grant(Value, frozen=True):
+    token: str = ""
+    lasts_until: float = float("inf")
+    quota_project: str = ""
+
+    def __repr__(self) -> str:
+        return "Grant(...)"
+
+
+class Credentials:
+    def __init__(self, profile: Profile, endpoint: Endpoint, redactor: Redactor) -> None:
+        self.source = _source(profile, endpoint)
+        self._profile = profile
+        self._redactor = redactor
+        self._grant = Grant(lasts_until=0)
+        self._lock = asyncio.Lock()
+        redactor.add(given_token())
+
+    @property
+    def renewable(self) -> bool:
+        return self.source not in ("none", "token")
+
+    @property
+    def quota_project(self) -> str:
+        """Never the agent's project unasked: charging it takes a role that chatting does not."""
+        return self._profile.quota_project or self._grant.quota_project
+
+    async def headers(self, refresh: bool = False) -> dict[str, str]:
+        """Raises ServiceError."""
+        async with self._lock:
+            if refresh or time.time() >= self._grant.lasts_until:
+                self._grant = await self._sign_in()
+        headers = {
+            "Authorization": self._grant.token and f"Bearer {self._grant.token}",
+            "X-Goog-User-Project": self.quota_project,
+        }
+        return {name: value for name, value in headers.items() if value}
+
+    async def project(self) -> str:
+        """The project that the profile names, or else the credentials; empty if neither does."""
+        if project := named_project(self._profile):
+            return project
+        if given_token():
+            return ""
+        if self._profile.credentials == "gcloud":
+            return await _gcloud("config", "get-value", "project")
+        return await in_background(self._google_project)
+
+    async def _sign_in(self) -> Grant:
+        try:
+            async with asyncio.timeout(SIGN_IN_SECONDS):
+                grant = await self._fetch_grant()
+        except TimeoutError:
+            cause = f"Signing in took more than {SIGN_IN_SECONDS} s."
+            advice = "Check the network, and HTTPS_PROXY if you are behind a proxy."
+            raise ServiceError(Failure("credentials", cause, advice)) from None
+        self._redactor.add(grant.token)
+        if self.source != "none" and not re.fullmatch(r"[!-~]+", grant.token):
+            cause = "The access token is empty, or holds spaces or other characters that none has."
+            raise ServiceError(Failure("credentials", cause, SIGN_IN_ADVICE[self.source]))
+        return grant
+
+    async def _fetch_grant(self) -> Grant:
+        if self.source == "none":
+            return Grant()
+        if self.source == "token":
+            return Grant(given_token())
+        if self.source == "gcloud":
+            token = await _gcloud("auth", "print-access-token")
+            return Grant(token, time.time() + _GCLOUD_TOKEN_SECONDS)
+        return await in_background(self._google_grant)
+
+    def _google_grant(self) -> Grant:
+        from tui.services.google_sign_in import fetch_token
+
+        advice = SIGN_IN_ADVICE[self.source]
+        return Grant(*fetch_token(key_file(self._profile), self._redactor, advice))
+
+    def _google_project(self) -> str:
+        from tui.services.google_sign_in import find_project
+
+        return find_project(key_file(self._profile))
+
+
+def key_file(profile: Profile) -> Path | None:
+    if profile.credentials in ("adc", "gcloud"):
+        return None
+    return Path(profile.credentials).expanduser()
+
+
+def _source(profile: Profile, endpoint: Endpoint) -> Source:
+    if given_token() and (endpoint.trusted or endpoint.loopback):
+        return "token"
+    if not endpoint.trusted:
+        return "none"
+    if key_file(profile):
+        return "file"
+    return "gcloud" if profile.credentials == "gcloud" else "adc"
+
+
+async def _gcloud(*arguments: str) -> str:
+    program = shutil.which("gcloud")
+    if not program or not Path(program).is_absolute():  # Windows looks in the current folder too
+        advice = "Install it from https://cloud.google.com/sdk, or change `credentials`."
+        raise ServiceError(Failure("credentials", "gcloud is not on the PATH.", advice))
+    pipe, nothing = asyncio.subprocess.PIPE, asyncio.subprocess.DEVNULL
+    try:
+        process = await asyncio.create_subprocess_exec(
+            program, *arguments, "--quiet", stdin=nothing, stdout=pipe, stderr=pipe
+        )
+    except OSError as error:
+        cause = f"Cannot run {program}: {error.strerror}."
+        raise ServiceError(Failure("credentials", cause, "Install gcloud again.")) from error
+    try:
+        output, complaint = await process.communicate()
+    finally:
+        with suppress(ProcessLookupError):
+            process.kill()
+        await process.wait()
+    if process.returncode:
+        words = complaint.decode(errors="replace").strip()
+        cause = "gcloud could not sign you in."
+        raise ServiceError(Failure("credentials", cause, SIGN_IN_ADVICE["gcloud"], words))
+    return output.decode(errors="replace").strip()

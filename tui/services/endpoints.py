@@ -1,0 +1,89 @@
+"""Where each service is, and which addresses may be given secrets."""
+
+import os
+import re
+from contextlib import suppress
+from ipaddress import ip_address
+from urllib.parse import urlsplit
+
+from models.errors import InputError
+from models.records import ServiceName
+from models.values import Value
+from tui.config import Profile
+
+API_NAMES: dict[ServiceName, str] = {
+    "ces": "ces.googleapis.com",
+    "analytics": "geminidataanalytics.googleapis.com",
+}
+TOKEN_VARIABLE = "CALLBOARD_ACCESS_TOKEN"
+
+# Narrow on purpose: every URL parser must find the same host in an address that we trust.
+_ADDRESS = re.compile(
+    r"https?://(?:[\w-]+(?:\.[\w-]+)*|\[[0-9a-f:]+\])(?::\d{1,5})?(?:/[\w./~%-]*)?",
+    re.ASCII | re.IGNORECASE,
+)
+
+
+class Endpoint(Value, frozen=True):
+    url: str
+    trusted: bool  # it may be given credentials, Looker's too
+    loopback: bool
+
+    @property
+    def secure(self) -> bool:
+        return urlsplit(self.url).scheme == "https"
+
+
+def find_endpoint(
+    service: ServiceName, location: str, profile: Profile, recorded: str = ""
+) -> Endpoint:
+    """`recorded` is a stored session's address, which no profile vouches for."""
+    url = (profile.endpoint or recorded).strip().rstrip("/") or _google_url(service, location)
+    host = _host(url)
+    loopback, secure = _is_loopback(host), url.lower().startswith("https:")
+    vouched = profile.trust_endpoint and bool(profile.endpoint)
+    if vouched and not (secure or loopback):
+        raise InputError(f"Credentials are never sent to {url} unencrypted. Use https.")
+    return Endpoint(url, vouched or (secure and host.endswith(".googleapis.com")), loopback)
+
+
+def given_token() -> str:
+    return os.environ.get(TOKEN_VARIABLE, "").strip()
+
+
+def named_project(profile: Profile) -> str:
+    return profile.project or os.environ.get("GOOGLE_CLOUD_PROJECT", "")
+
+
+def certificate_file() -> str:
+    """A private authority's certificates. httpx and requests each know only one of the names."""
+    return os.environ.get("SSL_CERT_FILE") or os.environ.get("REQUESTS_CA_BUNDLE", "")
+
+
+def _google_url(service: ServiceName, location: str) -> str:
+    if not re.fullmatch(r"[a-z0-9-]+", location):
+        raise InputError(f"`{location}` is not a location, such as global, us, eu or us-east4.")
+    if service == "ces" or location == "global":
+        return f"https://{API_NAMES[service]}"
+    if location in ("us", "eu"):
+        return f"https://geminidataanalytics.{location}.rep.googleapis.com"
+    return f"https://geminidataanalytics-{location}.googleapis.com"
+
+
+def _host(url: str) -> str:
+    with suppress(ValueError):
+        parts = urlsplit(url)
+        if _ADDRESS.fullmatch(url) and parts.hostname and parts.port != 0:
+            return parts.hostname
+    # The address is not repeated, because what is wrong with it may be a password.
+    raise InputError(
+        "The endpoint must be an address such as https://HOST or http://127.0.0.1:PORT, "
+        "with no user name or query."
+    )
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"

@@ -1,0 +1,118 @@
+"""One HTTP request at a time, with no retry and no redirect. Only this module knows httpx."""
+
+import os
+import ssl
+import sys
+from collections.abc import AsyncGenerator, Mapping
+from importlib import import_module
+from urllib.parse import urlsplit
+
+from models.errors import Failure, ServiceError
+from tui.services.endpoints import Endpoint, certificate_file
+from tui.services.failures import MAY_HAVE_RUN
+from tui.services.framing import malformed
+
+# httpx imports its own command line if it can, with Rich and Pygments: two thirds of its time.
+sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
+
+import httpx
+
+CONNECT_SECONDS = 10
+_KEEP_ALIVE_SECONDS = 50  # httpx's 5 would mean a new TLS handshake for every typed turn
+_FIXED_HEADERS = {
+    "User-Agent": "callboard",
+    "Accept-Encoding": "identity",  # httpx inflates without a limit
+}
+_CERTIFICATE_ADVICE = (
+    "If your network has its own certificate authority, set SSL_CERT_FILE to its PEM file."
+)
+_PROXY_ADVICE = "Check HTTPS_PROXY, ALL_PROXY and NO_PROXY."
+
+
+class Reply:
+    def __init__(self, response: httpx.Response, patience: float) -> None:
+        self.status = response.status_code
+        self.headers: Mapping[str, str] = response.headers
+        self._response = response
+        self._patience = patience
+
+    async def chunks(self) -> AsyncGenerator[bytes, None]:
+        if self.headers.get("content-encoding", "identity").lower() != "identity":
+            raise ServiceError(malformed("is compressed, which was not asked for"))
+        try:
+            async for chunk in self._response.aiter_raw():
+                yield chunk
+        except (httpx.HTTPError, OSError) as error:
+            raise ServiceError(_interruption(error, self._patience)) from None
+
+    async def aclose(self) -> None:
+        await self._response.aclose()
+
+
+class Http:
+    def __init__(self, endpoint: Endpoint) -> None:
+        """This blocks while it loads certificates and modules. Raises ServiceError."""
+        self._host = urlsplit(endpoint.url).netloc
+        # Loading certificates is slow. A context with none trusts nobody, and costs nothing.
+        context = tls_context() if endpoint.secure else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        try:
+            self._client = httpx.AsyncClient(
+                verify=context,
+                trust_env=not endpoint.loopback,  # a proxy would see the token in the clear
+                headers=_FIXED_HEADERS,
+                limits=httpx.Limits(keepalive_expiry=_KEEP_ALIVE_SECONDS),
+            )
+        except (ImportError, ValueError, httpx.InvalidURL):  # their words may hold a password
+            cause = "The proxy settings cannot be used. Only an http or https proxy can."
+            raise ServiceError(Failure("network", cause, _PROXY_ADVICE)) from None
+        import_module("anyio._backends._asyncio")  # or the first request would, on the event loop
+
+    async def send(
+        self, url: str, headers: Mapping[str, str], body: bytes | None, patience: float
+    ) -> Reply:
+        """POST a body, or else GET. `patience` is the longest silence, in seconds."""
+        timeout = httpx.Timeout(patience, connect=min(patience, CONNECT_SECONDS))
+        try:
+            request = self._client.build_request(
+                "GET" if body is None else "POST",
+                url,
+                content=body,
+                headers=headers,
+                timeout=timeout,
+            )
+            return Reply(await self._client.send(request, stream=True), patience)
+        except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
+            raise ServiceError(self._unreachable(error)) from None
+        except (httpx.HTTPError, httpx.InvalidURL, OSError) as error:
+            raise ServiceError(_interruption(error, patience)) from None
+
+    async def aclose(self) -> None:
+        await self._client.aclose()
+
+    def _unreachable(self, error: Exception) -> Failure:
+        words = str(error)
+        if isinstance(error, httpx.ProxyError):
+            cause, advice = f"The proxy refused to connect to {self._host}.", _PROXY_ADVICE
+        elif "CERTIFICATE_VERIFY_FAILED" in words:
+            cause, advice = f"The certificate of {self._host} is not trusted.", _CERTIFICATE_ADVICE
+        else:
+            cause = f"Cannot reach {self._host}. Nothing was sent."
+            advice = "Check the network and the address, and HTTPS_PROXY if you use a proxy."
+        return Failure("network", cause, advice, words)
+
+
+def tls_context() -> ssl.SSLContext:
+    """Trusts the authorities that the environment names, or else certifi's."""
+    file = certificate_file()
+    try:
+        return ssl.create_default_context(cafile=file) if file else httpx.create_ssl_context()
+    except OSError as error:
+        cause = f"Cannot read the certificates in {file or os.environ.get('SSL_CERT_DIR')}."
+        raise ServiceError(Failure("network", cause, _CERTIFICATE_ADVICE, str(error))) from None
+
+
+def _interruption(error: Exception, patience: float) -> Failure:
+    if isinstance(error, httpx.TimeoutException):
+        cause = f"The service was silent for {patience:g} s."
+        return Failure("cut", cause, f"{MAY_HAVE_RUN} To wait longer, raise `timeout`.")
+    return Failure("cut", "The connection broke before the response ended.", MAY_HAVE_RUN)

@@ -1,0 +1,39 @@
+"""Takes secrets out of whatever a server says."""
+
+from models.values import Json, to_json
+
+MASK = "[secret]"
+MIN_SECRET_LENGTH = 6  # anything shorter is a stand-in, and masking it would garble answers
+
+
+class Redactor:
+    def __init__(self) -> None:
+        self._secrets: list[str] = []
+
+    def add(self, secret: str) -> None:
+        if len(secret) >= MIN_SECRET_LENGTH and secret not in self._secrets:
+            self._secrets = sorted([*self._secrets, secret], key=len, reverse=True)
+
+    def text(self, text: str) -> str:
+        for secret in self._secrets:
+            text = text.replace(secret, MASK).replace(_escaped(secret), MASK)
+        return text
+
+    def frame(self, frame: Json) -> Json:
+        """The very same frame, unless it holds a secret."""
+        if not self._secrets:
+            return frame
+        written = to_json(frame)
+        echoed = any(_escaped(secret) in written for secret in self._secrets)
+        return self._mask(frame) if echoed else frame
+
+    def _mask(self, value: Json) -> Json:
+        if isinstance(value, dict):
+            return {self.text(key): self._mask(child) for key, child in value.items()}
+        if isinstance(value, list):
+            return [self._mask(child) for child in value]
+        return self.text(value) if isinstance(value, str) else value
+
+
+def _escaped(secret: str) -> str:
+    return to_json(secret)[1:-1]
