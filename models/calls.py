@@ -4,11 +4,7 @@ from typing import Literal, TypeAlias
 
 from models.errors import Failure, ServiceError
 
-Signal: TypeAlias = Literal[
-    "interruption",
-    "ending",  # the session is over or transferred, though sound may still follow
-    "going away",  # the server is about to disconnect
-]
+Signal: TypeAlias = Literal["interruption", "going away"]
 
 
 class Disconnected(ServiceError):

@@ -17,6 +17,7 @@ class Play(Message):
     pcm: bytes
     rate: int
     until: float  # where these samples end, in seconds of all that the speaker was ever given
+    continues: bool  # they go on from the samples before them
 
 
 class Stop(Message):

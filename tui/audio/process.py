@@ -54,7 +54,8 @@ class SoundProcess:
         await asyncio.wait([self.task], timeout=1)
 
     def _lost(self) -> None:
-        self._report(Problem(f"The {self._device} stopped answering. Check that it is connected."))
+        text = f"No {self._device} answers. Connect one, or check the sound server."
+        self._report(Problem(text))
 
     def _report(self, report: Report) -> None:
         if self._killed:
@@ -81,7 +82,7 @@ class SoundProcess:
             while True:
                 size = int.from_bytes(await process.stdout.readexactly(HEADER_BYTES))
                 self._report(unpack_report(await process.stdout.readexactly(size)))
-        except asyncio.IncompleteReadError:
+        except asyncio.IncompleteReadError:  # PortAudio aborts on some ALSA set-ups
             self._lost()
         finally:
             with suppress(ProcessLookupError):

@@ -47,8 +47,9 @@ class Speaker:
         return self._process
 
     def play(self, chunk: bytes, format: AudioFormat) -> None:
+        continues = True
         if not self._decoding or self._decoding[0] != format:
-            self._decoding = (format, Decoder(format.encoding))
+            self._decoding, continues = (format, Decoder(format.encoding)), False
         pcm = self._decoding[1].decode(chunk)
         process = self.prepare()
         if pcm and not self.playing:
@@ -57,7 +58,7 @@ class Speaker:
         for start in range(0, len(pcm), ORDER_BYTES):
             piece = pcm[start : start + ORDER_BYTES]
             self._until += len(piece) / WIDTH / format.rate
-            process.order(Play(piece, format.rate, self._until))
+            process.order(Play(piece, format.rate, self._until, continues))
 
     def next_sound(self) -> None:
         """What follows is a new sound, so half a sample of the old one must not shift it."""

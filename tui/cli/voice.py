@@ -1,9 +1,9 @@
 """Wires calls together, and makes them with no screen and no sound card."""
 
 import asyncio
-import time
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
@@ -25,10 +25,10 @@ def dialer(session: Session) -> Dial | None:
         return None
 
     async def dial(log: Sequence[Record], refresh: bool) -> Socket:
-        await asyncio.to_thread(__import__, "tui.services.ces.bidi")  # too slow for the event loop
+        await asyncio.to_thread(import_module, "tui.services.ces.bidi")  # it would stall the screen
         from tui.services.ces.bidi import open_socket
 
-        return await open_socket(cast("CesService", session.service), log, refresh)
+        return await open_socket(cast("CesService", session.service), session.profile, log, refresh)
 
     return dial
 
@@ -38,38 +38,34 @@ class HeadlessCall:
         self._session = session
         self._call = call
         self._unanswered = False  # a file was said, and no turn has finished since
-        self._active_at = time.monotonic()
 
     async def say(self, path: Path) -> None:
-        """Send a WAV file, at the pace of speech."""
+        """Begin to send a WAV file, at the pace of speech."""
         format = self._session.conversation.start.input_audio
         self._call.uplink.recite(await asyncio.to_thread(read_wav, path, format))
         self._unanswered = True
 
     async def quiet(self) -> None:
         """Wait until the agent has finished, failed, ended or asked for a tool's answer."""
-        log, conversation = self._session.log, self._session.conversation
-        self._active_at = time.monotonic()
+        call, session = self._call, self._session
         while True:
-            await log.flush()
-            if self._call.state == "ended":
+            await session.log.flush()
+            conversation = session.conversation
+            if call.state == "ended":
                 return
-            if self._call.uplink.reciting and not conversation.pending:
-                self._active_at = time.monotonic()
-            gap = time.monotonic() - self._active_at
-            expecting = self._unanswered or conversation.turn.state == "running"
-            if self._call.state == "open" and not expecting and gap > GAP_SECONDS:
-                return
-            if expecting and gap > self._session.profile.timeout:
-                cause = f"The agent was silent for {gap:.0f} seconds."
-                log.add("failure", Failure("cut", cause, "Check that the file holds speech."))
-            await asyncio.sleep(WATCH_SECONDS / 2)
+            sending = call.uplink.reciting and not conversation.pending
+            settled = call.state == "open" and not (sending or conversation.ended)
+            if settled and conversation.turn.state != "running":
+                if not self._unanswered and call.quiet_for > GAP_SECONDS:
+                    return
+                if self._unanswered and call.quiet_for > session.profile.timeout:
+                    cause = "The agent did not answer the file."
+                    session.log.add("failure", Failure("cut", cause, "Check that it holds speech."))
+            await asyncio.sleep(WATCH_SECONDS)
 
     def follow(self, events: Sequence[ev.Event]) -> None:
-        for event in events:
-            if isinstance(event, ev.Completed | ev.Failed):
-                self._unanswered = False
-            self._active_at = time.monotonic()
+        if any(isinstance(event, ev.Completed | ev.Failed) for event in events):
+            self._unanswered = False
 
 
 @asynccontextmanager

@@ -9,6 +9,7 @@ from typing import Literal, Protocol, TypeAlias
 
 from models.calls import Disconnected, Signal
 from models.errors import CallboardError, Failure, ServiceError
+from models.events import Audio, Event
 from models.records import Record
 from models.values import Json
 from tui.session.session import BREATH_SECONDS, Session
@@ -16,7 +17,7 @@ from tui.session.uplink import Uplink
 
 RECONNECT_DELAYS = (0, 0.25, 0.5, 1, 2)
 STEADY_SECONDS = 30  # a connection that lasts this long earns all its reconnections back
-GAP_SECONDS = 0.7  # without a frame, after which no more of a reply is expected
+GAP_SECONDS = 1  # of quiet, after which no more of a reply is expected
 RESUME_SECONDS = 10  # for a turn to go on after a reconnection
 WATCH_SECONDS = 0.1
 
@@ -55,14 +56,20 @@ class Call:
         self._record_microphone = record_microphone
         self._outbox: deque[Json] = deque()
         self._posted = asyncio.Event()
-        self._leaving: Signal | None = None  # the server takes no more input on this socket
-        self._active_at = 0.0
+        self._leaving = False  # the server takes no more input on this socket
+        self._active_at = time.monotonic()
         self._resumed = False  # nothing has come or gone since a reconnection
         self._earlier = self._log.recent()  # without the inputs that wait for the socket
         session.line = self._post
+        self._log.listeners.append(self._note_activity)
         self._log.add("note", "Call started.")
         self._connection = asyncio.create_task(self._stay_connected())
         self._task = asyncio.create_task(self._end())
+
+    @property
+    def quiet_for(self) -> float:
+        """Seconds since anything was said or sent. Silence and keep-alives do not count."""
+        return time.monotonic() - self._active_at
 
     def hang_up(self) -> None:
         if self._session.line == self._post:
@@ -77,6 +84,10 @@ class Call:
         self._outbox.append(frame)
         self._posted.set()
 
+    def _note_activity(self, events: Sequence[Event]) -> None:
+        if any(not isinstance(event, Audio) or event.speaker == "agent" for event in events):
+            self._active_at = time.monotonic()
+
     def _enter(self, state: CallState) -> None:
         self.state = state
         self._log.tell()
@@ -87,6 +98,7 @@ class Call:
         if not hung_up:
             self.failure = self._connection.result()
         self.hang_up()
+        self._log.listeners.remove(self._note_activity)
         await self._log.flush()
         conversation = self._session.conversation
         if self._outbox and not (self.failure or hung_up):
@@ -128,14 +140,14 @@ class Call:
 
     @property
     def _over(self) -> bool:
-        return self._leaving == "ending" or self._session.conversation.ended is not None
+        return self._session.conversation.ended is not None
 
     async def _connect(self) -> None:
         """Returns when the server has said that it is leaving, and has fallen quiet."""
         again = self.state == "reconnecting"
         socket = await self._dial(self._log.recent() if again else self._earlier, again)
         self._earlier = []
-        self._leaving, self._resumed, self._active_at = None, again, time.monotonic()
+        self._leaving, self._resumed, self._active_at = False, again, time.monotonic()
         if again:
             self._log.add("note", "Reconnected to the same session.")
         jobs = (self._listen(socket), self._write(socket), self._speak(socket), self._watch())
@@ -155,12 +167,12 @@ class Call:
         while True:
             frame, signal = await socket.receive()
             self._log.add("received", frame)
-            self._active_at, self._resumed = time.monotonic(), False
+            self._resumed = False
             if signal == "interruption":
                 await self._log.flush()  # so that the cut is logged before the next reply
-            elif signal and self._leaving != "ending":
-                self._leaving = signal
-            if self._active_at - breathed > BREATH_SECONDS:
+            elif signal == "going away":
+                self._leaving = True
+            if time.monotonic() - breathed > BREATH_SECONDS:
                 await asyncio.sleep(0)
                 breathed = time.monotonic()
 
@@ -168,7 +180,7 @@ class Call:
         with suppress(Disconnected):
             while not self._leaving:
                 if self._outbox:
-                    self._active_at, self._resumed = time.monotonic(), False
+                    self._resumed = False
                     await socket.send(self._outbox.popleft())  # so it can never go twice
                 else:
                     self._posted.clear()
@@ -182,8 +194,10 @@ class Call:
                 hold = bool(self._leaving or self._session.conversation.pending)
                 reciting = self.uplink.reciting
                 chunk = await self.uplink.next_chunk(hold)
-                if reciting and not self.uplink.reciting:
-                    self._log.tell()
+                if reciting and not hold:
+                    self._active_at = time.monotonic()
+                    if not self.uplink.reciting:
+                        self._log.tell()
                 if self._over:
                     break
                 frame = socket.audio_frame(chunk)
@@ -197,7 +211,7 @@ class Call:
         while True:
             await asyncio.sleep(WATCH_SECONDS)
             await self._log.flush()
-            quiet = time.monotonic() - self._active_at
+            quiet = self.quiet_for
             running = conversation.turn.state == "running"
             if quiet < GAP_SECONDS:
                 continue

@@ -6,7 +6,6 @@ from collections.abc import Callable, Sequence
 from models import events as ev
 from models.entries import Speech
 from models.errors import CallboardError
-from tui.audio.codecs import Decoder, level
 from tui.audio.speaker import Speaker
 from tui.config import Sound
 from tui.session.session import Session
@@ -113,8 +112,6 @@ class Player:
             self._discarding = False
         if self._discarding:
             return
-        if between_turns and (self._again or not self.speaker.playing) and _is_hush(audio):
-            return  # a keep-alive, which must not hold the microphone
         if self._again:
             self.speaker.stop()
             self._again = False
@@ -149,7 +146,3 @@ class Player:
             self._told = True
             self._failed(problem)
         self._changed()
-
-
-def _is_hush(audio: ev.Audio) -> bool:
-    return level(Decoder(audio.format.encoding).decode(audio.data)) == 0

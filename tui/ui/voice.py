@@ -116,7 +116,8 @@ class Voice:
         try:
             samples = await self._player.samples(speech)
         except CallboardError as error:
-            return self._tell_problem(str(error))
+            self._tell_problem(str(error))
+            return
         await save_file(
             self._app, "Save the reply as", "reply.wav", lambda _: to_wav(samples, speech.format)
         )
@@ -127,7 +128,8 @@ class Voice:
         try:
             samples = await asyncio.to_thread(read_wav, path.expanduser(), format)
         except CallboardError as error:
-            return self._tell_problem(str(error))
+            self._tell_problem(str(error))
+            return
         if call := self._ensure_call():
             call.uplink.recite(samples)
             self._refresh()

@@ -3,6 +3,7 @@
 import os
 import sys
 import threading
+from importlib import import_module
 from queue import Queue
 
 from tui.audio.messages import HEADER_BYTES, Found, Order, Problem, Report, pack, unpack_order
@@ -19,6 +20,7 @@ def read_orders(orders: Queue[Order]) -> None:
 
 
 def main(task: str, device: str, name: str) -> None:
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # or numpy spins up a thread for each core
     reports = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # some drivers print
 
@@ -42,6 +44,7 @@ def main(task: str, device: str, name: str) -> None:
             report(Found(sounddevice.query_devices(stream.device)["name"]))
             orders.get()
         elif device == "speaker":
+            import_module("soxr")  # later, it could take longer than the device's buffer lasts
             playback.Playback(name, report).serve(orders)
         else:
             capture.serve(name, orders, report)

@@ -58,6 +58,7 @@ class Playback:
         self._until = 0.0
         self._dry_at = 0.0  # when the device will have played all that it was given
         self._unflushed = False  # the device may hold the end of a sound
+        self._late = False  # the tape begins with a chunk that the device had to wait for
         self._reported = (0.0, 0.0)  # a time and a position
 
     def serve(self, orders: Queue[Order]) -> None:
@@ -76,7 +77,7 @@ class Playback:
             case Stop():
                 self._silence()
                 self._tape.clear()
-                self._resampler, self._paused = None, False
+                self._resampler, self._paused, self._late = None, False, False
             case Pause(paused):
                 self._paused = paused
                 if paused:
@@ -90,6 +91,7 @@ class Playback:
     def _take(self, play: Play) -> None:
         if not (self._tape.left or self._ahead() > 0 or self._resampler):
             self._tape.clear()
+            self._late = play.continues and self._unflushed
             if self._stream and self._rate != play.rate:
                 self._release()
             if not self._stream:
@@ -115,10 +117,9 @@ class Playback:
         if not self._unflushed:
             self._silence()
             self._stream.start()
-            self._write(bytes(self._size(LEAD_SECONDS)))
             self._unflushed = True
-        elif self._ahead() <= 0 and not tape.head:
-            self._write(bytes(self._size(REFILL_SECONDS)))
+        if self._ahead() <= 0 and not tape.head:
+            self._write(bytes(self._size(REFILL_SECONDS if self._late else LEAD_SECONDS)))
         if pcm := tape.read(tape.head, self._stream.write_available * WIDTH):
             self._write(amplify(pcm, self._gain))
             tape.head += len(pcm)

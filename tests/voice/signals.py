@@ -1,0 +1,38 @@
+"""Sounds to send, and ways to recognise them."""
+
+import io
+import random
+
+import numpy as np
+import soundfile
+
+
+def noise(seconds, rate=24_000, seed=0):
+    """PCM with no zero byte, so that any gap or silence stands out."""
+    return bytes(random.Random(seed).choices(range(1, 256), k=2 * round(seconds * rate)))
+
+
+def tone(hertz, seconds, rate):
+    return (8000 * np.sin(2 * np.pi * hertz * np.arange(seconds * rate) / rate)).astype("<i2")
+
+
+def pitch(pcm, rate):
+    samples = np.frombuffer(pcm, "<i2")
+    return np.abs(np.fft.rfft(samples)).argmax() * rate / len(samples)
+
+
+def sounding(pcm, rate=24_000):
+    """Seconds from the first loud sample to the last."""
+    loud = np.flatnonzero(
+        np.abs(np.frombuffer(bytes(pcm[: len(pcm) & ~1]), "<i2") // 500 * 1.0) > 1
+    )
+    return (loud[-1] - loud[0]) / rate if len(loud) else 0
+
+
+def wav(pcm, rate, **options):
+    file = io.BytesIO()
+    samples = np.frombuffer(pcm, "<i2") if isinstance(pcm, bytes) else pcm
+    soundfile.write(
+        file, samples / 32768 if options else samples, rate, **{"format": "WAV"} | options
+    )
+    return file.getvalue()

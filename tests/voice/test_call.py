@@ -1,0 +1,251 @@
+import asyncio
+import json
+
+import pytest
+
+from models import events as ev
+from models.entries import Reply, Speech
+from models.inputs import Answer, Dial, Say, SetVariables, Trigger
+from tests.support.waiting import until
+from tests.voice.signals import noise
+from tests.voice.switchboard import COMPLETED, audio, open_session, output
+from tui.cli.voice import dialer
+from tui.services.ces import bidi
+from tui.session import call as call_module
+from tui.session.call import Call
+
+TOKEN = "a-token-for-the-test"
+
+
+@pytest.fixture(autouse=True)
+def hurried(monkeypatch):
+    monkeypatch.setattr(call_module, "RECONNECT_DELAYS", (0, 0))
+    monkeypatch.setattr(call_module, "GAP_SECONDS", 0.1)
+
+
+@pytest.fixture
+async def place():
+    calls = []
+
+    def place(session, **options):
+        calls.append(Call(session, dialer(session), **options))
+        return calls[-1]
+
+    yield place
+    for call in calls:
+        call.hang_up()
+        await call.ended()
+
+
+def kinds(session):
+    return [record.kind for record in session.log.recent()]
+
+
+def state(session):
+    return session.conversation.turn.state
+
+
+async def test_inputs_wait_for_the_socket_and_only_unlogged_silence_goes_between(
+    switchboard, place
+):
+    settings = {"input_encoding": "MULAW", "input_rate": 8000, "noise_suppression": "high"}
+    session = open_session(switchboard.url, **settings)
+    place(session, record_microphone=True)
+    session.send(SetVariables({"tier": "gold"}), Say("Hello"))
+    session.send(Dial("1#"))
+    line = await switchboard.line()
+    await line.more_chunks()
+    assert switchboard.handshakes[0].path == (
+        "/ws/google.cloud.ces.v1.SessionService/BidiRunSession/locations/us"
+    )
+    assert line.config["inputAudioConfig"] == {
+        "audioEncoding": "MULAW",
+        "sampleRateHertz": 8000,
+        "noiseSuppressionLevel": "high",
+    }
+    assert line.inputs == [
+        {"variables": {"tier": "gold"}, "willContinue": True},
+        {"text": "Hello"},
+        {"dtmf": "1#"},
+    ]
+    assert set(line.chunks) == {b"\xff" * 640}
+    assert kinds(session) == ["start", "note", "sent", "sent"]
+
+
+@pytest.mark.parametrize("recorded", [False, True])
+async def test_speech_is_logged_only_when_asked(switchboard, session, place, recorded):
+    place(session, record_microphone=recorded).uplink.recite(pcm := noise(0.2))
+    line = await switchboard.line()
+    await until(lambda: pcm in line.sound)
+    await session.log.flush()
+    assert kinds(session).count("sent") == (3 if recorded else 0)
+
+
+async def test_speech_waits_behind_silence_until_a_tool_is_answered(switchboard, session, place):
+    call = place(session)
+    session.send(Say("Order?"))
+    line = await switchboard.line()
+    await line.send(output(toolCalls={"toolCalls": [{"id": "1", "displayName": "find"}]}))
+    await until(lambda: state(session) == "waiting")
+    await line.more_chunks(2)
+    call.uplink.recite(pcm := noise(0.1))
+    await line.more_chunks()
+    assert not any(line.sound)
+    session.send(Answer.result(session.conversation.pending[0].call, "shipped"))
+    await until(lambda: pcm in line.sound)
+    assert line.inputs[-1]["toolResponses"]["toolResponses"][0]["id"] == "1"
+
+
+@pytest.mark.parametrize("how", ["goAway", "drop", "expired token"])
+async def test_it_reconnects_with_a_fresh_token_and_repeats_nothing(
+    switchboard, place, monkeypatch, how
+):
+    monkeypatch.setenv("CALLBOARD_ACCESS_TOKEN", TOKEN)
+    session = open_session(switchboard.url)
+    place(session)
+    session.send(Trigger("welcome"))
+    first = await switchboard.line()
+    await first.send(output(text="Hi"), COMPLETED)
+    await until(lambda: first.inputs and state(session) == "done")
+    monkeypatch.setenv("CALLBOARD_ACCESS_TOKEN", "a-fresher-token")
+    if how == "goAway":
+        await first.send({"goAway": {}})
+    elif how == "drop":
+        first.socket.transport.abort()
+    else:
+        await first.socket.close(1008, "generic::unauthenticated: expired")
+    second = await switchboard.line(1)
+    session.send(Say("Still there?"))
+    await until(lambda: second.inputs)
+    assert second.inputs == [{"text": "Still there?"}]
+    assert second.config == first.config
+    assert switchboard.handshakes[1].headers["Authorization"] == "Bearer a-fresher-token"
+    assert "failure" not in kinds(session)
+
+
+async def test_reconnections_are_bounded(switchboard, session, place):
+    switchboard.script = lambda line: line.socket.close(1011, "internal")
+    call = place(session)
+    await call.ended()
+    assert len(switchboard.lines) == 3
+    assert "keeps dropping" in call.failure.cause
+    assert session.line is None
+
+
+async def test_a_turn_lost_in_a_drop_fails_and_the_call_goes_on(
+    switchboard, session, place, monkeypatch
+):
+    monkeypatch.setattr(call_module, "RESUME_SECONDS", 0.1)
+    call = place(session)
+    session.send(Say("Pay"))
+    first = await switchboard.line()
+    await until(lambda: first.inputs)
+    first.socket.transport.abort()
+    await until(lambda: state(session) == "failed")
+    assert (call.state, (await switchboard.line(1)).inputs) == ("open", [])
+
+
+@pytest.mark.parametrize(
+    ("frames", "code", "reason"),
+    [
+        ([{"endSession": {}}], 1000, ""),
+        ([output(payload={"transferToNga": "projects/p/locations/us/apps/b"})], 1011, ""),
+        ([COMPLETED], 1007, "generic::failed_precondition: over"),
+    ],
+    ids=["endSession", "transfer", "failed precondition"],
+)
+async def test_a_normal_ending_keeps_the_trailing_sound(
+    switchboard, session, place, monkeypatch, frames, code, reason
+):
+    monkeypatch.setattr(call_module, "GAP_SECONDS", 20)
+    call = place(session)
+    session.send(Say("Bye"))
+    line = await switchboard.line()
+    await until(lambda: line.inputs)
+    await line.send(output(text="Goodbye"), *frames, audio(noise(0.5)))
+    await line.socket.close(code, reason)
+    await call.ended()
+    assert (call.failure, state(session), len(switchboard.lines)) == (None, "done", 1)
+    assert session.conversation.latest(Speech).seconds == 0.5
+    assert session.conversation.latest(Reply).text == "Goodbye"
+
+
+async def test_it_hangs_up_after_the_end_though_keep_alives_go_on(switchboard, session, place):
+    async def script(line):
+        await line.send({"endSession": {}})
+        while True:
+            await line.send(output())
+            await asyncio.sleep(0.01)
+
+    switchboard.script = script
+    call = place(session)
+    await call.ended()
+    assert call.failure is None
+
+
+@pytest.mark.parametrize(
+    ("code", "reason", "words"),
+    [
+        (1008, "", "The endpoint wants credentials"),
+        (1007, "generic::invalid_argument: rate", "audio settings"),
+        (1011, "generic::resource_exhausted: Run", "quota"),
+        (1000, "", "middle of a turn"),
+    ],
+)
+async def test_a_close_code_becomes_a_cause_and_a_next_step(
+    switchboard, session, place, code, reason, words
+):
+    switchboard.script = lambda line: line.socket.close(code, reason)
+    call = place(session)
+    session.send(Say("Hello"))
+    await call.ended()
+    failure = session.conversation.latest(ev.Failed).failure
+    assert words in str(failure)
+    assert reason in failure.server_words
+    assert (failure.status, state(session), len(switchboard.lines)) == (code, "failed", 1)
+
+
+@pytest.mark.parametrize(
+    ("data", "words"),
+    [("<html>", "not JSON"), ('{"a":' * 200, "nested deeper"), (" " * 5000, "above the limit")],
+    ids=["not JSON", "deep", "large"],
+)
+async def test_a_frame_past_the_limits_ends_the_call(
+    switchboard, session, place, monkeypatch, data, words
+):
+    monkeypatch.setattr(bidi, "MAX_FRAME_SIZE", 4000)
+    switchboard.script = lambda line: line.socket.send(data.encode())
+    call = place(session)
+    await call.ended()
+    assert words in call.failure.cause
+
+
+async def test_the_token_passes_no_redirect_or_proxy_and_reaches_no_record(
+    switchboard, server, place, monkeypatch
+):
+    def redirect(connection):
+        response = connection.respond(307, "")
+        response.headers["Location"] = f"/elsewhere?{TOKEN}"
+        return response
+
+    switchboard.refuse = redirect
+    monkeypatch.setenv("CALLBOARD_ACCESS_TOKEN", TOKEN)
+    monkeypatch.setenv("HTTPS_PROXY", server.url)
+    session = open_session(switchboard.url)
+    call = place(session)
+    await call.ended()
+    assert "redirected" in call.failure.cause
+    assert len(switchboard.handshakes) == 1
+    assert TOKEN not in json.dumps([record.data for record in session.log.recent()])
+
+
+async def test_hanging_up_does_not_wait_for_a_deaf_server(switchboard, session, place):
+    call = place(session)
+    session.send(Say("Hello"))
+    line = await switchboard.line()
+    await until(lambda: line.inputs)
+    line.socket.transport.pause_reading()
+    call.hang_up()
+    await call.ended()
+    line.socket.transport.abort()
+    assert (state(session), session.line) == ("stopped", None)

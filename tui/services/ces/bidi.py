@@ -1,0 +1,187 @@
+"""The BidiRunSession WebSocket. Only this module of the client knows websockets."""
+
+import asyncio
+import base64
+import logging
+import ssl
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+from urllib.parse import urlsplit
+
+from msgspec.structs import replace
+from websockets.asyncio.client import ClientConnection, connect
+from websockets.exceptions import ConnectionClosed, InvalidProxy, InvalidStatus, WebSocketException
+from websockets.frames import CloseCode
+
+from models.calls import Disconnected, Signal
+from models.errors import Failure, ServiceError
+from models.records import Record, Start, latest_start
+from models.sound import AudioFormat
+from models.values import Json, JsonObject, to_json_bytes
+from tui.config import Profile
+from tui.services import failures
+from tui.services.background import in_background
+from tui.services.ces.closes import explain_close
+from tui.services.ces.history import known_variables
+from tui.services.ces.service import CLIENT_ROLE, CesService
+from tui.services.client import Client, Request, logger
+from tui.services.framing import MAX_FRAME_SIZE, malformed, parse_frame
+
+OPEN_SECONDS = 10
+CLOSE_SECONDS = 0.5  # the library would wait ten for a server that does not answer a close
+_BACKGROUND_BYTES = 1 << 20  # a larger frame is parsed off the event loop
+
+# The library logs the handshake's headers, and prints a failed ping on the screen.
+_NO_LOG = logging.Logger("bidi", logging.CRITICAL + 1)
+
+
+class _Connect(connect):
+    def process_redirect(self, exc: Exception) -> Exception:
+        """The library follows redirects, and older releases take the token along."""
+        return exc
+
+
+class BidiSocket:
+    def __init__(
+        self, connection: ClientConnection, http: Client, situation: failures.Situation
+    ) -> None:
+        self._connection = connection
+        self._http = http
+        self._situation = situation
+        self._served = False
+
+    def audio_frame(self, samples: bytes) -> Json:
+        return {"inputs": [{"audio": base64.b64encode(samples).decode()}]}
+
+    async def send(self, frame: Json) -> None:
+        """A socket takes one input at a time, and would answer each that does not hold it back."""
+        *held, last = frame["inputs"]
+        for item in held:
+            await self.write({"realtimeInput": item | {"willContinue": True}})
+        await self.write({"realtimeInput": last})
+
+    async def write(self, message: JsonObject) -> None:
+        try:
+            await self._connection.send(to_json_bytes(message), text=True)
+        except ConnectionClosed as closed:
+            raise self._disconnected(closed) from None
+
+    async def receive(self) -> tuple[Json, Signal | None]:
+        try:
+            data = await self._connection.recv(decode=False)
+        except ConnectionClosed as closed:
+            raise self._disconnected(closed) from None
+        large = len(data) > _BACKGROUND_BYTES
+        frame = await in_background(lambda: self._parse(data)) if large else self._parse(data)
+        self._served = True
+        match frame:
+            case {"interruptionSignal": dict()}:
+                return frame, "interruption"
+            case {"goAway": dict()}:
+                return frame, "going away"
+        return frame, None
+
+    async def aclose(self) -> None:
+        try:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(CLOSE_SECONDS):
+                    await self._connection.close()
+        finally:
+            self._connection.transport.abort()
+
+    def _parse(self, data: bytes) -> Json:
+        frame = self._http.redactor.frame(parse_frame(data))
+        if failures.is_error(frame):
+            raise ServiceError(failures.stream_failure(frame, self._situation))
+        return frame
+
+    def _disconnected(self, closed: ConnectionClosed) -> Disconnected:
+        ours = None if closed.rcvd_then_sent else closed.sent
+        if ours and ours.code == CloseCode.MESSAGE_TOO_BIG:
+            problem = f"has a message above the limit of {MAX_FRAME_SIZE >> 20} MB"
+            return Disconnected(malformed(problem), "refused")
+        code, reason = (closed.rcvd.code, closed.rcvd.reason) if closed.rcvd else (1006, "")
+        logger.info("The call closed with code %d", code)
+        return explain_close(code, self._http.redactor.text(reason), self._served, self._situation)
+
+
+async def open_socket(
+    service: CesService, profile: Profile, log: Sequence[Record], refresh: bool
+) -> BidiSocket:
+    """Connect to the session of this log, and send its config. Raises ServiceError."""
+    http, start = service.http, latest_start(log)
+    config = service.config(log) | _audio_configs(start, profile)
+    situation = http.situation(Request(config["session"], CLIENT_ROLE))
+    url = (
+        f"{'wss' if http.endpoint.secure else 'ws'}://{http.base_url.partition('://')[2]}"
+        f"/ws/google.cloud.ces.{profile.api_version}.SessionService"
+        f"/BidiRunSession/locations/{start.location}"
+    )
+    try:
+        connection = await _connect(http, url, refresh, situation)
+    except Disconnected as error:
+        if error.failure.status != 401 or refresh or not http.credentials.renewable:
+            raise
+        connection = await _connect(http, url, True, situation)
+    socket = BidiSocket(connection, http, situation)
+    with suppress(Disconnected):  # reading tells why, after any frames that came first
+        await socket.write({"config": config})
+        if variables := known_variables(config.get("historicalContexts", [])):
+            await socket.write({"realtimeInput": {"variables": variables, "willContinue": True}})
+    return socket
+
+
+def _audio_configs(start: Start, profile: Profile) -> JsonObject:
+    def stated(format: AudioFormat) -> JsonObject:
+        return {"audioEncoding": format.encoding, "sampleRateHertz": format.rate}
+
+    level = profile.noise_suppression
+    suppression = {"noiseSuppressionLevel": level} if level else {}
+    return {
+        "inputAudioConfig": stated(start.input_audio) | suppression,
+        "outputAudioConfig": stated(start.output_audio),
+    }
+
+
+async def _connect(
+    http: Client, url: str, refresh: bool, situation: failures.Situation
+) -> ClientConnection:
+    headers = await http.headers(refresh=refresh)
+    tls: dict[str, Any] = {"ssl": await in_background(_tls)} if http.endpoint.secure else {}
+    logger.info("Calling %s", url)
+    try:
+        return await _Connect(
+            url,
+            additional_headers=headers,
+            user_agent_header="callboard",
+            proxy=None if http.endpoint.loopback else True,  # a proxy would see the token
+            compression=None,
+            max_size=MAX_FRAME_SIZE,
+            open_timeout=OPEN_SECONDS,
+            logger=_NO_LOG,
+            **tls,
+        )
+    except InvalidStatus as error:
+        status, body = error.response.status_code, bytes(error.response.body)
+        stated = {name.lower(): value for name, value in error.response.headers.raw_items()}
+        failure = failures.refusal(status, stated, body, situation)
+        words = http.redactor.text(failure.server_words)[: failures.MAX_SERVER_WORDS]
+        failure = replace(failure, server_words=words)
+        raise Disconnected(failure, "dropped" if status >= 500 else "refused") from None
+    except (InvalidProxy, ImportError):  # their words may hold a password
+        cause = "The proxy settings cannot be used. Only an http or https proxy can."
+        raise ServiceError(Failure("network", cause, "Check HTTPS_PROXY and NO_PROXY.")) from None
+    except (OSError, ValueError, WebSocketException) as error:
+        cause = f"Cannot open a call to {urlsplit(url).netloc}."
+        advice = "Check the network, and that any proxy lets WebSockets through."
+        if isinstance(error, ssl.SSLCertVerificationError):
+            advice = "Its certificate is not trusted. SSL_CERT_FILE can name your own authority."
+        words = http.redactor.text(str(error))[: failures.MAX_SERVER_WORDS]
+        raise Disconnected(Failure("network", cause, advice, words), "dropped") from None
+
+
+def _tls() -> ssl.SSLContext:
+    from tui.services.http import tls_context
+
+    return tls_context()
