@@ -29,7 +29,7 @@ Rows: TypeAlias = Annotated[list[JsonObject], PlainValidator(_same_rows)]  # nev
 class TextMessage(Wire):
     parts: list[str] = []
     text_type: EnumValue = 0
-    thought_signature: str = ""  # base64, only ever sent back
+    thought_signature: bytes = b""
 
     @property
     def type_name(self) -> str:

@@ -157,7 +157,7 @@ def _named_result(spec: JsonObject) -> str:
 def _step_name(message: wire.SystemMessage) -> str:
     if message.text:
         return _STEPS.get(message.text.type_name, "Answer")
-    for field in message.model_fields_set:
+    for field in sorted(message.model_fields_set):
         kind = json_name(field)
         inner = getattr(getattr(message, field), "model_fields_set", ())
         for path in (kind, *(f"{kind}.{json_name(name)}" for name in sorted(inner))):

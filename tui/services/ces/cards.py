@@ -22,9 +22,10 @@ def card(item: JsonObject, title: str = "") -> Card:
     title = take_text(rest, "title", "name", "displayName") or title
     subtitle = take_text(rest, "subtitle")
     text = take_text(rest, "text", "description")
-    price_first = sorted(rest.items(), key=lambda field: field[0] != "price")
+    # A payload's keys come in any order.
+    ordered = sorted(rest.items(), key=lambda field: (field[0] != "price", field[0] == "total"))
     facts, links = [], []
-    for key, value in price_first:
+    for key, value in ordered:
         for label, shown in _facts(words(key), value, 1):
             if _URL.fullmatch(shown):
                 links.append(Link(_ADDRESS_SUFFIX.sub("", label).capitalize(), shown))
