@@ -1,0 +1,62 @@
+"""What can be read from a Vega-Lite spec without compiling it. The spec may be broken."""
+
+import csv
+import io
+from collections import deque
+from collections.abc import Iterator
+from contextlib import suppress
+
+from models.tables import Column, Table
+from models.values import Json, JsonObject
+
+_COMPOSITIONS = ("layer", "spec", "concat", "hconcat", "vconcat")
+_DELIMITERS = {"csv": ",", "tsv": "\t"}
+
+
+def chart_title(spec: JsonObject) -> str:
+    title = spec.get("title")
+    text = title.get("text") if isinstance(title, dict) else title
+    lines = text if isinstance(text, list) else [text]
+    return " ".join(line for line in lines if isinstance(line, str))
+
+
+def chart_table(spec: JsonObject) -> Table | None:
+    """The spec's inline rows: the longest list, where its views have several."""
+    rows = max((_rows(view.get("data"), spec) for view in _views(spec)), key=len)
+    names = dict.fromkeys(name for row in rows for name in row)
+    if not names:
+        return None
+    return Table(tuple(Column(name) for name in names), rows, chart_title(spec))
+
+
+def _views(spec: JsonObject) -> Iterator[JsonObject]:
+    waiting = deque([spec])
+    while waiting:
+        yield (view := waiting.popleft())
+        for key in _COMPOSITIONS:
+            children = view[key] if isinstance(view.get(key), list) else [view.get(key)]
+            waiting.extend(child for child in children if isinstance(child, dict))
+
+
+def _rows(data: Json, spec: JsonObject) -> list[JsonObject]:
+    match data, spec.get("datasets"):
+        case {"values": values}, _:
+            pass
+        case {"name": str(name)}, dict(datasets):
+            values = datasets.get(name)
+        case _:
+            return []
+    match values, data.get("format"):
+        case list(), _:
+            return [row if isinstance(row, dict) else {"data": row} for row in values]
+        case {"features": list(features)}, _:
+            return _rows({"values": [_properties(feature) for feature in features]}, spec)
+        case str(), {"type": "csv" | "tsv" as kind}:
+            with suppress(csv.Error):
+                names, *lines = [*csv.reader(io.StringIO(values), delimiter=_DELIMITERS[kind]), []]
+                return [dict(zip(names, line, strict=False)) for line in lines if line]
+    return []
+
+
+def _properties(feature: Json) -> Json:
+    return (feature.get("properties") or {}) if isinstance(feature, dict) else feature

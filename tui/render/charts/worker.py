@@ -1,0 +1,66 @@
+"""The studio's child: answers pickled jobs on its standard streams until they close."""
+
+import ctypes
+import faulthandler
+import os
+import pickle
+import re
+import signal
+import sys
+from collections.abc import Callable
+
+from tui.render.charts import bitmaps, compiler, figure
+
+_PR_SET_PDEATHSIG = 1
+_SMALL_CHART = {"data": {"values": [{"n": 1}]}, "mark": "bar", "encoding": {"x": {"field": "n"}}}
+
+JOBS: dict[str, Callable[..., object]] = {
+    "warm": lambda: figure.draw(_SMALL_CHART, 40, None, None),
+    "draw": figure.draw,
+    "svg": compiler.to_svg,
+    "png": compiler.to_png,
+    "half_blocks": bitmaps.half_blocks,
+    "bitmap": bitmaps.to_png,
+}
+
+
+def serve(time_limit: float, memory_limit: int) -> None:
+    _confine(memory_limit)
+    replies = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # Vega logs to standard output
+    while sys.stdin.buffer.peek(1):  # type: ignore[union-attr]
+        job, arguments = pickle.load(sys.stdin.buffer)
+        # This watchdog is a C thread, so it fires even while vl-convert holds the GIL.
+        faulthandler.dump_traceback_later(time_limit, exit=True)
+        try:
+            reply = "", JOBS[job](*arguments)
+        except MemoryError:
+            return
+        except Exception as error:
+            reply = _reason(error), None
+        faulthandler.cancel_dump_traceback_later()
+        replies.write(pickle.dumps(reply))
+        replies.flush()
+
+
+def _confine(memory_limit: int) -> None:
+    """Elsewhere V8 limits its own heap, and a busy orphan lasts only until the time limit."""
+    if sys.platform == "linux":
+        import resource
+
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        _, hard = resource.getrlimit(resource.RLIMIT_DATA)
+        if hard == resource.RLIM_INFINITY or hard > memory_limit:
+            resource.setrlimit(resource.RLIMIT_DATA, (memory_limit, memory_limit))
+
+
+def _reason(error: Exception) -> str:
+    """vl-convert's errors are a heading, a message and a JavaScript stack."""
+    message = re.sub(r"\A.* failed:\n(\w*Error: )?", "", str(error))
+    return message.strip().partition("\n")[0] or type(error).__name__
+
+
+if __name__ == "__main__":
+    serve(float(sys.argv[1]), int(sys.argv[2]))
+    os._exit(0)

@@ -1,0 +1,45 @@
+"""Pictures as half blocks. The studio's child decodes them."""
+
+from models.errors import CallboardError
+from models.events import Picture
+from tui.render.charts import ChartStudio
+from tui.render.lines import MUTED, WARNING, Line, one_line, shorten
+from tui.render.wrap import wrap
+
+MAX_BYTES = 32 << 20
+BITMAP_BOX = (2560, 2560)
+
+
+async def picture_lines(
+    picture: Picture, width: int, height: int | None, background: str | None, studio: ChartStudio
+) -> list[Line]:
+    """The picture, or the reason that it cannot be shown. With no background, a description."""
+    if background is None:
+        return wrap([(f"Picture ({describe(picture)})", MUTED)], width)
+    try:
+        lines: list[Line] = await studio.run(
+            "half_blocks", _data(picture), is_svg(picture), width, height, background
+        )
+    except CallboardError as error:
+        return wrap([(f"Picture not shown ({describe(picture)}): {error}", WARNING)], width)
+    return lines
+
+
+async def picture_png(picture: Picture, studio: ChartStudio) -> bytes:
+    """The picture as plain pixels, which any program can safely be given."""
+    return bytes(await studio.run("bitmap", _data(picture), is_svg(picture), BITMAP_BOX))
+
+
+def is_svg(picture: Picture) -> bool:
+    return "svg" in picture.mime_type.lower()
+
+
+def describe(picture: Picture) -> str:
+    kind = shorten(one_line(picture.mime_type), 40) or "unknown type"
+    return f"{kind}, {max(1, round(len(picture.data) / 1000)):,} kB"
+
+
+def _data(picture: Picture) -> bytes:
+    if len(picture.data) > MAX_BYTES:
+        raise CallboardError(f"it is larger than {MAX_BYTES >> 20} MB.")
+    return picture.data
