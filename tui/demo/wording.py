@@ -11,7 +11,7 @@ _FILLER = frozenset(
         r"\w+",
         """a about an and any are at be been by can could d did do does for from get give had has
         have i in is it like ll m me my now of ok okay on our please s see show so some tell that
-        the their there this to us want was we were what which will with would you your""",
+        the their there this to want was we were what which with would you your""",
     )
 )
 

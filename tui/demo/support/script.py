@@ -15,7 +15,7 @@ _GREETING = Phrase("hello|hi|hey|morning|afternoon|evening", "good")
 _GREETING_EVENT = Phrase("welcome|start|hello|greeting", "session sys")
 _KEYPAD = {"1": actions.TRACK, "2": actions.PLANTS, "3": actions.HOURS, "0": actions.PERSON}
 _CALL_SCRIPT = (actions.PLANTS, actions.TRACK, actions.DOCTOR, actions.HOURS, actions.GOODBYE)
-_TRACKING = "where track tracking status find check look up lookup number when arrive hi hello"
+_TRACKING = "where track tracking status find check look up lookup number when will arrive hi hello"
 _MENU = """
 
 | Ask me to | And see |
