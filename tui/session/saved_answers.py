@@ -1,0 +1,82 @@
+"""Answers kept between sessions, by tool: named ones, the last given, and one never sent."""
+
+import json
+
+from msgspec import Struct, ValidationError, convert, to_builtins
+
+from models.errors import InputError
+from models.inputs import Answer
+from models.values import Json, Value, to_json_bytes
+from tui.files import data_folder, read_text, write_private
+from tui.session.answer_json import answer_text
+
+FILE_LIMIT = 8 << 20
+
+
+class Written(Value, frozen=True):
+    """An answer as it stands in the editor, so perhaps unfinished."""
+
+    text: str
+    error: bool = False
+
+    @classmethod
+    def of(cls, answer: Answer) -> "Written":
+        response = answer.response
+        if answer.failed and len(response) == 1:
+            return cls(_error_text(response["error"]), error=True)
+        wrapped = response.keys() == {"output"} and not isinstance(response["output"], dict)
+        return cls(answer_text(response["output"] if wrapped else response))
+
+
+def is_json_error(text: str) -> bool:
+    """An error is plain words, unless it begins as JSON does."""
+    return text.lstrip().startswith(("{", "[", '"'))
+
+
+def _error_text(error: Json) -> str:
+    is_words = isinstance(error, str) and error.isprintable() and not is_json_error(error)
+    return error if is_words and error.strip() == error != "" else answer_text(error)
+
+
+class Saved(Struct, omit_defaults=True):
+    named: dict[str, Written] = {}
+    last: Written | None = None
+    unsent: Written | None = None
+
+
+class SavedAnswers:
+    """Reads the file for each change, since another Callboard may have written it."""
+
+    def __init__(self) -> None:
+        self.path = data_folder() / "answers.json"
+
+    def read(self) -> dict[str, Saved]:
+        if not self.path.exists():
+            return {}
+        try:
+            return convert(json.loads(read_text(self.path, FILE_LIMIT)), dict[str, Saved])
+        except (ValueError, RecursionError, ValidationError) as error:
+            raise InputError(f"{self.path} is damaged: {error}. Mend or delete it.") from error
+
+    def name(self, tool: str, name: str, written: Written | None) -> None:
+        """Save an answer under a name, or with None forget the name."""
+        tools = self.read()
+        named = tools.setdefault(tool, Saved()).named
+        if written:
+            named[name] = written
+        else:
+            named.pop(name, None)
+        self._write(tools)
+
+    def remember(self, answers: dict[str, Written], sent: bool) -> None:
+        tools = self.read()
+        for tool, written in answers.items():
+            saved = tools.setdefault(tool, Saved())
+            saved.last, saved.unsent = (written, None) if sent else (saved.last, written)
+        self._write(tools)
+
+    def _write(self, tools: dict[str, Saved]) -> None:
+        data = to_json_bytes(to_builtins(tools))
+        if len(data) > FILE_LIMIT:
+            raise InputError(f"{self.path} would pass its limit of {FILE_LIMIT >> 20} MB.")
+        write_private(self.path, data)

@@ -1,0 +1,240 @@
+"""One draft on the screen: as a form with the editor on its current field, or as text."""
+
+from collections.abc import Callable
+
+from textual import events
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.strip import Strip
+from textual.widget import Widget
+from textual.widgets.text_area import Selection
+
+from models.tool_schema import MISSING, Path
+from tui.render.lines import FAINT, Line, line_width, shorten
+from tui.session.saved_answers import Written
+from tui.ui.dialogs import literal
+from tui.ui.paint import painter
+from tui.ui.tools.desk import tidy
+from tui.ui.tools.draft import Draft
+from tui.ui.tools.editor import Editor
+from tui.ui.tools.form import Form
+from tui.ui.tools.form_lines import label_width, placeholder, row_line
+
+TEXT_ROWS = 6  # the least that the editor asks for
+
+
+class AnswerView(Widget):
+    DEFAULT_CSS = """
+    AnswerView { height: 1fr; min-height: 1; background: $background; }
+    AnswerView > Editor { scrollbar-size: 1 0; }
+    AnswerView > Editor:focus { background: $panel; }
+    AnswerView.-error > Editor { color: $error; }
+    """
+    BINDINGS = [
+        Binding("down", "move(1)", "Next row", show=False, id="form.down"),
+        Binding("up", "move(-1)", "Previous row", show=False, id="form.up"),
+        Binding("pagedown", "page(1)", "Next page", show=False, id="form.page_down"),
+        Binding("pageup", "page(-1)", "Previous page", show=False, id="form.page_up"),
+        Binding("tab", "hop(1)", "Next field", show=False, id="form.next"),
+        Binding("shift+tab", "hop(-1)", "Previous field", show=False, id="form.previous"),
+        Binding("enter", "enter", "Next field, or open a group", show=False, id="form.enter"),
+        Binding("ctrl+d", "unset", "Remove the field or item", show=False, id="form.remove"),
+        Binding("ctrl+z", "undo", "Undo", show=False, id="form.undo"),
+    ]
+
+    def __init__(self, changed: Callable[[], None]) -> None:
+        super().__init__()
+        self.changed = changed
+        self.editor = Editor(self._admit, self._edited)
+        self.draft: Draft | None = None
+        self._version = 0
+        self._top = 0
+        self._labels = 0
+        self._doubted: set[Path] = set()
+        self._at_start = True  # nothing has been done in this form yet
+
+    def compose(self) -> ComposeResult:
+        yield self.editor
+
+    @property
+    def form(self) -> Form | None:
+        return self.draft.shown_form if self.draft else None
+
+    def show(self, draft: Draft | None) -> None:
+        """The editor is loaded again only if something else has changed the draft."""
+        if draft is not self.draft or (draft and draft.version != self._version):
+            self._at_start = True
+            self.draft, self._version = draft, draft.version if draft else 0
+            self._load()
+        self._arrange()
+
+    def point_at(self, line: int, column: int) -> None:
+        self.editor.move_cursor(self.editor.clamp_visitable((line - 1, column - 1)))
+
+    def go_to(self, path: Path) -> None:
+        if form := self.form:
+            form.go_to(path)
+            self._moved()
+
+    def choose(self, index: int) -> None:
+        self._change(lambda form: form.choose(form.row.choices[index]))
+
+    def _load(self) -> None:
+        editor, form, draft = self.editor, self.form, self.draft
+        failing = bool(draft and draft.failing)
+        editor.is_field, editor.is_json = bool(form), not form and not failing
+        editor.soft_wrap = not form
+        self.set_class(failing, "-error")
+        editor.load_text(form.row.text if form else draft.written.text if draft else "")
+        editor.suggestion = ""
+        end = editor.document.end
+        if form:  # selected, so that typing replaces it
+            editor.selection = Selection((0, 0), end)
+        elif end[0] < TEXT_ROWS:
+            editor.move_cursor(end)
+
+    def _arrange(self) -> None:
+        form, styles = self.form, self.editor.styles
+        width, height = self.size.width, max(self.size.height, 1)
+        if not form or not self.draft:
+            hint = "What went wrong?" if self.has_class("-error") else "The result, as JSON"
+            styles.offset, styles.width, styles.height = (0, 0), "1fr", "1fr"
+            self.styles.max_height = max(TEXT_ROWS, self.editor.wrapped_document.height + 1)
+        else:
+            self._top = min(max(self._top, form.index - height + 1), form.index)
+            self._top = max(min(self._top, len(form.rows) - height), 0)
+            self._labels = label_width(form, width)
+            strict = self.draft.warned
+            self._doubted = {path for path, advice in form.problems if strict or advice != MISSING}
+            room = max(width - self._labels - self._bar_width(form), 4)
+            hint = shorten(placeholder(form.row), room - 2)
+            styles.offset, styles.width = (self._labels, form.index - self._top), room
+            styles.height = 1
+            self.styles.max_height = len(form.rows)
+        if str(self.editor.placeholder) != (hint or " "):
+            self.editor.placeholder = literal(hint or " ")
+        self.refresh()
+
+    def on_resize(self) -> None:
+        self._arrange()
+
+    def _bar_width(self, form: Form) -> int:
+        return 1 if len(form.rows) > self.size.height > 0 else 0
+
+    def render_line(self, y: int) -> Strip:
+        form, (width, height) = self.form, self.size
+        line: Line = []
+        if form and (index := self._top + y) < len(form.rows):
+            row, room = form.rows[index], width - self._bar_width(form)
+            line = row_line(row, self._labels, room, index == form.index, row.path in self._doubted)
+            if room < width:
+                thumb = form.index * (height - 1) // (len(form.rows) - 1)
+                line.append(((" " * (room - line_width(line))) + "▕▐"[y == thumb], FAINT))
+        return painter(self.app).window(line, 0, width)
+
+    def _admit(self, text: str) -> bool:
+        draft, form = self.draft, self.form
+        if not draft or not form:
+            return bool(draft)
+        if self._at_start and text.lstrip().startswith(("{", "[")):
+            # The form may have opened a moment ago, under someone who set out to type JSON.
+            draft.close_form()
+            draft.fill(Written(tidy(text) if len(text) > 1 else text))
+            draft.touch()
+            self.changed()
+            return False
+        whole = self.editor.selected_text == self.editor.text
+        if text == " " and whole and form.row.choices and form.row.shape != "shut":
+            self._change(lambda form: form.cycle(1))
+            return False
+        return form.row.shape == "field" or (self._enter_group(form) and text != " ")
+
+    def _enter_group(self, form: Form) -> bool:
+        """Go down to the group's first field. Says whether there was one near."""
+        for _ in range(4):
+            if form.row.shape != "field":
+                form.enter()
+        self._moved()
+        return form.row.shape == "field"
+
+    def _edited(self) -> None:
+        draft, form, text = self.draft, self.form, self.editor.text
+        if not draft:
+            return
+        if not form:
+            draft.type(text)
+        elif form.row.shape == "field" or form.row.text:
+            self._at_start = False
+            if len(self.editor.history.undo_stack) == 1:
+                draft.checkpoint()
+            path = form.row.path
+            form.write(text)
+            draft.form_changed(form)
+            if form.row.path != path or form.row.shape != "field":
+                self.call_next(self._load)
+            meant = form.row.text if text and form.row.schema.options else ""
+            completes = meant.casefold().startswith(text.casefold())
+            self.editor.suggestion = meant[len(text) :] if completes else ""
+        self.changed()
+
+    def _change(self, change: Callable[[Form], None]) -> None:
+        if self.draft and (form := self.form):
+            self.draft.checkpoint()
+            change(form)
+            self.draft.form_changed(form)
+            self._moved()
+
+    def _moved(self) -> None:
+        self._at_start = False
+        self._load()
+        self.changed()
+
+    def _next_field(self, form: Form, step: int) -> int | None:
+        indices = range(form.index + step, len(form.rows) if step > 0 else -1, step)
+        return next((index for index in indices if form.rows[index].shape != "open"), None)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        form = self.form
+        if form and action == "hop":  # past either end, tab leaves the pane as usual
+            return self._next_field(form, 1 if parameters == (1,) else -1) is not None
+        return bool(form) or action == "undo"
+
+    def action_move(self, step: int) -> None:
+        if form := self.form:
+            form.index = min(max(form.index + step, 0), len(form.rows) - 1)
+            self._moved()
+
+    def action_page(self, step: int) -> None:
+        self.action_move(step * max(self.size.height - 1, 1))
+
+    def action_hop(self, step: int) -> None:
+        if (form := self.form) and (index := self._next_field(form, step)) is not None:
+            self.action_move(index - form.index)
+
+    def action_enter(self) -> None:
+        if (form := self.form) and form.row.shape == "shut":
+            self._enter_group(form)
+        else:
+            self.action_hop(1)
+
+    def action_unset(self) -> None:
+        self._change(Form.remove)
+
+    def action_undo(self) -> None:
+        if self.draft:
+            self.draft.undo()
+            self.changed()
+
+    def on_click(self, event: events.Click) -> None:
+        self.editor.focus()
+        form = self.form
+        if form and event.widget is self and (index := self._top + event.y) < len(form.rows):
+            self.action_move(index - form.index)
+            if form.row.shape == "shut":
+                self._enter_group(form)
+
+    def on_mouse_scroll_down(self) -> None:
+        self.action_move(1)
+
+    def on_mouse_scroll_up(self) -> None:
+        self.action_move(-1)

@@ -1,0 +1,138 @@
+"""What the pane shows around the editor: the calls, their details, the buttons, the history."""
+
+import time
+from collections.abc import Iterable, Sequence
+from itertools import islice
+
+from models.entries import ToolExchange
+from models.inputs import ToolCall
+from models.values import to_json
+from tui.render.json_tree import json_lines
+from tui.render.lines import (
+    BOLD,
+    ERROR,
+    FAINT,
+    MUTED,
+    PLAIN,
+    SUCCESS,
+    WARNING,
+    Ink,
+    Line,
+    Span,
+    clean,
+    crop,
+    indent,
+    line_width,
+    one_line,
+)
+from tui.render.wrap import wrap
+from tui.ui.caption import spread
+from tui.ui.tools.draft import Draft
+
+ARGUMENT_LINES = 300
+DESCRIPTION_LIMIT = 2000
+HISTORY_CALLS = 20
+HISTORY_LINES = 8
+
+EMPTY = (
+    "When the agent calls a tool that runs on your side, the call waits here and you play "
+    "the tool: give it a result or an error."
+)
+
+
+def call_list(drafts: Sequence[Draft], current: int, width: int, rows: int) -> list[Line]:
+    if len(drafts) == 1:
+        return [spread([(_name(drafts[0].call), BOLD)], [_state(drafts[0])], width)]
+    first = max(min(current - rows // 2, len(drafts) - rows), 0)
+    lines = []
+    for index, draft in enumerate(drafts[first : first + rows], first):
+        action, here = f"select({index})", index == current
+        left = [
+            (
+                f"{'›' if here else ' '} {index + 1}/{len(drafts)} ",
+                Ink("primary" if here else "faint"),
+            ),
+            (_name(draft.call), BOLD if here else PLAIN),
+            (" " + _arguments(draft.call, width), MUTED),
+        ]
+        line = spread(left, [_state(draft)], width)
+        lines.append([(text, ink._replace(action=action)) for text, ink in line])
+    return lines
+
+
+def details(draft: Draft, width: int, roomy: bool, from_draft: bool) -> list[Line]:
+    """`from_draft` says that the schema is the draft's, while a deployment answers."""
+    about: Line = [(clean(draft.info.description[:DESCRIPTION_LIMIT].strip()), MUTED)]
+    if from_draft and draft.schema:
+        about.insert(0, ("The schema is the draft's. ", Ink("accent")))
+    if not roomy:
+        flat = [(text.replace("\n", " "), ink) for text, ink in about]
+        lines = [crop(flat, width)] if line_width(flat) else []
+    else:
+        lines = wrap(about, width) if line_width(about) else []
+    args = draft.call.args
+    if not args:
+        return lines
+    whole = _arguments(draft.call, width)
+    if not roomy and len(whole) < width - 2:
+        return [crop([(f"  {whole}", PLAIN)], width), *lines]
+    arguments = indent(json_lines(args, width - 2, ARGUMENT_LINES))
+    return [*lines, *arguments] if roomy and len(lines) <= 3 else [*arguments, *lines]
+
+
+def button_lines(buttons: Iterable[tuple[str, str, str]], width: int) -> list[Line]:
+    """Each is a label, a key and an action. The first is the main one."""
+    lines: list[Line] = [[]]
+    for index, (label, key, action) in enumerate(buttons):
+        ink = Ink("" if index else "primary", "surface", bold=not index, action=action)
+        button = [(f" {label} ", ink), (f"{key} ", Ink("muted", "surface", action=action))]
+        if lines[-1] and line_width([*lines[-1], *button]) > width:
+            lines.append([])
+        lines[-1] += [*button, (" ", PLAIN)]
+    return lines
+
+
+def history(newest_first: Iterable[ToolExchange], width: int) -> list[Line]:
+    lines: list[Line] = []
+    for exchange in islice(newest_first, HISTORY_CALLS):
+        call, answer = exchange.call, exchange.answer
+        lines += [spread([(_name(call), BOLD)], [_outcome(exchange)], width)]
+        lines += indent(json_lines(call.args, width - 2, HISTORY_LINES)) if call.args else []
+        if answer:
+            reply = json_lines(answer.response, width - 2, HISTORY_LINES)
+            lines += indent(reply[:1], "→ ", ERROR if answer.failed else SUCCESS)
+            lines += indent(reply[1:])
+        lines.append([])
+    return lines[:-1] or [[("No call waits.", BOLD)], [], *wrap([(EMPTY, MUTED)], width)]
+
+
+def _outcome(exchange: ToolExchange) -> Span:
+    if exchange.state == "answered" and exchange.answer:
+        return ("error", ERROR) if exchange.answer.failed else ("answered", SUCCESS)
+    return ("waiting", WARNING) if exchange.state == "waiting" else ("not answered", FAINT)
+
+
+def _state(draft: Draft) -> Span:
+    if draft.state == "ready":
+        return ("error ready", ERROR) if draft.failing else ("ready", SUCCESS)
+    if draft.state == "sent":
+        return "sending", MUTED
+    waited, limit = time.time() - draft.exchange.asked_at, draft.info.timeout
+    words = f"{'running' if draft.state == 'running' else 'waited'} {_clock(waited)}"
+    if not limit:
+        return words, MUTED
+    return f"{words} of {_clock(limit)}", WARNING if waited > limit else MUTED
+
+
+def _clock(seconds: float) -> str:
+    minutes, rest = divmod(int(min(max(seconds, 0), 1e9)), 60)
+    return f"{minutes}:{rest:02}" if minutes < 100 else f"{minutes // 60} h"
+
+
+def _name(call: ToolCall) -> str:
+    return one_line(call.name[:200])
+
+
+def _arguments(call: ToolCall, limit: int) -> str:
+    pairs = (f"{name}={to_json(value)[:limit]}" for name, value in islice(call.args.items(), limit))
+    return one_line(", ".join(pairs)[:limit])

@@ -1,0 +1,220 @@
+"""The drafts for the calls that wait: who answers each, and when they go."""
+
+import time
+from collections.abc import Callable, Coroutine, Iterator, Sequence
+from contextlib import suppress
+from typing import Any, Protocol
+
+from models.entries import ToolExchange, Turn
+from models.errors import CallboardError, InputError
+from models.inputs import Answer, ToolCall
+from models.tool_info import ToolInfo
+from models.values import to_json
+from tui.config import Tool
+from tui.render.lines import clean
+from tui.session.answer_json import answer_text, parse_answer
+from tui.session.answers import AUTOMATIC_ROUNDS, ENDLESS, Answerer
+from tui.session.saved_answers import Saved, SavedAnswers, Written
+from tui.session.session import Session
+from tui.ui.tools.draft import Draft
+
+FRESH_SECONDS = 60  # an older call was resumed, and its command may have run already
+SEND_SECONDS = 1  # after this, a send that never reached the log may be tried again
+TEMPLATE_RESULT = {"status": "success"}
+
+
+class Job(Protocol):
+    def cancel(self) -> object: ...
+
+
+class Desk:
+    def __init__(
+        self,
+        session: Session,
+        spawn: Callable[[Callable[[], Coroutine[Any, Any, None]]], Job],
+        changed: Callable[[], None],
+    ) -> None:
+        """`changed` is called when work in the background has changed a draft."""
+        self.session = session
+        self.drafts: list[Draft] = []
+        self.saved = SavedAnswers()
+        self._spawn, self._changed = spawn, changed
+        self._answerer = Answerer(session.profile.tools)
+        self._offered: list[Answer] = []
+        self._infos: dict[str, ToolInfo | None] = {}
+        self._jobs: dict[Draft, Job] = {}
+        self._recent: dict[str, Written] = {}  # serves even where the file cannot be written
+        self._turn: Turn | None = None
+        self._rounds = 0
+        self._sent_at = 0.0
+
+    def tool(self, call: ToolCall) -> Tool:
+        return self.session.profile.tools.get(call.name, Tool())
+
+    def offer(self, answers: Sequence[Answer]) -> None:
+        self._offered = list(answers)
+
+    def sync(self) -> bool:
+        """Follow the conversation's calls. Says whether they changed."""
+        conversation = self.session.conversation
+        pending = conversation.pending if self.session.service else []
+        if conversation.turns and conversation.turn is not self._turn:
+            self._turn, self._rounds = conversation.turn, 0
+        known = [(id(draft.exchange), draft.revision) for draft in self.drafts]
+        if known == [(id(exchange), exchange.revision) for exchange in pending]:
+            return self._hold_after_trouble()
+        old = {id(draft.exchange): draft for draft in self.drafts}
+        self.drafts = [old.pop(id(one)) if id(one) in old else self._begin(one) for one in pending]
+        for draft in self.drafts:
+            if draft.revision != draft.exchange.revision:
+                self._hand_back(draft, "The answer did not get through.")
+        self.put_away(list(old.values()))
+        self._hold_after_trouble()
+        return True
+
+    def due(self) -> list[Answer]:
+        """All the answers, once all are ready and may go. They are then taken as sent."""
+        drafts = self.drafts
+        if self.session.busy or not drafts or any(draft.state != "ready" for draft in drafts):
+            return []
+        self._rounds = 0 if any(draft.typed for draft in drafts) else self._rounds + 1
+        self._sent_at = time.monotonic()
+        answers = [draft.settled for draft in drafts if draft.settled]
+        for draft in drafts:
+            draft.state = "sent"
+        given = zip(drafts, answers, strict=True)
+        self._remember({d.call.name: Written.of(answer) for d, answer in given if d.typed}, True)
+        return answers
+
+    @property
+    def sending(self) -> bool:
+        on_its_way = self.session.busy or time.monotonic() - self._sent_at < SEND_SECONDS
+        return on_its_way and any(draft.state == "sent" for draft in self.drafts)
+
+    def put_away(self, drafts: Sequence[Draft]) -> None:
+        """Stop their commands, and keep what was typed and never sent."""
+        for draft in drafts:
+            if job := self._jobs.pop(draft, None):
+                job.cancel()
+        unsent = [d for d in drafts if d.typed and d.exchange.state != "answered"]
+        self._remember({d.call.name: d.written for d in unsent if d.written.text.strip()}, False)
+
+    def last_answer(self, call: ToolCall) -> Written | None:
+        """What was last written for this tool, in this session or else in any."""
+        if call.name in self._recent:
+            return self._recent[call.name]
+        for exchange in exchanges(self.session):
+            if exchange.answer and exchange.call.name == call.name:
+                return Written.of(exchange.answer)
+        saved = self.saved.read().get(call.name, Saved())
+        return saved.unsent or saved.last
+
+    def run_command(self, draft: Draft) -> None:
+        """Its output lands in the editor, to be checked."""
+
+        async def run() -> None:
+            output = await self._answerer.run(draft.call)
+            draft.fill(Written(tidy(output)))
+            draft.state = "open"
+
+        self._start(draft, run)
+
+    def _begin(self, exchange: ToolExchange) -> Draft:
+        draft = Draft(exchange)
+        call, tool = draft.call, self.tool(draft.call)
+        fresh = time.time() - exchange.asked_at < FRESH_SECONDS
+        if exchange.answer:
+            draft.fill(Written.of(exchange.answer))
+            self._hand_back(draft, "The answer did not get through.")
+        elif offered := next((old for old in self._offered if old.call.name == call.name), None):
+            self._offered.remove(offered)
+            draft.fill(Written.of(offered))
+        elif fresh and self._answerer.knows(call):
+            self._answer_alone(draft)
+        elif fresh and tool.command and not tool.confirm:
+            self.run_command(draft)
+        elif "template_id" in call.args:
+            draft.fill(Written(answer_text(TEMPLATE_RESULT)))
+        self._describe(draft)
+        return draft
+
+    def _answer_alone(self, draft: Draft) -> None:
+        async def run() -> None:
+            answer = await self._answerer.answer(draft.call)
+            if answer and not draft.typed:
+                draft.fill(Written.of(answer))
+                draft.settle(answer)
+
+        if self._rounds < AUTOMATIC_ROUNDS:
+            self._start(draft, run)
+        else:
+            draft.note = ENDLESS
+
+    def _start(self, draft: Draft, work: Callable[[], Coroutine[Any, Any, None]]) -> None:
+        async def run() -> None:
+            try:
+                await work()
+            except CallboardError as error:
+                self._hand_back(draft, str(error))
+            self._changed()
+
+        if earlier := self._jobs.get(draft):
+            earlier.cancel()
+        draft.state, draft.note = "running", ""
+        self._jobs[draft] = self._spawn(run)
+
+    def _hand_back(self, draft: Draft, note: str) -> None:
+        draft.revision = draft.exchange.revision
+        draft.state, draft.note, draft.announced = "open", note, False
+
+    def _hold_after_trouble(self) -> bool:
+        """Once a turn has failed or been stopped, nothing goes unless the user sends it."""
+        if not self.drafts or self.session.conversation.turn.state not in ("failed", "stopped"):
+            return False
+        held = [draft for draft in self.drafts if draft.state == "ready" and not draft.typed]
+        for draft in held:
+            self._hand_back(draft, "The turn did not finish, so this waits for you.")
+        return bool(held)
+
+    def _describe(self, draft: Draft) -> None:
+        key = _tool_key(draft.call)
+
+        async def look_up() -> None:
+            assert self.session.service
+            if info := await self.session.service.describe_tool(draft.call):
+                self._infos[key] = info
+                for waiting in self.drafts:
+                    if _tool_key(waiting.call) == key:
+                        waiting.describe(info)
+                self._changed()
+
+        if key not in self._infos:
+            self._infos[key] = None
+            self._spawn(look_up)
+        elif known := self._infos[key]:
+            draft.describe(known)
+
+    def _remember(self, answers: dict[str, Written], sent: bool) -> None:
+        self._recent |= answers
+        if answers:
+            with suppress(InputError):  # the menu of answers reports a bad file
+                self.saved.remember(answers, sent)
+
+
+def exchanges(session: Session) -> Iterator[ToolExchange]:
+    """The newest first."""
+    for turn in reversed(session.conversation.turns):
+        yield from (entry for entry in reversed(turn.entries) if isinstance(entry, ToolExchange))
+
+
+def tidy(text: str) -> str:
+    """Text from a file or a command, fit for the editor whether or not it is JSON."""
+    try:
+        return answer_text(parse_answer(text))
+    except InputError:
+        return clean(text)
+
+
+def _tool_key(call: ToolCall) -> str:
+    """Two toolsets may each have a tool of one name."""
+    return to_json([call.name, call.address.get("tool"), call.address.get("toolsetTool")])

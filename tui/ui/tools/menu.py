@@ -1,0 +1,105 @@
+"""The other sources of an answer: the tool's command, saved answers, a file, an editor."""
+
+import asyncio
+import os
+import shlex
+from collections.abc import Awaitable, Callable
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from textual.app import App
+
+from models.errors import InputError
+from tui.files import read_text
+from tui.render.lines import clean, shorten
+from tui.session.answer_json import ANSWER_LIMIT
+from tui.session.answers import named_text
+from tui.session.saved_answers import Saved, Written
+from tui.ui import desktop
+from tui.ui.dialogs import ask_text, confirm, pick, tell
+from tui.ui.tools.desk import Desk, tidy
+from tui.ui.tools.draft import Draft
+
+Item: TypeAlias = tuple[str, Callable[[], Awaitable[None]]]
+
+
+class Menu:
+    def __init__(self, app: App[Any], desk: Desk, draft: Draft) -> None:
+        self.app, self.desk, self.draft = app, desk, draft
+        self.name = draft.call.name
+        self.tool = desk.tool(draft.call)
+
+    async def open(self) -> None:
+        try:
+            saved = self.desk.saved.read().get(self.name, Saved())
+        except InputError as error:
+            tell(self.app, str(error), problem=True)
+            saved = Saved()
+        items = self._items(saved)
+        index = await pick(self.app, f"Answer {self.name[:60]}", [label for label, _ in items])
+        if index is not None:
+            try:
+                await items[index][1]()
+            except InputError as error:
+                self.draft.note = str(error)
+
+    async def edit(self) -> None:
+        draft = self.draft
+        text = desktop.edit(self.app, draft.written.text, ".txt" if draft.failing else ".json")
+        if text is not None:
+            await self._use(Written(clean(text).rstrip(), draft.failing))
+
+    def _items(self, saved: Saved) -> list[Item]:
+        answers = [(name, Written(named_text(self.tool, name))) for name in self.tool.answers]
+        answers += saved.named.items()
+        unnamed = (("Typed, never sent", saved.unsent), ("Last given", saved.last))
+        answers += [(label, written) for label, written in unnamed if written]
+        items: list[Item] = []
+        if self.tool.command:
+            items.append((shorten(f"Run {shlex.join(self.tool.command)}", 68), self._run))
+        items += [(_preview(name, text), partial(self._use, text)) for name, text in answers]
+        items += [
+            ("Save this answer under a name…", partial(self._save, saved)),
+            ("Load a file…", self._load),
+            ("Write it in $EDITOR", self.edit),
+        ]
+        if saved.named:
+            items.append(("Forget a saved answer…", partial(self._forget, list(saved.named))))
+        return items
+
+    async def _use(self, written: Written) -> None:
+        self.draft.fill(written)
+        self.draft.touch()
+
+    async def _run(self) -> None:
+        question = f"Run this command, with the call on its input?\n{shlex.join(self.tool.command)}"
+        confirmed = not self.tool.confirm or await confirm(self.app, question, "Run it")
+        if confirmed and self.draft in self.desk.drafts:
+            self.desk.run_command(self.draft)
+
+    async def _save(self, saved: Saved) -> None:
+        written = Written.of(self.draft.answer())
+        name = (await ask_text(self.app, "Save this answer as") or "").strip()
+        if name in saved.named and not await confirm(self.app, f"{name} exists.", "Replace it"):
+            return
+        if name:
+            self.desk.saved.name(self.name, name, written)
+            tell(self.app, f"Saved {name}.")
+
+    async def _forget(self, names: list[str]) -> None:
+        index = await pick(self.app, "Forget which answer?", names)
+        if index is not None:
+            self.desk.saved.name(self.name, names[index], None)
+
+    async def _load(self) -> None:
+        # A terminal puts quotes round a file that is dropped on it.
+        if name := (await ask_text(self.app, "Load a JSON file") or "").strip().strip("'\""):
+            path = Path(os.path.expanduser(name))  # noqa: PTH111 (Path's raises for an unknown user)
+            text = await asyncio.to_thread(lambda: tidy(read_text(path, ANSWER_LIMIT)))
+            await self._use(Written(text))
+
+
+def _preview(name: str, written: Written) -> str:
+    text = " ".join(written.text[:400].split())
+    return shorten(f"{name:<18} {'error: ' if written.error else ''}{text}", 68)

@@ -1,0 +1,314 @@
+"""The pane itself: the waiting calls, the answer to the current one, and the keys."""
+
+from collections.abc import Awaitable, Callable, Sequence
+
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Vertical
+from textual.message import Message
+from textual.timer import Timer
+
+from models.errors import InputError
+from models.inputs import Answer
+from tui.render.lines import ERROR, FAINT, MUTED, WARNING, Line, clean, one_line
+from tui.render.wrap import wrap
+from tui.session.answer_json import JsonError
+from tui.session.session import Session
+from tui.ui.caption import Caption
+from tui.ui.lines_view import LinesView
+from tui.ui.pane import Pane
+from tui.ui.tools import call_lines
+from tui.ui.tools.answer_view import AnswerView
+from tui.ui.tools.desk import Desk, exchanges
+from tui.ui.tools.draft import Draft
+from tui.ui.tools.form_lines import row_hint
+from tui.ui.tools.menu import Menu
+
+ROOMY_HEIGHT = 18
+
+
+class ToolsPane(Pane):
+    DEFAULT_CSS = """
+    ToolsPane { background: $background; }
+    ToolsPane LinesView { scrollbar-size-vertical: 1; }
+    ToolsPane #details { height: auto; max-height: 2; }
+    ToolsPane.-roomy #details { max-height: 30%; }
+    ToolsPane.-roomy AnswerView { margin: 1 0; }
+    """
+    BINDINGS = [
+        Binding("ctrl+s", "send", "Send", id="tools.send"),
+        Binding("ctrl+down,alt+down", "step(1)", "Next call", id="tools.next"),
+        Binding("ctrl+up,alt+up", "step(-1)", "Previous call", show=False, id="tools.previous"),
+        Binding("ctrl+t", "switch", "Form or JSON", show=False, id="tools.view"),
+        Binding("ctrl+e", "fail", "Error or result", show=False, id="tools.error"),
+        Binding("ctrl+l", "last", "The last answer to this tool", show=False, id="tools.last"),
+        Binding("ctrl+k", "menu", "Saved answers, files, command", show=False, id="tools.more"),
+        Binding("ctrl+g", "edit", "Write the answer in $EDITOR", show=False, id="tools.editor"),
+    ]
+
+    class NeedsUser(Message):
+        """Calls wait that no automatic answer will settle."""
+
+    def __init__(self, session: Session, presenting: bool = False) -> None:
+        super().__init__(session, presenting)
+        self.desk = Desk(session, lambda work: self.run_worker(work), self._changed)
+        self.draft: Draft | None = None
+        self.view = AnswerView(self._changed)
+        self._calls = Caption(self._call_lines, self)
+        self._details = LinesView(self._detail_lines, "details")
+        self._details.can_focus = False
+        self._hint = Caption(self._hint_lines, self)
+        self._buttons = Caption(self._button_lines, self)
+        self._work = Vertical(self._calls, self._details, self.view, self._hint, self._buttons)
+        self._history = LinesView(lambda width: call_lines.history(exchanges(session), width))
+        self._history_key: object = None
+        self._clock: Timer | None = None
+
+    def compose(self) -> ComposeResult:
+        self._work.display = False
+        yield self._work
+        yield self._history
+
+    @property
+    def needs_user(self) -> bool:
+        return any(draft.state == "open" for draft in self.desk.drafts)
+
+    def offer(self, answers: Sequence[Answer]) -> None:
+        """Prefill these, each once and in order, when their tools are next called."""
+        self.desk.offer(answers)
+
+    def sync(self) -> None:
+        if self.desk.sync():
+            self._changed()
+        else:
+            self._send_if_due()
+        if not self.draft:
+            self._follow_history()
+
+    def take_focus(self) -> None:
+        self.screen.set_focus(self.view.editor if self.draft else self._history)
+
+    def send_answers(self) -> None:
+        """Take the current answer as ready. All go together, once all are."""
+        self.view.editor.call_later(self.action_send)  # behind any keys that are on their way
+
+    def _changed(self) -> None:
+        drafts = self.desk.drafts
+        unannounced = [draft for draft in drafts if draft.state == "open" and not draft.announced]
+        for draft in unannounced:
+            draft.announced = True
+        current = self.draft if self.draft in drafts else None
+        if unannounced and not (current and current.state == "open"):
+            current = unannounced[0]
+        self.draft = current or next(iter(drafts), None)
+        if unannounced:
+            self.post_message(self.NeedsUser())
+        self._send_if_due()
+        self._draw()
+
+    def _send_if_due(self) -> None:
+        if answers := self.desk.due():
+            self.post_message(self.Send(answers))
+
+    def _follow_history(self) -> None:
+        conversation = self.session.conversation
+        entries = conversation.turn.entries if conversation.turns else []
+        key = (len(conversation.turns), len(entries), len(conversation.pending), self.session.busy)
+        if key != self._history_key:
+            self._history_key = key
+            self._history.redraw()
+
+    def _draw(self) -> None:
+        had_focus = self.has_focus_within
+        if self._work.display != bool(self.draft):
+            self._work.display, self._history.display = bool(self.draft), not self.draft
+            if had_focus:
+                self.take_focus()
+        self.view.show(self.draft)
+        width, height = self.size
+        shown = bool(self.draft and width and self.display)
+        self._keep_time(shown)
+        if shown:
+            self.set_class(height >= ROOMY_HEIGHT, "-roomy")
+            for part in (self._calls, self._details, self._hint, self._buttons):
+                part.redraw()
+            self.refresh_bindings()
+
+    def _keep_time(self, running: bool) -> None:
+        if running and not self._clock:
+            self._clock = self.set_interval(1, self._calls.redraw)
+        elif self._clock and not running:
+            self._clock.stop()
+            self._clock = None
+
+    def on_resize(self) -> None:
+        self._draw()
+
+    def on_show(self) -> None:
+        self._draw()
+
+    def on_hide(self) -> None:
+        self._keep_time(False)
+
+    def on_click(self) -> None:
+        self.take_focus()
+
+    def on_unmount(self) -> None:
+        self.desk.put_away(self.desk.drafts)
+
+    def _call_lines(self, width: int) -> list[Line]:
+        drafts = self.desk.drafts
+        if self.draft not in drafts:
+            return []
+        rows = max(self.size.height // 5, 2)
+        return call_lines.call_list(drafts, drafts.index(self.draft), width, rows)
+
+    def _detail_lines(self, width: int) -> list[Line]:
+        if not self.draft:
+            return []
+        deployed = self.session.conversation.start.variant not in ("", "draft")
+        return call_lines.details(self.draft, width, self.size.height >= ROOMY_HEIGHT, deployed)
+
+    def _hint_lines(self, width: int) -> list[Line]:
+        least = 2 if self.size.height >= ROOMY_HEIGHT else 1  # so that the buttons keep still
+        lines = wrap(self._hint_spans(self.draft), width) if self.draft else []
+        return lines[: least * 3] + [[]] * (least - len(lines))
+
+    def _hint_spans(self, draft: Draft) -> Line:
+        if draft.note:
+            return [(clean(draft.note), WARNING if draft.warned else ERROR)]
+        if draft.state == "ready":
+            return [("Ready. It goes with the others, when the agent has finished.", MUTED)]
+        if self.desk.tool(draft.call).command and draft.state == "open" and not draft.written.text:
+            return [(f"This tool has a command: {self._key('tools.more')} runs it.", MUTED)]
+        if form := draft.shown_form:
+            return row_hint(form, draft.warned)
+        try:
+            advice = " ".join(map(str, draft.advice()))
+        except InputError as error:
+            return [(str(error), FAINT)]  # it may only be unfinished
+        return [(one_line(advice), WARNING)]
+
+    def _button_lines(self, width: int) -> list[Line]:
+        if not (draft := self.draft):
+            return []
+        last = all(other is draft or other.state == "ready" for other in self.desk.drafts)
+        buttons = [
+            ("Send" if last else "Next", "tools.send", "send"),
+            ("JSON" if draft.form else "Form", "tools.view", "switch"),
+            ("Result" if draft.failing else "Error", "tools.error", "fail"),
+            ("Last", "tools.last", "last"),
+            ("More", "tools.more", "menu"),
+        ]
+        return call_lines.button_lines(
+            (
+                (label, self._key(id).replace("ctrl+", "^"), action)
+                for label, id, action in buttons
+                if self.check_action(action, ())
+            ),
+            width,
+        )
+
+    def _key(self, id: str) -> str:
+        bindings = (binding for _, binding in self._bindings if binding.id == id)
+        return self.app._keymap.get(id, next(bindings).key).partition(",")[0]
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        draft = self.draft
+        if action == "switch":
+            return bool(draft and draft.schema and not draft.failing)
+        return len(self.desk.drafts) > 1 if action == "step" else bool(draft)
+
+    def action_send(self) -> None:
+        draft = self.draft
+        if not draft or self.desk.sending:
+            return
+        try:
+            answer = draft.answer()
+        except InputError as error:
+            self._refuse(draft, error)
+        else:
+            if not self._warn(draft):
+                draft.touch()
+                draft.settle(answer)
+                self._go_on(draft)
+        self._changed()
+
+    def _refuse(self, draft: Draft, error: InputError) -> None:
+        draft.note = str(error)
+        if isinstance(error, JsonError) and not draft.shown_form:
+            self.view.point_at(error.line, error.column)
+
+    def _warn(self, draft: Draft) -> bool:
+        """The form objects once to what the schema is against, or to having nothing in it."""
+        form = draft.shown_form
+        if not form or draft.warned or not (form.problems or form.value == {}):
+            return False
+        doubt = str(form.problems[0]) if form.problems else "Nothing is filled in."
+        if form.problems:
+            self.view.go_to(form.problems[0].path)
+        draft.warned, draft.note = True, f"{doubt} {self._key('tools.send')} again sends it anyway."
+        return True
+
+    def _go_on(self, draft: Draft) -> None:
+        drafts = self.desk.drafts
+        index = drafts.index(draft)
+        for other in drafts[index + 1 :] + drafts[:index]:
+            if other.state == "sent":
+                other.state = "ready"
+            elif other.state == "open":
+                self.draft = other
+                return
+
+    def action_step(self, step: int) -> None:
+        if self.draft:
+            self.action_select(self.desk.drafts.index(self.draft) + step)
+
+    def action_select(self, index: int) -> None:
+        self.draft = self.desk.drafts[index % len(self.desk.drafts)]
+        self._draw()
+
+    def action_choose(self, index: int) -> None:
+        self.view.choose(index)
+
+    def action_switch(self) -> None:
+        if draft := self.draft:
+            try:
+                draft.close_form() if draft.form else draft.open_form()
+                draft.note, draft.warned = "", False
+            except InputError as error:
+                self._refuse(draft, error)
+            self._draw()
+
+    def action_fail(self) -> None:
+        if self.draft:
+            self.draft.set_failing(not self.draft.failing)
+            self._draw()
+
+    def action_last(self) -> None:
+        if draft := self.draft:
+            try:
+                if written := self.desk.last_answer(draft.call):
+                    draft.fill(written)
+                    draft.touch()
+                else:
+                    draft.note = "This tool has had no answer yet."
+            except InputError as error:
+                draft.note = str(error)
+            self._draw()
+
+    def action_menu(self) -> None:
+        self._run_menu(Menu.open)
+
+    def action_edit(self) -> None:
+        self._run_menu(Menu.edit)
+
+    def _run_menu(self, entry: Callable[[Menu], Awaitable[None]]) -> None:
+        async def run(draft: Draft) -> None:
+            await entry(Menu(self.app, self.desk, draft))
+            if draft not in self.desk.drafts:  # the agent moved on meanwhile
+                self.desk.put_away([draft])
+            self._changed()
+
+        if self.draft:
+            self.run_worker(run(self.draft))
