@@ -1,10 +1,8 @@
 """Sounds to send, and ways to recognise them."""
 
-import io
 import random
 
 import numpy as np
-import soundfile
 
 
 def noise(seconds, rate=24_000, seed=0):
@@ -23,16 +21,6 @@ def pitch(pcm, rate):
 
 def sounding(pcm, rate=24_000):
     """Seconds from the first loud sample to the last."""
-    loud = np.flatnonzero(
-        np.abs(np.frombuffer(bytes(pcm[: len(pcm) & ~1]), "<i2") // 500 * 1.0) > 1
-    )
+    samples = np.frombuffer(bytes(pcm[: len(pcm) & ~1]), "<i2")
+    loud = np.flatnonzero(np.abs(samples.astype(int)) > 500)
     return (loud[-1] - loud[0]) / rate if len(loud) else 0
-
-
-def wav(pcm, rate, **options):
-    file = io.BytesIO()
-    samples = np.frombuffer(pcm, "<i2") if isinstance(pcm, bytes) else pcm
-    soundfile.write(
-        file, samples / 32768 if options else samples, rate, **{"format": "WAV"} | options
-    )
-    return file.getvalue()

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from models.errors import InputError
 from models.sound import AudioFormat
-from tests.voice.signals import noise, pitch, tone, wav
+from tests.voice.signals import noise, pitch, tone
 from tui.audio.codecs import MAX_FILE_SECONDS, Decoder, Resampler, level, read_wav, to_wav
 from tui.session.uplink import Uplink
 
@@ -38,7 +38,7 @@ def test_silence_is_silent_in_every_encoding(encoding):
 def test_any_wav_is_read_at_its_pitch_length_and_loudness(tmp_path, subtype, rate, channels):
     path = tmp_path / "Speech.WAV"
     samples = np.column_stack([tone(440, 1.5, rate)] * channels)
-    path.write_bytes(wav(samples, rate, subtype=subtype, format="WAVEX"))
+    soundfile.write(path, samples / 32768, rate, subtype, format="WAVEX")
     pcm = read_wav(path, WIRE)
     assert len(pcm) == 48_000
     assert pitch(pcm, 16_000) == pytest.approx(440, abs=1)

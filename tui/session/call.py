@@ -168,12 +168,10 @@ class Call:
             frame, signal = await socket.receive()
             self._log.add("received", frame)
             self._resumed = False
-            if signal == "interruption":
-                await self._log.flush()  # so that the cut is logged before the next reply
-            elif signal == "going away":
-                self._leaving = True
-            if time.monotonic() - breathed > BREATH_SECONDS:
-                await asyncio.sleep(0)
+            self._leaving |= signal == "going away"
+            # An interruption's cut has to be logged before the next reply is.
+            if signal == "interruption" or time.monotonic() - breathed > BREATH_SECONDS:
+                await self._log.flush()
                 breathed = time.monotonic()
 
     async def _write(self, socket: Socket) -> None:
