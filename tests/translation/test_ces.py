@@ -94,9 +94,10 @@ def test_search_suggestions_fall_back_on_the_links_in_their_html(reader):
         {"googleSearchSuggestions": {"htmls": [html]}},
         {"googleSearchSuggestions": {"htmls": [html], "webSearchQueries": queries}},
         {"googleSearchSuggestions": {"htmls": ["<![odd"]}},
-    )[:2] == [
+    ) == [
         ev.SearchSuggestions((ev.Link("rose care", "https://g.test/?q=a&b"),)),
         ev.SearchSuggestions((ev.Link("q", "https://g.test/q"),)),
+        ev.Payload("Search suggestions", ["<![odd"]),
     ]
 
 

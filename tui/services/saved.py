@@ -229,7 +229,7 @@ class _Reader:
                 server_words=": ".join(
                     str(error[key]) for key in ("status", "message") if error.get(key)
                 ),
-                status=code if isinstance(code, int) else None,
+                status=code if type(code) is int else None,
             )
         )
 

@@ -1,10 +1,16 @@
 """The sources behind a CES answer."""
 
+import re
 from collections.abc import Callable, Iterator
-from html.parser import HTMLParser
+from html import unescape
 
 from models import events as ev
 from models.wire import ces
+
+# The standard library's HTML parser takes quadratic time over unclosed tags.
+_ANCHOR = re.compile(r"<a(\s[^<>]*+)>((?:[^<]++|<(?!/?a[\s>]))*+)", re.IGNORECASE)
+_HREF = re.compile(r"""\shref\s*=\s*(["'])(.*?)\1""", re.IGNORECASE | re.DOTALL)
+_TAG = re.compile(r"<[^<>]*>")
 
 
 def citations(cited: ces.Citations, place: Callable[[int], int]) -> Iterator[ev.Event]:
@@ -32,28 +38,8 @@ def search_suggestions(suggestions: ces.GoogleSearchSuggestions) -> Iterator[ev.
         yield ev.Payload("Search suggestions", suggestions.htmls)
 
 
-def _links_in(html: str) -> list[ev.Link]:
-    finder = _LinkFinder()
-    finder.feed(html)
-    finder.close()
-    return [ev.Link(" ".join("".join(words).split()) or url, url) for url, words in finder.links]
-
-
-class _LinkFinder(HTMLParser):
-    def __init__(self) -> None:
-        super().__init__()
-        self.links: list[tuple[str, list[str]]] = []
-        self._inside = False
-
-    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        if tag == "a" and (url := dict(attrs).get("href")):
-            self.links.append((url, []))
-            self._inside = True
-
-    def handle_endtag(self, tag: str) -> None:
-        if tag == "a":
-            self._inside = False
-
-    def handle_data(self, data: str) -> None:
-        if self._inside:
-            self.links[-1][1].append(data)
+def _links_in(html: str) -> Iterator[ev.Link]:
+    for attributes, inner in _ANCHOR.findall(html):
+        if href := _HREF.search(attributes):
+            url = unescape(href[2])
+            yield ev.Link(" ".join(unescape(_TAG.sub("", inner)).split()) or url, url)

@@ -103,7 +103,7 @@ class CesDialect:
     def _blocks(self, output: ces.SessionOutput) -> Iterator[ev.Event]:
         """What stands apart from the text, and so ends it."""
         if suggestions := output.google_search_suggestions:
-            yield from contained(search_suggestions(suggestions), suggestions.htmls)
+            yield from search_suggestions(suggestions)
         if image := output.image:
             yield ev.Picture(image.data, image.mime_type, image.alt_text)
         if payload := output.payload:
