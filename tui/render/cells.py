@@ -14,7 +14,7 @@ NOTHING = Ink("muted", italic=True)
 
 Number: TypeAlias = int | float | Decimal
 
-_NUMERAL = re.compile(r"-?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]{1,3})?")
+_NUMERAL = re.compile(r"-?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]{1,3})?")
 _PADDED = re.compile(r"0[0-9]")
 _NUMERIC_TYPE = re.compile(
     r"(big|small|tiny)?(int(eger)?|float|double|real|numeric|decimal|number)\d*(\(.*| .*)?"

@@ -28,7 +28,7 @@ _NAMING_ATTRIBUTES = ("name", "stage", "model", "voice")
 _COLOURS = {"LLM": "primary", "Tool": "accent", "Guardrail": "warning", "TTS": "success"}
 _WIDEST = 120
 _LONGEST_NAME = 200
-_EIGHTHS = " ▏▎▍▌▋▊▉"
+_MOST_TOKENS = 10**12
 
 
 class Bar(NamedTuple):
@@ -80,15 +80,15 @@ class Waterfall:
         name = crop(span_name(bar.span), room)
         padding = " " * (room - line_width(name))
         ink = Ink(_COLOURS.get(bar.span.name, "muted" if bar.span.children else "primary"))
-        return [*name, (padding + time, MUTED), (self._blocks(bar, track), ink)]
+        return [*name, (padding + time, MUTED), (self._stroke(bar, track), ink)]
 
-    def _blocks(self, bar: Bar, track: int) -> str:
+    def _stroke(self, bar: Bar, track: int) -> str:
         if not (track and 0 < self.seconds < math.inf):
             return ""
         start = min(round(bar.offset / self.seconds * track), track - 1)
-        eighths = round(max(bar.seconds or 0, 0) / self.seconds * track * 8)
-        whole, part = divmod(max(min(eighths, (track - start) * 8), 1), 8)
-        return " " * start + "█" * whole + _EIGHTHS[part].strip()
+        halves = round(max(bar.seconds or 0, 0) / self.seconds * track * 2)
+        whole, half = divmod(max(min(halves, (track - start) * 2), 1), 2)
+        return " " * start + "━" * whole + "╸" * half
 
 
 def span_name(span: Span) -> Line:
@@ -142,7 +142,8 @@ def _seconds(span: Span, following: Span | None) -> float | None:
 
 def _tokens(span: Span) -> Iterator[tuple[str, int]]:
     for attribute, kind in _TOKENS.items():
-        if attribute in span.attributes and (count := as_number(span.attributes[attribute])):
+        count = as_number(span.attributes[attribute]) if attribute in span.attributes else None
+        if count and 0 < count < _MOST_TOKENS:
             yield kind, int(count)
 
 

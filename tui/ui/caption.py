@@ -80,7 +80,7 @@ def choice_lines(
         if height > 1:
             line.insert(0, ("▍" if here else " ", Ink("primary")))
         lines.append(spread(line, _stepper(chosen, count) if here and count > 1 else [], width))
-    return lines
+    return [*lines, []] if height > 1 else lines
 
 
 def _stepper(chosen: int, count: int) -> Line:

@@ -1,6 +1,5 @@
 """Rows with a cursor, of which only the visible ones are ever drawn."""
 
-import asyncio
 from collections.abc import Callable
 
 from textual.binding import Binding
@@ -84,12 +83,9 @@ class CursorView(ScrollView, can_focus=True, inherit_bindings=False):
         return [(text, ink._replace(paper=ink.paper or "surface")) for text, ink in filled]
 
     def copy(self, make_text: Callable[[], str], what: str) -> None:
-        """The text may be long, so it is made in a thread."""
-
-        async def make_and_copy() -> None:
-            copy(self.app, await asyncio.to_thread(make_text), what)
-
-        self.run_worker(make_and_copy())
+        """The text may be long, so it is made and encoded in a thread."""
+        app = self.app
+        self.run_worker(lambda: copy(app, make_text(), what), thread=True)
 
     def render_line(self, y: int) -> Strip:
         return painter(self.app).window(self.draw_line(y), 0, self.size.width)

@@ -5,7 +5,7 @@ import operator
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from decimal import Decimal
+from decimal import Decimal, localcontext
 from typing import Any, TypeAlias
 
 from msgspec.structs import replace
@@ -17,6 +17,7 @@ from tui.render.cells import MISSING, ColumnCells, Number, as_number, exact
 RowTest: TypeAlias = Callable[[int], bool]
 
 COMMONEST = 5
+_SUM_DIGITS = 100  # more than BigQuery's widest number has
 _RUN = 10_000  # a sort keeps other threads waiting, so it is done in runs that are then merged
 _COMPARISON = re.compile(r"(.+?)(<=|>=|!=|==?|<|>|~)(.*)")
 _OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
@@ -121,7 +122,8 @@ def summary(cells: ColumnCells, rows: Sequence[int]) -> list[tuple[str, str]]:
     facts += [(name, f"{n:,}") for name, n in (("Missing", missing), ("Empty", counts[""])) if n]
     facts.append(("Distinct", f"{len(counts):,}"))
     if numbers := [key for key in counts if not isinstance(key, str)]:
-        total = Decimal(sum(Decimal(str(number)) * counts[number] for number in numbers))
+        with localcontext(prec=_SUM_DIGITS):
+            total = Decimal(sum(Decimal(str(number)) * counts[number] for number in numbers))
         mean = total / sum(counts[number] for number in numbers)
         facts += [("Least", str(min(numbers))), ("Greatest", str(max(numbers)))]
         facts += [("Sum", str(total)), ("Mean", f"{mean:.12g}")]
@@ -129,7 +131,7 @@ def summary(cells: ColumnCells, rows: Sequence[int]) -> list[tuple[str, str]]:
         facts += [("First", min(texts, key=str.casefold)), ("Last", max(texts, key=str.casefold))]
     repeated = [(key, count) for key, count in counts.most_common(COMMONEST) if count > 1]
     for place, (key, count) in enumerate(repeated):
-        facts.append(("" if place else "Commonest", f"{count:,} × {str(key) or chr(34) * 2}"))
+        facts.append(("" if place else "Commonest", f"{count:,} rows: {str(key) or 'empty'}"))
     return facts
 
 

@@ -23,6 +23,7 @@ WIDEST_TEXT = 40  # but for the last column, which has the rest of the line
 WIDEST_LABEL = 28
 _LONGEST_CELL = 400
 _FILTER_BATCH = 2_000  # a newer filter takes over after at most this many rows
+_NARROWEST = 6
 _PADDING = 2
 
 
@@ -59,7 +60,7 @@ class Grid(CursorView):
         self.sort: tuple[int, bool] | None = None  # a column, and whether it descends
         self.busy = False
         self._sorted: tuple[tuple[int, bool] | None, Sequence[int]] = None, self.order
-        self._left = self._right = 0  # the first column in view, and the first beyond it
+        self._left = self._right = 0  # the first column in view, and the first not there whole
         self._widths: dict[int, int] = {}
         self._visible: dict[int, int] = {}  # the columns in view, with their widths
         self._cells.cache_clear()
@@ -152,11 +153,14 @@ class Grid(CursorView):
     def _gutter(self) -> int:
         return len(str(len(self.table.rows))) + 1
 
+    def _widest_in_view(self, column: int) -> int:
+        top = self.scroll_offset.y
+        rows = self.order[top : top + self.page_rows]
+        return max((cell_len(self._span(column, row)[0]) for row in rows), default=1)
+
     def _width(self, column: int) -> int:
         """A column widens for the rows that come into view, and never narrows again."""
-        cells, top = self._cells(column), self.scroll_offset.y
-        rows = self.order[top : top + self.page_rows]
-        content = max((cell_len(self._span(column, row)[0]) for row in rows), default=1)
+        cells, content = self._cells(column), self._widest_in_view(column)
         if not cells.numeric and column < len(self.table.columns) - 1:
             content = min(content, WIDEST_TEXT)
         label = min(cell_len(cells.label), WIDEST_LABEL) + len(self._arrow(column))
@@ -177,10 +181,10 @@ class Grid(CursorView):
             width = self._width(column)
             if width + _PADDING > room:
                 # A number with digits cut off would mislead, but the start of a text is useful.
-                if self._cells(column).numeric or room < 8:
-                    self._right = column
-                else:
-                    self._visible[column], self._right = room - _PADDING, column + 1
+                digits = self._widest_in_view(column) if self._cells(column).numeric else 0
+                if room - _PADDING >= max(digits, _NARROWEST):
+                    self._visible[column] = room - _PADDING
+                self._right = column
                 return
             self._visible[column] = width
             room -= width + _PADDING

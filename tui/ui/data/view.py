@@ -129,8 +129,8 @@ class TableView(Widget):
             spare = max(height // 5, height - len(table.rows) - 7)
             query = _query_lines(self._query[: (spare + 1) * width], table.query_language, width)
             if len(query) > spare:
-                query[spare - 1 :] = [[("… the whole query", Ink("muted", action="query"))]]
-            lines += [*query, []]
+                query[spare - 1 :] = [[(" … more", Ink("muted", action="query"))]]
+            lines += [*query, []] if lines else []
         if table.capped:
             lines += wrap([(INCOMPLETE, WARNING)], width)
         return lines

@@ -8,7 +8,7 @@ from msgspec import to_builtins
 from models.values import Json
 from tui.render.cells import MISSING, exact
 from tui.render.json_tree import Key, branches, key_span, leaf, members
-from tui.render.lines import ACCENT, BOLD, FAINT, MUTED, Line, Span, crop, line_width, plain
+from tui.render.lines import BOLD, FAINT, MUTED, Ink, Line, Span, crop, line_width, plain
 from tui.render.waterfall import Bar, Waterfall, span_name
 
 Path: TypeAlias = tuple[Hashable, ...]
@@ -16,6 +16,7 @@ Path: TypeAlias = tuple[Hashable, ...]
 PAGE = 500  # more children than this stand in folded ranges, so that opening any node is quick
 _PREVIEW_DEPTH = 6
 _LONGEST_LEAF = 400
+_NOTE = Ink("success", italic=True)
 
 
 class Node:
@@ -56,10 +57,10 @@ class JsonNode(Node):
         note = f"  {self.note}" if self.note else ""
         room = width - margin - len(note)
         if self.folds and not is_open:
-            line.append((" " + preview(self._value, room - line_width(line)), FAINT))
+            line.append((" " + preview(self._value, room - line_width(line)), MUTED))
         elif not self.folds and self._value is not MISSING:
             line += [(" " if isinstance(self.key, int) else ": ", FAINT), _flat(self._value)]
-        return [*crop(line, room), (note, ACCENT)]
+        return [*crop(line, room), (note, _NOTE)]
 
     def children(self) -> Iterable[Node]:
         value = self._value
@@ -92,7 +93,8 @@ class Group(Node):
 
     def line(self, margin: int, width: int, is_open: bool) -> Line:
         if self._heading:
-            return [(self._title, BOLD), (f" {len(self._indices):,}", MUTED)]
+            count = len(self._indices)
+            return [(self._title, BOLD), (f" {count:,}" if count > 1 else "", MUTED)]
         return [(self._title, MUTED)]
 
     def children(self) -> Iterable[Node]:

@@ -9,14 +9,16 @@ from typing import NamedTuple
 from textual import work
 from textual.binding import Binding
 
-from tui.render.lines import MUTED, Ink, Line, crop
+from tui.render.lines import MUTED, PLAIN, Ink, Line, crop, one_line, plain
 from tui.ui.cursor_view import CursorView
 from tui.ui.sheet import Sheet, value_text
 from tui.ui.trace.nodes import Node, Path
 
-OPEN_ROWS = 3_000  # past this many rows, nothing more opens unless the user opens it
+OPEN_ROWS = 1_500  # past this many rows, nothing more opens unless the user opens it
 MOST_MATCHES = 10_000
 _SEARCH_BATCH = 5_000  # a newer search takes over after at most this many nodes
+_BEFORE_MATCH = 12
+_EXCERPT = 400
 _MATCH = Ink("accent", bold=True, underline=True)
 
 
@@ -54,10 +56,11 @@ class Outline(CursorView):
         self.match = 0
         self._roots: Sequence[Node] = ()
         self._opened: dict[Path, bool] = {}  # what the user has folded or unfolded
+        self._revealed: Path = ()  # the way to the latest match is open too
 
     def show(self, roots: Sequence[Node]) -> None:
         """Begin again with another tree."""
-        self._roots, self._opened, self.rows = roots, {}, []
+        self._roots, self._opened, self._revealed, self.rows = roots, {}, (), []
         self._flatten()
         self.move_to(0)
         self.search(self.words)
@@ -69,10 +72,11 @@ class Outline(CursorView):
 
     def _flatten(self) -> None:
         here = self.rows[self.cursor].path if self.rows else ()
+        on_the_way = _above(self._revealed)
         rows: list[Row] = []
 
         def opens(path: Path, node: Node) -> bool:
-            by_itself = node.starts_open and len(rows) < OPEN_ROWS
+            by_itself = (node.starts_open and len(rows) < OPEN_ROWS) or path in on_the_way
             return node.folds and self._opened.get(path, by_itself)
 
         for row in _walk(self._roots, opens):
@@ -115,8 +119,9 @@ class Outline(CursorView):
     def action_match(self, step: int) -> None:
         if self.matches:
             self.match = (self.match + step) % len(self.matches)
-            path = self.matches[self.match]
-            self._opened |= {path[:depth]: True for depth in range(1, len(path))}
+            self._revealed = path = self.matches[self.match]
+            for outer in _above(path):
+                self._opened.pop(outer, None)
             self._flatten()
             self.move_to(self._index(path))
         self.changed()
@@ -173,10 +178,21 @@ class Outline(CursorView):
         margin = " " * min(len(path) - 1, width // 3)
         margin += ("▾ " if is_open else "▸ ") if node.folds else "  "
         line = crop([(margin, MUTED), *node.line(len(margin), width, is_open)], width)
+        if self.matches and path == self._revealed and self.words not in plain(line).casefold():
+            line = crop([(margin, MUTED), (_excerpt(node.words(), self.words), PLAIN)], width)
         if self.words:
             line = _marked(line, self.words)
         in_use = self.has_focus or self.matches
         return self.under_cursor(line) if index == self.cursor and in_use else line
+
+
+def _above(path: Path) -> set[Path]:
+    return {path[:depth] for depth in range(1, len(path))}
+
+
+def _excerpt(text: str, words: str) -> str:
+    start = max(text.casefold().find(words) - _BEFORE_MATCH, 0)
+    return "…" * bool(start) + one_line(text[start : start + _EXCERPT])
 
 
 def _folds(path: Path, node: Node) -> bool:

@@ -54,7 +54,13 @@ class TracePane(Pane):
 
     @property
     def _turns(self) -> list[Turn]:
-        return self.session.conversation.turns
+        """What came before the first input counts only if there is something in it."""
+        turns = self.session.conversation.turns
+        return turns[1:] if len(turns) > 1 and not (turns[0].entries or turns[0].traces) else turns
+
+    @property
+    def _chosen(self) -> int:
+        return max(self.turn.number - self._turns[0].number, 0) if self.turn else 0
 
     def sync(self) -> None:
         if self._in_view and self._log_length != len(self.session.log):
@@ -102,9 +108,7 @@ class TracePane(Pane):
         if not (self.turn and self._waterfall):
             return wrap([(_HIDDEN, MUTED)], width) if self.presenting else []
         turns, height = self._turns, self.size.height
-        lines = choice_lines(
-            len(turns), self.turn.number, lambda i: _title(turns[i]), width, height
-        )
+        lines = choice_lines(len(turns), self._chosen, lambda i: _title(turns[i]), width, height)
         return lines + [crop(line, width) for line in timing_lines(self.turn, self._waterfall)]
 
     def _footer_lines(self, width: int) -> list[Line]:
@@ -133,8 +137,7 @@ class TracePane(Pane):
             self.show(self._turns[index])
 
     def action_step(self, step: int) -> None:
-        if self.turn:
-            self.action_choose(self.turn.number + step)
+        self.action_choose(self._chosen + step)
 
     @work
     async def action_list(self) -> None:

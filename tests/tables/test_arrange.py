@@ -1,0 +1,99 @@
+import random
+
+import pytest
+
+from models.entries import ToolExchange
+from models.events import Notice, Payload, ServerTool
+from models.inputs import Answer, ToolCall
+from models.records_in_json import MAX_COLUMNS, MAX_TABLES, tables_in, tables_of
+from tests.tables.making import table
+from tui.render.cells import ColumnCells
+from tui.ui.data.arrange import row_test, sorted_rows, summary
+
+
+def first_column(source):
+    return ColumnCells(source, source.columns[0])
+
+
+def test_sorting_goes_by_type_with_blanks_last():
+    rows = ["10"], [None], [9.5], ["9007199254740993"], ["NaN"], ["9007199254740992"], []
+    assert sorted_rows(first_column(table("n:FLOAT", *rows)), False) == [2, 0, 5, 3, 4, 1, 6]
+    assert sorted_rows(first_column(table("n:FLOAT", *rows)), True) == [3, 5, 0, 2, 4, 1, 6]
+    words = table("s:STRING", ["b"], ["9"], ["A"], ["10"], ["C"])
+    assert sorted_rows(first_column(words), False) == [3, 1, 2, 0, 4]
+
+
+@pytest.mark.parametrize("descending", [False, True])
+def test_a_long_sort_is_stable(descending):
+    values = random.Random(1).choices(range(50), k=25_000)
+    expected = sorted(range(len(values)), key=values.__getitem__, reverse=descending)
+    assert sorted_rows(first_column(table("n", *zip(values))), descending) == expected
+
+
+@pytest.mark.parametrize(
+    ("words", "rows"),
+    [
+        ("SALT AND", [0]),
+        ("price > 9", [1]),
+        ("price = 0.1", [0]),
+        ("price != null", [0, 1]),
+        ("price=null", [2]),
+        ("price >=", [0, 1, 2]),
+        ("day >= 2026-02 and item ~ p", [1]),
+        ("price < 100 and vinegar", [0]),
+        ("a=b", [2]),
+    ],
+)
+def test_filters(words, rows):
+    source = table(
+        "item price:FLOAT day:DATE",
+        ["Salt and vinegar", 0.1, "2026-01-05"],
+        ["Pepper", "10", "2026-02-01"],
+        ["a=b", None, "2026-03-01"],
+    )
+    assert list(filter(row_test(source, words), range(3))) == rows
+
+
+def test_a_summary_is_exact():
+    source = table("n:INTEGER", [10**30 + 1], ["2"], [2], [None], [], [""])
+    assert dict(summary(first_column(source), range(6))) == {
+        "Type": "INTEGER",
+        "Rows": "6",
+        "Null": "1",
+        "Missing": "1",
+        "Empty": "1",
+        "Distinct": "3",
+        "Least": "2",
+        "Greatest": str(10**30 + 1),
+        "Sum": str(10**30 + 5),
+        "Mean": "3.33333333333e+29",
+        "Commonest": "2 rows: 2",
+    }
+
+
+def test_lists_of_records_are_found_and_named_by_their_path():
+    items = [{"a": 1, "parts": [{"x": 1}]}, {"b": 2}]
+    value = {"order": {"items": items}, "tags": ["a"], "none": [], "mixed": [1, [{"c": 3}]]}
+    found = tables_in(value, "lookup")
+    assert [(t.name, [c.name for c in t.columns]) for t in found] == [
+        ("lookup.order.items", ["a", "parts", "b"]),
+        ("lookup.mixed[1]", ["c"]),
+    ]
+
+
+def test_the_search_for_records_is_bounded():
+    assert len(tables_in({str(n): [{"a": 1}] for n in range(99)}, "")) == MAX_TABLES
+    assert tables_in([{str(n): 1} for n in range(MAX_COLUMNS + 1)], "") == []
+
+
+def test_entries_give_their_tables():
+    rows, call = [{"a": 1}], ToolCall("find", {})
+    entries = [
+        Payload("payload", rows),
+        ServerTool("search", {}, {"hits": rows}),
+        ToolExchange(call, 0, answer=Answer.result(call, rows)),
+        ToolExchange(call, 0),
+        Notice("none"),
+    ]
+    names = [found.name for entry in entries for found in tables_of(entry)]
+    assert names == ["payload", "search.hits", "find.output"]
