@@ -39,13 +39,10 @@ def code_lines(text: str, language: str, width: int) -> list[Line]:
 def highlight(text: str, language: str) -> list[Line]:
     """A line of spans for each line of the clean text."""
     rows = text.split("\n")
-    lexer = None
-    if language and max(map(len, rows)) <= LONGEST_HIGHLIGHTED_LINE:
-        lexer = _lexer(language.lower()) if language.lower() in _languages() else None
-    if lexer is None:
+    if not is_known(language) or max(map(len, rows)) > LONGEST_HIGHLIGHTED_LINE:
         return [[(row, _PAPER)] if row else [] for row in rows]
     lines: list[Line] = [[]]
-    tokens = lexer.get_tokens_unprocessed(text + "\n")
+    tokens = _lexer(language.lower()).get_tokens_unprocessed(text + "\n")
     for ink, run in groupby(tokens, lambda token: _ink(token[1])):
         for index, piece in enumerate("".join(token[2] for token in run).split("\n")):
             if index:
@@ -54,6 +51,10 @@ def highlight(text: str, language: str) -> list[Line]:
                 lines[-1].append((piece, ink))
     # A few lexers drop or rewrite what they do not expect.
     return lines[:-1] if [*map(plain, lines)] == [*rows, ""] else highlight(text, "")
+
+
+def is_known(language: str) -> bool:
+    return bool(language) and language.lower() in _languages()
 
 
 def panel(lines: list[Line], width: int) -> list[Line]:

@@ -1,13 +1,14 @@
 """The immutable pieces of a document, each of which draws itself alone."""
 
-from typing import NamedTuple
+from collections.abc import Sequence
 
 from msgspec import Struct
 
 from models.values import JsonObject
 from tui.render.code import highlight, panel
 from tui.render.lines import BOLD, FAINT, MUTED, PLAIN, UNBOUNDED, Ink, Line
-from tui.render.markdown.inline import flow, passages
+from tui.render.markdown.inline import Passage, flow, passages
+from tui.render.markdown.margins import Margin
 from tui.render.markdown.tables import Cells, split_row, table_lines
 
 _HEADING_INKS = {
@@ -15,14 +16,6 @@ _HEADING_INKS = {
     2: Ink("primary", bold=True),
     3: Ink("primary", bold=True),
 }
-
-
-class Margin(NamedTuple):
-    """The bullets, numbers and bars to the left of a block."""
-
-    first: str
-    rest: str
-    gap: str | None  # of the blank line above, if there is one
 
 
 class Block(Struct, frozen=True, eq=False):
@@ -33,67 +26,52 @@ class Block(Struct, frozen=True, eq=False):
     chart: JsonObject | None = None
 
     def lines(self, width: int) -> list[Line]:
-        if width < UNBOUNDED:
-            return self._in_margin(
-                self._body(width - len(self._fit(self.margin.rest, width))), width
-            )
-        if self.runs_on:
-            return []  # a pipe gets the line unbroken, from its last piece
         pieces = [self]
-        while pieces[-1].before:
-            pieces.append(pieces[-1].before)
-        body = pieces[-1]._body(width)
-        for piece in reversed(pieces[:-1]):
-            first, *rest = piece._body(width) or [[]]
-            body[-1:] = [body[-1] if body else [], *rest]
-            body[-1 - len(rest)] += first
-        return pieces[-1]._in_margin(body, width)
+        if width >= UNBOUNDED:
+            if self.runs_on:
+                return []  # a pipe gets the line unbroken, from its last piece
+            while pieces[-1].before:
+                pieces.append(pieces[-1].before)
+        margin = pieces[-1].margin
+        prefixes = margin.prefixes().within(width)
+        room = width if width >= UNBOUNDED else width - len(prefixes.rest)
+        lines = pieces.pop()._body(room)
+        for piece in reversed(pieces):
+            first, *rest = piece._body(room) or [[]]
+            lines = lines or [[]]
+            lines[-1] += first
+            lines += rest
+        lines = prefixes.before(lines)
+        if margin.gap and lines:
+            return [[(prefixes.gap, MUTED)] if prefixes.gap else [], *lines]
+        return lines
 
     def estimate(self, width: int) -> int:
         """Roughly how many lines it has."""
-        room = max(width - len(self.margin.rest), 1)
+        room = max(width - 2 * len(self.margin.containers), 1)
         breaks = self.text.count("\n")
-        return (self.margin.gap is not None) + 1 + max(breaks, breaks // 2 + len(self.text) // room)
+        return self.margin.gap + 1 + max(breaks, breaks // 2 + len(self.text) // room)
 
     def _body(self, width: int) -> list[Line]:
         raise NotImplementedError
 
-    def _in_margin(self, body: list[Line], width: int) -> list[Line]:
-        first, rest, gap = self.margin
-        if first:
-            first, rest = self._fit(first, width), self._fit(rest, width)
-            body = [
-                [(rest if index else first, MUTED), *line]
-                for index, line in enumerate(body or [[]])
-            ]
-        if gap is None or not body:
-            return body
-        return [[(gap[: width // 2], MUTED)] if gap else [], *body]
-
-    @staticmethod
-    def _fit(margin: str, width: int) -> str:
-        """Deep nesting leaves half of the width for the text."""
-        return margin[max(len(margin) - width // 2, 0) :]
-
 
 class Paragraph(Block, frozen=True):
-    def _body(self, width: int) -> list[Line]:
-        lines = flow(passages(self.text, self._ink), width)
-        if self.runs_on and lines and width >= UNBOUNDED and self.text.endswith(" "):
-            lines[-1].append((" ", PLAIN))
-        return lines
+    def passages(self, ink: Ink = PLAIN) -> list[Passage]:
+        parts = passages(self.text, ink)
+        if self.runs_on and parts and self.text.endswith(" "):
+            parts[-1].spans.append((" ", ink))
+        return parts
 
-    @property
-    def _ink(self) -> Ink:
-        return PLAIN
+    def _body(self, width: int) -> list[Line]:
+        return flow(self.passages(), width)
 
 
 class Heading(Paragraph, frozen=True):
     level: int = 1
 
-    @property
-    def _ink(self) -> Ink:
-        return _HEADING_INKS.get(self.level, BOLD)
+    def _body(self, width: int) -> list[Line]:
+        return flow(self.passages(_HEADING_INKS.get(self.level, BOLD)), width)
 
 
 class Rule(Block, frozen=True):
@@ -118,6 +96,28 @@ class Rows(Block, frozen=True):
     def estimate(self, width: int) -> int:
         return super().estimate(width) + (0 if self.above else 2)
 
+    def cells(self) -> list[Cells]:
+        return [split_row(line, len(self.header)) for line in self.text.split("\n") if line]
+
     def _body(self, width: int) -> list[Line]:
-        rows = [split_row(line, len(self.header)) for line in self.text.split("\n") if line]
-        return table_lines(self.header, self.aligns, self.above, rows, width)
+        return table_lines(self.header, self.aligns, self.above, self.cells(), width)
+
+
+def passages_of(pieces: Sequence[Block]) -> list[Passage]:
+    """The passages of a paragraph that was cut into these pieces."""
+    found: list[Passage] = []
+    for piece in pieces:
+        parts = piece.passages() if isinstance(piece, Paragraph) else []
+        if piece.before and found and parts:
+            found[-1].spans.extend(parts.pop(0).spans)
+        found += parts
+    return found
+
+
+def rows_of(pieces: Sequence[Block]) -> list[Cells]:
+    return [row for piece in pieces if isinstance(piece, Rows) for row in piece.cells()]
+
+
+def source_of(pieces: Sequence[Block]) -> str:
+    """The text of a block that was cut into these pieces."""
+    return "".join(piece.text + "\n" * (not piece.runs_on) for piece in pieces)[:-1]

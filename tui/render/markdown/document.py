@@ -9,7 +9,7 @@ from tui.render.markdown.blocks import Block
 from tui.render.markdown.drafts import PIECE
 from tui.render.markdown.scanner import Scanner
 
-LONGEST_TABLE_ROW = 20_000  # characters; a longer one is shown as text
+LONGEST_TABLE_ROW = 6_000  # characters; a longer one is shown as text
 
 _TABLE_ROW = re.compile(r"[ >]{0,40}\|")
 _PLACES_TO_CUT = [re.compile(pattern) for pattern in (r"[.!?] |[。！？]", " ", "[,;、，]")]
@@ -52,7 +52,8 @@ class Document:
         """Hand over a very long line in parts, and return the last."""
         start = 0
         while len(line) - start > PIECE:
-            if not start and _TABLE_ROW.match(line) and len(line) <= LONGEST_TABLE_ROW:
+            is_row = not self._scanner.mid_line and _TABLE_ROW.match(line)
+            if is_row and len(line) <= LONGEST_TABLE_ROW:
                 break
             end = start + _cut(line[start : start + PIECE])
             self._scanner.read_part(_tidy(line[start:end]))
@@ -61,9 +62,22 @@ class Document:
 
 
 def markdown_lines(text: str, width: int) -> list[Line]:
+    return [
+        line for pieces in whole_blocks(text) for block in pieces for line in block.lines(width)
+    ]
+
+
+def whole_blocks(text: str) -> list[list[Block]]:
+    """Each paragraph, table and so on, as the pieces that it was cut into."""
     document = Document()
     document.append(text)
-    return [line for block in document.blocks for line in block.lines(width)]
+    found: list[list[Block]] = []
+    for block in document.blocks:
+        if block.margin.continues and type(block) is type(found[-1][0]):
+            found[-1].append(block)
+        else:
+            found.append([block])
+    return found
 
 
 def _tidy(line: str) -> str:

@@ -7,7 +7,8 @@ import json
 from abc import ABC, abstractmethod
 
 from models.values import JsonObject
-from tui.render.markdown.blocks import Block, Code, Heading, Margin, Paragraph, Rows
+from tui.render.markdown.blocks import Block, Code, Heading, Paragraph, Rows, source_of
+from tui.render.markdown.margins import Margin
 from tui.render.markdown.tables import Cells, split_row
 
 PIECE = 2_400  # characters, which bounds the work of drawing one block
@@ -26,7 +27,7 @@ class Draft(ABC):
         self._size = 0
 
     def add(self, line: str) -> None:
-        if self._is_full(line):
+        if self._is_full():
             self._cut(runs_on=False)
         self.lines += (line,)
         self._size += len(line) + LINE_COST
@@ -35,14 +36,17 @@ class Draft(ABC):
         self._cut(runs_on=True)
 
     def finish(self) -> tuple[Block, ...]:
-        return (*self.pieces, self._block(runs_on=False)) if self.lines else self.pieces
+        if self.lines or self._before:
+            return (*self.pieces, self._block(runs_on=False))
+        return self.pieces
 
-    def _is_full(self, next_line: str) -> bool:
+    def _is_full(self) -> bool:
         return self._size > PIECE
 
     def _cut(self, runs_on: bool) -> None:
         self.pieces += (self._block(runs_on),)
-        self.margin = Margin(self.margin.rest, self.margin.rest, None)
+        containers = self.margin.containers
+        self.margin = Margin(containers, len(containers), gap=False, continues=True)
         self.lines, self._size = (), 0
 
     @property
@@ -66,11 +70,13 @@ class ParagraphDraft(Draft):
 class _CodeDraft(Draft):
     language = ""
 
-    def _is_full(self, next_line: str) -> bool:
-        # Each piece is highlighted alone, so one should end where a definition seems to.
-        if self._size > PIECE * 3 // 4 and not self.lines[-1] and next_line[:1].strip():
-            return True
-        return self._size > PIECE * 3 // 2
+    def _is_full(self) -> bool:
+        if self._size <= PIECE // 2:
+            return False
+        # Each piece is highlighted alone, so it should not end within a string or a comment.
+        text = "".join(self.lines)
+        in_string = any(text.count(quotes) % 2 for quotes in ('"""', "'''", "`"))
+        return self._size > PIECE * 2 or not (in_string or text.rfind("/*") > text.rfind("*/"))
 
     def _block(self, runs_on: bool) -> Block:
         return Code(self.margin, "\n".join(self.lines), runs_on, self._before, None, self.language)
@@ -103,8 +109,8 @@ class FenceDraft(_CodeDraft):
     def finish(self) -> tuple[Block, ...]:
         pieces = super().finish() or (self._block(runs_on=False),)
         if self.closed and self.language in _CHART_LANGUAGES:
-            text = "".join(piece.text + "\n" * (not piece.runs_on) for piece in pieces)[:-1]
-            if chart := chart_in(text, self.language):
+            text = source_of(pieces)
+            if chart := _chart_in(text, self.language):
                 return (Code(pieces[0].margin, text, chart=chart, language="json"),)
         return pieces
 
@@ -139,11 +145,9 @@ class TableDraft(Draft):
         )
 
 
-def chart_in(text: str, language: str) -> JsonObject | None:
+def _chart_in(text: str, language: str) -> JsonObject | None:
     """The Vega-Lite spec that a fence holds, if it holds one."""
-    if language.lower() not in _CHART_LANGUAGES or len(text) > LARGEST_CHART:
-        return None
-    if '"mark"' not in text:
+    if len(text) > LARGEST_CHART or '"mark"' not in text:
         return None
     try:
         spec = json.loads(text)
@@ -151,5 +155,5 @@ def chart_in(text: str, language: str) -> JsonObject | None:
         return None
     if not isinstance(spec, dict) or not any(view in spec for view in _CHART_VIEWS):
         return None
-    declared = "vega-lite" in str(spec.get("$schema")) or language.lower().startswith("v")
+    declared = "vega-lite" in str(spec.get("$schema")) or language.startswith("v")
     return spec if declared or ("data" in spec and '"encoding"' in text) else None

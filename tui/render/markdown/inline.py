@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from tui.render.lines import MUTED, PLAIN, Ink, Line
+from tui.render.markdown.margins import Prefixes
 from tui.render.wrap import wrap
 
 MAX_BRACKETS = 300  # in one piece; with more, it is shown as it was written
@@ -32,12 +33,15 @@ def passages(text: str, ink: Ink = PLAIN) -> list[Passage]:
 def flow(parts: list[Passage], width: int) -> list[Line]:
     lines = []
     for marker, spans in parts:
-        marker = marker[max(len(marker) - width // 2, 0) :]
-        for line in wrap(spans, width - len(marker)):
-            lines.append([(marker, MUTED), *line] if marker else line)
-            marker = " " * len(marker)
+        prefixes = Prefixes("", marker, " " * len(marker)).within(width)
+        lines += prefixes.before(wrap(spans, width - len(prefixes.rest)))
     return lines
 
 
-def bullet(depth: int) -> str:
-    return "◦ " if depth % 2 else "• "
+def is_code(ink: Ink) -> bool:
+    return bool(ink.paper)
+
+
+def is_destination(ink: Ink) -> bool:
+    """It is the address that is shown after a link's label."""
+    return bool(ink.link) and ink.colour == MUTED.colour

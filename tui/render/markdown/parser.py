@@ -1,4 +1,4 @@
-"""markdown-it, with the rules that the screen and the exports share."""
+"""markdown-it's inline parser, with formulas and bare URLs."""
 
 import re
 
@@ -18,9 +18,7 @@ class Parser(MarkdownIt):
 
     def __init__(self) -> None:
         super().__init__("commonmark", {"maxNesting": 30})
-        self.enable(["table", "strikethrough"])
-        # A definition could change text that came long before it, and would hide itself.
-        self.disable(["html_block", "reference"])
+        self.enable("strikethrough")
         self.inline.ruler.before("escape", "formula", _formula)
         self.inline.ruler.before("escape", "bare_url", _bare_url)
 

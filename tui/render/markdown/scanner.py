@@ -6,9 +6,8 @@ The tests hold this scanner against it. HTML blocks and link definitions are par
 
 import re
 from copy import copy
-from typing import NamedTuple
 
-from tui.render.markdown.blocks import Block, Heading, Margin, Paragraph, Rule
+from tui.render.markdown.blocks import Block, Heading, Paragraph, Rule
 from tui.render.markdown.drafts import (
     Draft,
     FenceDraft,
@@ -16,13 +15,14 @@ from tui.render.markdown.drafts import (
     ParagraphDraft,
     TableDraft,
 )
-from tui.render.markdown.inline import bullet
+from tui.render.markdown.margins import QUOTE, Container, Margin
 from tui.render.markdown.tables import alignments, split_row
 
 MAX_DEPTH = 12  # of lists and quotes; the markers of deeper ones are text
 
+_LARGEST_NUMBER = 999_999_999
 _SIGNS = frozenset(">-+*_=#`~|:0123456789")  # a line that starts otherwise is text
-_QUOTE = re.compile(r" {0,3}> ?")
+_QUOTE_SIGN = re.compile(r" {0,3}> ?")
 _ITEM = re.compile(r"([0-9]{1,9}(?=[.)])|(?=[-+*]))(.)( +|$)")
 _RULE = re.compile(r"([-*_]) *(?:\1 *){2,}$")
 _HEADING = re.compile(r"(#{1,6})(?: |$)")
@@ -30,26 +30,15 @@ _UNDERLINE = re.compile(r"(?:=+|-+) *$")
 _FENCE = re.compile(r"(`{3,}+(?!.*`)|~{3,}) *(\S*)")
 
 
-class _Container(NamedTuple):
-    sign: str  # ">" for a quote, or what the items of one list share
-    source_indent: str
-    first: str  # as it is drawn beside the first line
-    rest: str
-    number: int = 0
-
-
-_QUOTED = _Container(">", "", "│ ", "│ ")
-
-
 class Scanner:
     def __init__(self) -> None:
         self._done: list[Block] = []
-        self._containers: tuple[_Container, ...] = ()
-        self._drawn = 0  # so many of the containers already hold a block
+        self._containers: tuple[Container, ...] = ()
+        self._entered = 0  # so many of the containers already hold a block
         self._draft: Draft | None = None
         self._started = False
         self._gap = False  # a blank line belongs before the next block
-        self._mid_line = False
+        self.mid_line = False
 
     def take(self) -> list[Block]:
         """The blocks that have been finished since the last call."""
@@ -60,7 +49,7 @@ class Scanner:
         """The blocks that would follow if the text ended with this line."""
         ending = copy(self)
         ending._done, ending._draft = [], copy(self._draft)
-        if last_line:
+        if last_line or self.mid_line:
             ending.read(last_line)
         ending._close(0)
         return ending._done
@@ -70,12 +59,12 @@ class Scanner:
         self.read(text)
         self._draft = self._draft or ParagraphDraft(self._margin())
         self._draft.break_line()
-        self._mid_line = True
+        self.mid_line = True
 
     def read(self, line: str) -> None:
         draft = self._draft
-        if self._mid_line and draft:
-            self._mid_line = False
+        if self.mid_line and draft:
+            self.mid_line = False
             draft.add(line)
             return
         depth, line = self._enter(line) if self._containers else (0, line)
@@ -86,34 +75,35 @@ class Scanner:
             else:
                 draft.add_indented(line)
             return
-        while True:
-            text = line.lstrip(" ")
-            indent = len(line) - len(text)
-            if not text:
-                return self._blank(depth, line)
-            if indent >= 4 and not isinstance(self._draft, ParagraphDraft):
-                return self._indented(depth, line)
-            if indent >= 4 or text[0] not in _SIGNS:
-                return self._text(depth, text)
-            if self._leaf(depth, indent, text):
-                return None
+        inner: str | None = line
+        while inner is not None:
+            inner, depth = self._start(depth, inner), depth + 1
+
+    def _start(self, depth: int, line: str) -> str | None:
+        """Read the line at this depth, and return what a container that it opens has in it."""
+        text = line.lstrip(" ")
+        indent = len(line) - len(text)
+        if not text:
+            self._blank(depth, line)
+        elif indent >= 4 and not isinstance(self._draft, ParagraphDraft):
+            self._indented(depth, line)
+        elif indent >= 4 or text[0] not in _SIGNS:
+            self._text(depth, text)
+        elif not self._leaf(depth, indent, text):
             inner = self._container(depth, indent, text) if depth < MAX_DEPTH else None
-            if inner is None:
-                return self._text(depth, text)
-            if not inner.strip(" "):
-                return None
-            depth, line = depth + 1, inner
+            if inner is not None:
+                return inner if inner.strip(" ") else None
+            self._text(depth, text)
+        return None
 
     def _enter(self, line: str) -> tuple[int, str]:
         """How many of the open containers the line stays in, and the line within those."""
         for depth, container in enumerate(self._containers):
-            if container is _QUOTED:
-                if not (quote := _QUOTE.match(line)):
+            if container is QUOTE:
+                if not (quote := _QUOTE_SIGN.match(line)):
                     return depth, line
                 line = line[quote.end() :]
             elif line.startswith(container.source_indent) or not line.strip(" "):
-                if depth >= self._drawn and not line.strip(" "):
-                    return depth, line  # an item that is still empty ends at a blank line
                 line = line[len(container.source_indent) :]
             else:
                 return depth, line
@@ -122,7 +112,7 @@ class Scanner:
     def _blank(self, depth: int, line: str) -> None:
         if isinstance(self._draft, IndentedDraft) and depth == len(self._containers):
             self._draft.add(line[4:])
-        elif depth == len(self._containers) - 1 >= self._drawn and self._in_item():
+        elif depth == len(self._containers) > self._entered and self._in_item():
             # The empty item ends, but its list may go on: no line can be indented enough.
             self._draw_empty_item()
             *outer, item = self._containers
@@ -185,25 +175,23 @@ class Scanner:
         """Open the quote or the item that starts here, if any, and return what is in it."""
         if text[0] == ">":
             self._leave(depth)
-            self._containers += (_QUOTED,)
+            self._containers += (QUOTE,)
             return text[1:].removeprefix(" ")
         if not (item := _ITEM.match(text)):
             return None
         digits, sign, spaces = item.groups()
         empty = item.end() == len(text)
-        number = int(digits or 1)
-        if self._paragraph_at(depth) and (empty or number != 1):
+        number = int(digits) if digits else None
+        if self._paragraph_at(depth) and (empty or number not in (1, None)):
             return None
-        before = self._containers[depth] if depth < len(self._containers) else _QUOTED
+        before = self._containers[depth] if depth < len(self._containers) else QUOTE
         if before.sign == sign:
-            number = before.number + 1
+            number = None if before.number is None else min(before.number + 1, _LARGEST_NUMBER)
             self._close(depth)
         else:
             self._leave(depth)
         size = item.end(2) + (1 if empty or len(spaces) > 4 else len(spaces))
-        label = f"{number}. " if digits else bullet(depth)
-        opened = _Container(sign, " " * (indent + size), label, " " * len(label), number)
-        self._containers += (opened,)
+        self._containers += (Container(sign, " " * (indent + size), number),)
         return text[size:]
 
     def _paragraph_at(self, depth: int) -> ParagraphDraft | None:
@@ -213,7 +201,7 @@ class Scanner:
         return None
 
     def _in_item(self) -> bool:
-        return bool(self._containers) and self._containers[-1] is not _QUOTED
+        return bool(self._containers) and self._containers[-1] is not QUOTE
 
     def _begin(self, depth: int) -> Margin:
         self._leave(depth)
@@ -222,7 +210,7 @@ class Scanner:
     def _leave(self, depth: int) -> None:
         """End what is open, before something else. Only a list keeps its parts together."""
         self._close(depth)
-        if depth <= self._drawn and not self._in_item():
+        if depth <= self._entered and not self._in_item():
             self._gap = True
 
     def _close(self, depth: int) -> None:
@@ -230,19 +218,14 @@ class Scanner:
             self._done += self._draft.finish()
             self._draft = None
         if depth < len(self._containers):
-            if self._drawn < len(self._containers):
+            if self._entered < len(self._containers):
                 self._draw_empty_item()
-            self._containers, self._drawn = self._containers[:depth], depth
+            self._containers, self._entered = self._containers[:depth], depth
 
     def _draw_empty_item(self) -> None:
         self._done.append(Paragraph(self._margin(), ""))
 
     def _margin(self) -> Margin:
-        first = rest = ""
-        for container in self._containers[: self._drawn]:
-            first = rest = rest + container.rest
-        gap = rest.rstrip() if self._gap and self._started else None
-        for container in self._containers[self._drawn :]:
-            first, rest = first + container.first, rest + container.rest
-        self._drawn, self._gap, self._started = len(self._containers), False, True
-        return Margin(first, rest, gap)
+        margin = Margin(self._containers, self._entered, self._gap and self._started)
+        self._entered, self._gap, self._started = len(self._containers), False, True
+        return margin

@@ -6,7 +6,8 @@ import re
 from markdown_it.token import Token
 
 from tui.render.lines import MUTED, Ink, Line, one_line, web_url
-from tui.render.markdown.inline import Passage, bullet
+from tui.render.markdown.inline import Passage, is_code
+from tui.render.markdown.margins import BULLETS
 from tui.render.markdown.parser import Parser
 
 _PARSER = Parser()
@@ -27,7 +28,7 @@ def styled(text: str, ink: Ink) -> list[Passage]:
     return writer.finish()
 
 
-def code_ink(ink: Ink) -> Ink:
+def _code_ink(ink: Ink) -> Ink:
     return ink._replace(colour=ink.colour or "accent", paper="surface")
 
 
@@ -49,7 +50,7 @@ class _Writer:
                 case "text" | "text_special":
                     self._text(token.content, self._ink)
                 case "code_inline":
-                    self._text(token.content, code_ink(self._ink))
+                    self._text(token.content, _code_ink(self._ink))
                 case "softbreak" | "hardbreak":
                     self._end_line()
                 case "link_open":
@@ -75,11 +76,13 @@ class _Writer:
 
     def _text(self, text: str, ink: Ink) -> None:
         text = one_line(text)  # an entity can name any character
-        if not self._spans and not ink.paper:
+        if not self._spans and not is_code(ink):
             text = text.lstrip(" ")
+        self._label += text
+        if self._spans and self._spans[-1][1] == ink:
+            text = self._spans.pop()[0] + text
         if text:
             self._spans.append((text, ink))
-            self._label += text
 
     def _end_line(self) -> None:
         if not self._spans:
@@ -106,7 +109,7 @@ class _Writer:
             strike=on["strike"] > 0,
             link=link,
         )
-        self._ink = code_ink(ink) if on["code"] else ink
+        self._ink = _code_ink(ink) if on["code"] else ink
 
     def _open_link(self, destination: str) -> None:
         self._close_link()
@@ -119,9 +122,7 @@ class _Writer:
         if not self._label:
             self._text(destination, self._ink)
         elif destination and destination not in (self._label, f"mailto:{self._label}"):
-            self._text(" (", MUTED)
-            self._text(destination, MUTED._replace(link=self._ink.link))
-            self._text(")", MUTED)
+            self._text(f" ({destination})", MUTED._replace(link=self._ink.link))
         self._destination = None
         self._mix_ink()
 
@@ -181,6 +182,6 @@ class _Writer:
         if name == "li" and not closing:
             outer, number = self._lists[:-1], self._lists[-1] if self._lists else None
             indent = "".join("   " if numbered else "  " for numbered in outer[:8])
-            self._marker = indent + (f"{number}. " if number else bullet(len(outer)))
+            self._marker = indent + (f"{number}. " if number else BULLETS[len(outer) % 2])
             if number:
                 self._lists[-1] = number + 1

@@ -10,6 +10,7 @@ from tui.render.wrap import wrap
 
 Cells: TypeAlias = tuple[str, ...]
 
+MAX_COLUMNS = 300  # a wider table is shown as text
 NARROWEST_COLUMN = 8  # if wrapped columns cannot have so many cells, each row becomes a list
 
 _GUTTER = "  "
@@ -21,14 +22,17 @@ def split_row(line: str, columns: int | None = None) -> Cells:
     cells = _PIPE.split(line.strip())
     cells = cells[not cells[0] : -1 if not cells[-1] else None]
     if columns is not None:
-        cells = cells[:columns] + [""] * (columns - len(cells))
+        cells[columns - 1 :] = ["|".join(cells[columns - 1 :])]  # surplus cells are not lost
+        cells += [""] * (columns - len(cells))
     return tuple(cell.strip().replace("\\|", "|") for cell in cells)
 
 
 def alignments(line: str) -> Cells:
     """One of `<^>` for each column, if this is the line under a table's header."""
     cells = split_row(line)
-    if line.startswith("- ") or line == "-" or not all(map(_DELIMITER.fullmatch, cells)):
+    if line.startswith("- ") or line == "-" or len(cells) > MAX_COLUMNS:
+        return ()
+    if not all(map(_DELIMITER.fullmatch, cells)):
         return ()
     return tuple("<" if cell[-1] != ":" else "^" if cell[0] == ":" else ">" for cell in cells)
 

@@ -1,0 +1,141 @@
+"""Writes Markdown that any reader takes as we do, with no HTML and no images in it.
+
+Remote Markdown is written again from its blocks, not patched: readers disagree on where code
+ends, and whatever one of them sees outside code could be live.
+"""
+
+import re
+from itertools import groupby
+from urllib.parse import quote
+
+from tui.render.code import is_known
+from tui.render.lines import Line, plain
+from tui.render.markdown.blocks import (
+    Block,
+    Code,
+    Heading,
+    Paragraph,
+    Rows,
+    Rule,
+    passages_of,
+    rows_of,
+    source_of,
+)
+from tui.render.markdown.document import whole_blocks
+from tui.render.markdown.inline import Passage, is_code, is_destination, passages
+from tui.render.markdown.margins import BULLETS
+
+BREAK = "  \n"
+
+_MARK = re.compile(
+    r"(?P<citation>\[\d+\](?![(:]))"
+    r"|[\\`*\[\]<|~${]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|[!#]$"
+)
+_STARTS_A_BLOCK = re.compile(r"^(?:(?=[-+=:>]|#+(?: |$))|\d+(?=[.)](?: |$)))")
+_STRESSES = (("strike", "~~"), ("bold", "**"), ("italic", "*"))
+_DELIMITERS = {"<": "---", "^": ":-:", ">": "--:"}
+
+
+def rewritten(text: str, demote: int) -> str:
+    """Headings go down by `demote` levels."""
+    lines: list[str] = []
+    after_text = False
+    for pieces in whole_blocks(text):
+        block = pieces[0]
+        margin = block.margin
+        prefixes = margin.prefixes("> ", ("- ", "* "))
+        source = _source(pieces, demote)
+        is_text = type(block) is Paragraph and bool(source)
+        is_item = margin.entered < len(margin.containers)
+        if lines and (margin.gap or not (after_text and is_text and is_item)):
+            lines.append(prefixes.gap)
+        first, *rest = source.split("\n")
+        lines += [prefixes.first + first, *(prefixes.rest + line for line in rest)]
+        after_text = is_text
+    return "\n".join(lines)
+
+
+def escaped(text: str) -> str:
+    """One clean line, as it reads."""
+    return _as_line(_inert(text))
+
+
+def link(label: str, url: str) -> str:
+    """The label is Markdown already."""
+    return f"[{label}]({quote(url, safe=':/?#@!$&*+,;=%')})"
+
+
+def fenced(text: str, language: str) -> str:
+    # Some readers run the fences of diagram languages, which Pygments does not know.
+    fence = _ticks(text, 3)
+    return f"{fence}{language if is_known(language) else ''}\n{text}\n{fence}"
+
+
+def _source(pieces: list[Block], demote: int) -> str:
+    match block := pieces[0]:
+        case Code():
+            return fenced(source_of(pieces), block.language)
+        case Rule():
+            return "___"
+        case Heading():
+            title = " ".join(_spans(spans) for _, spans in passages_of(pieces))
+            return f"{'#' * min(block.level + demote, 6)} {title}"
+        case Rows():
+            rows = [[*map(_cell, row)] for row in (block.header, *rows_of(pieces))]
+            rows.insert(1, [_DELIMITERS[align] for align in block.aligns])
+            return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+    return BREAK.join(map(_passage, passages_of(pieces)))
+
+
+def _passage(passage: Passage) -> str:
+    marker = passage.marker.replace(BULLETS[0], "- ").replace(BULLETS[1], "- ")
+    return marker + _as_line(_spans(passage.spans))
+
+
+def _cell(text: str) -> str:
+    """Code that holds a pipe is written as text, since a reader may end the cell there."""
+    return "<br>".join(
+        marker + _spans([(s, ink._replace(paper="") if "|" in s else ink) for s, ink in spans])
+        for marker, spans in passages(text)
+    )
+
+
+def _spans(spans: Line, depth: int = 0) -> str:
+    if depth == len(_STRESSES):
+        return _links([span for span in spans if not is_destination(span[1])])
+    style, mark = _STRESSES[depth]
+    written = []
+    for stressed, run in groupby(spans, lambda span: getattr(span[1], style)):
+        text = _spans([*run], depth + 1)
+        core = text.strip()
+        written.append(text.replace(core, mark + core + mark, 1) if stressed and core else text)
+    return "".join(written)
+
+
+def _links(spans: Line) -> str:
+    written = []
+    for url, run in groupby(spans, lambda span: span[1].link):
+        label = "".join(
+            (_code if code else _inert)(plain(words))
+            for code, words in groupby(run, lambda span: is_code(span[1]))
+        )
+        written.append(link(label, url) if url else label)
+    return "".join(written)
+
+
+def _code(text: str) -> str:
+    ticks = _ticks(text, 1)
+    space = " " if "`" in text or text != text.strip() else ""
+    return ticks + space + text + space + ticks
+
+
+def _ticks(text: str, fewest: int) -> str:
+    return "`" * max([fewest, *(len(run) + 1 for run in re.findall("`+", text))])
+
+
+def _inert(text: str) -> str:
+    return _MARK.sub(lambda mark: mark["citation"] or "\\" + mark[0], text)
+
+
+def _as_line(source: str) -> str:
+    return _STARTS_A_BLOCK.sub(r"\g<0>\\", source.strip(" "), count=1)

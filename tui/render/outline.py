@@ -1,0 +1,149 @@
+"""What an exported conversation holds, whichever format it is written in."""
+
+from collections.abc import Iterator, Sequence
+from typing import Literal, TypeAlias
+
+from msgspec import to_builtins
+
+from models import events as ev
+from models.entries import Entry, Reply, Speech, Thinking, ToolExchange, Turn, Utterance
+from models.inputs import Say, SetVariables
+from models.tables import Table
+from models.values import Json, Value, to_json
+from tui.render import wording
+from tui.render.charts import chart_title
+from tui.render.markdown import cited
+from tui.render.pictures import describe
+
+
+class Prose(Value, frozen=True):
+    markdown: str
+
+
+class Words(Value, frozen=True):
+    """Text that is not Markdown."""
+
+    text: str
+    tone: Literal["plain", "strong", "muted", "warning", "error"] = "plain"
+
+
+class Listing(Value, frozen=True):
+    text: str
+    language: str
+
+
+class Links(Value, frozen=True):
+    kind: Literal["sources", "choices", "links"]
+    title: str
+    links: tuple[ev.Link, ...]
+
+
+class Fold(Value, frozen=True):
+    """Detail that most readers pass over."""
+
+    title: str
+    parts: list["Part"]
+
+
+Part: TypeAlias = (
+    Prose | Words | Listing | Links | Fold | Table | Speech | ev.Cards | ev.Chart | ev.Picture
+)
+
+
+class Section(Value, frozen=True):
+    speaker: Literal["You", "Agent"]
+    parts: list[Part]
+
+
+def outline(turns: Sequence[Turn], traces: bool) -> list[Section]:
+    """Without `traces`, variables and whatever the server did on its own stay private."""
+    sections = []
+    for turn in turns:
+        if turn.utterance:
+            sections.append(Section("You", [*_said(turn.utterance, traces)]))
+        parts = [part for entry in turn.entries for part in _parts(entry, traces)]
+        if traces and turn.changed_variables:
+            parts.append(Fold("Variables", [_json(turn.changed_variables)]))
+        if traces and turn.traces:
+            parts.append(Fold("Trace", [_json(to_builtins(turn.traces))]))
+        sections.append(Section("Agent", parts))
+    return [section for section in sections if section.parts]
+
+
+def _said(utterance: Utterance, traces: bool) -> Iterator[Part]:
+    for item in utterance.inputs:
+        if traces or not isinstance(item, SetVariables):
+            yield Words(wording.describe(item), "plain" if isinstance(item, Say) else "muted")
+    if heard := utterance.heard.strip():
+        yield Words(heard)
+
+
+def _parts(entry: Entry, traces: bool) -> Iterator[Part]:
+    match entry:
+        case Reply(sources=sources):
+            yield Prose(cited(entry))
+            if sources:
+                yield Links("sources", "Sources", tuple(ev.Link(s.title, s.url) for s in sources))
+        case Thinking(thoughts=thoughts):
+            steps = [(Words(step.title, "strong"), Words(step.body, "muted")) for step in thoughts]
+            said: list[Part] = [words for step in steps for words in step if words.text.strip()]
+            yield Fold(wording.count(len(thoughts), "step"), said)
+        case ToolExchange(call=call, answer=answer):
+            response = answer.response if answer and entry.state == "answered" else None
+            yield _tool(f"{call.name}, {wording.call_state(entry)}", call.args, response)
+        case ev.ServerTool(name, args, response):
+            title = f"{name}, on the server"
+            yield _tool(title, args, response) if traces else Words(title, "muted")
+        case ev.Code(title, text, language):
+            yield Fold(title, [Listing(text, language)])
+        case ev.Job(link):
+            yield Links("links", "", (link,))
+        case ev.Result(table) if table.aside:
+            yield Fold(table.name or "Table", [table])
+        case ev.Result(table):
+            if table.name:
+                yield Words(table.name, "muted")
+            yield table
+        case ev.Choices(choices):
+            labels = (": ".join(filter(None, (c.label, c.description))) for c in choices)
+            yield Links("choices", "", tuple(map(ev.Link, labels)))
+        case ev.SearchSuggestions(links):
+            yield Links("links", "Google Search suggestions", links)
+        case ev.Payload(label, value):
+            yield Fold(label, [_json(value)])
+        case ev.Transfer(agent):
+            yield Words(f"Transferred to {agent}", "muted")
+        case ev.Notice(text, warning):
+            yield Words(text, "warning" if warning else "muted")
+        case ev.Ended(metadata=metadata):
+            yield Words(wording.ending(entry), "warning")
+            if metadata and traces:
+                yield Fold("Details", [_json(metadata)])
+        case ev.Failed(failure):
+            yield Words(str(failure), "error")
+        case ev.Stopped():
+            yield Words(wording.STOPPED, "warning")
+        case Speech() | ev.Cards() | ev.Chart() | ev.Picture():
+            yield entry
+
+
+def _tool(title: str, args: Json, response: Json) -> Fold:
+    parts: list[Part] = [Words("Arguments", "muted"), _json(args)]
+    if response is not None:
+        parts += [Words("Result", "muted"), _json(response)]
+    return Fold(title, parts)
+
+
+def _json(value: Json) -> Listing:
+    return Listing(to_json(value, indent=2), "json")
+
+
+def caption(part: Speech | ev.Chart | ev.Picture) -> str:
+    match part:
+        case Speech(seconds=seconds, cut_at=cut_at):
+            cut = "" if cut_at is None else f", cut at {wording.clock(cut_at)}"
+            return f"Spoken, {wording.clock(seconds)}{cut}"
+        case ev.Chart(spec, name):
+            return chart_title(spec) or (f"Chart of {name}" if name else "Chart")
+        case ev.Picture():
+            return part.alt or f"Picture ({describe(part)})"

@@ -1,0 +1,51 @@
+"""The parts of a conversation that need nothing drawn or decoded."""
+
+from models import events as ev
+from models.tables import Table
+from tui.render import wording
+from tui.render.cells import MISSING, NOTHING, ColumnCells, exact
+from tui.render.lines import UNBOUNDED, web_url
+from tui.render.outline import Links
+from tui.render.page.tags import anchor, grid, tag, text
+from tui.render.table_files import INCOMPLETE
+
+
+def table_html(table: Table) -> str:
+    columns = [ColumnCells(table, column) for column in table.columns]
+    rows = [[_cell(cells, row) for cells in columns] for row in range(len(table.rows))]
+    classes = ["number" if cells.numeric else "" for cells in columns]
+    note = wording.count(len(rows), "row") + (f". {INCOMPLETE}" if table.capped else "")
+    html = grid([text(cells.label) for cells in columns], rows, classes)
+    return tag("figure", html + tag("figcaption", note))
+
+
+def _cell(cells: ColumnCells, row: int) -> str:
+    """A value that is tidied for display keeps its exact form, under the pointer."""
+    shown, ink = cells.shown(row, UNBOUNDED)
+    value = cells.value(row)
+    if ink is NOTHING or value is MISSING:
+        return tag("em", text(shown), "muted")
+    if shown == exact(value):
+        return text(shown)
+    return f'<span title="{text(exact(value))}">{text(shown)}</span>'
+
+
+def links_html(links: Links) -> str:
+    title = tag("p", text(links.title), "muted") if links.title else ""
+    items = "".join(tag("li", _link(link)) for link in links.links)
+    return tag("div", title + tag("ol" if links.kind == "sources" else "ul", items), links.kind)
+
+
+def _link(link: ev.Link) -> str:
+    if web_url(link.url):
+        return anchor(text(link.label or link.url), link.url)
+    return text(f"{link.label} {link.url}".strip())
+
+
+def card_html(card: ev.Card) -> str:
+    words = ((card.title, "strong"), (card.subtitle, "muted"), (card.text, "plain"))
+    html = "".join(tag("p", text(said), f"words {tone}") for said, tone in words if said)
+    if card.facts:
+        facts = (tag("dt", text(name)) + tag("dd", text(value)) for name, value in card.facts)
+        html += tag("dl", "".join(facts))
+    return tag("div", html + "".join(tag("p", _link(link)) for link in card.links), "card")
