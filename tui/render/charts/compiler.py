@@ -6,6 +6,7 @@ import vl_convert
 
 from models.errors import CallboardError
 from models.values import JsonObject, to_json_bytes
+from tui.render.charts.specs import with_literal_fields
 from tui.render.charts.svg import inert_svg, rasterise
 
 EXPORT_SCALE = 2
@@ -14,7 +15,7 @@ EXPORT_SIZE = (4096, 4096)
 
 def compile_spec(spec: JsonObject) -> JsonObject:
     """The spec as Vega. Each image becomes a point, since drawing one would fetch it."""
-    spec = {key: value for key, value in spec.items() if key != "usermeta"}
+    spec = with_literal_fields({key: value for key, value in spec.items() if key != "usermeta"})
     vega: JsonObject = vl_convert.vegalite_to_vega(to_json_bytes(spec).decode())
     for group in groups(vega):
         if any("url" in source for source in group.get("data", ())):

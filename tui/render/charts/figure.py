@@ -1,9 +1,204 @@
-"""Draws a whole chart."""
+"""Draws a whole chart: its plots in rows, with their titles and legends."""
 
+import math
+from typing import TypeVar
+
+from msgspec.structs import replace
+
+from models.errors import CallboardError
 from models.values import JsonObject
-from tui.render.charts import bitmaps, compiler
-from tui.render.lines import Line
+from tui.render.charts import legends
+from tui.render.charts.compiler import compile_spec, lay_out
+from tui.render.charts.palette import BLACK, Palette, paint_of
+from tui.render.charts.plots import (
+    Margins,
+    draw_plot,
+    margins,
+    oriented,
+    side_titles,
+    write_centred,
+)
+from tui.render.charts.scene import Axis, Dimension, Group, Plot, plots, views
+from tui.render.charts.scenegraph import read_view
+from tui.render.charts.sheet import Sheet
+from tui.render.charts.tuning import tune
+from tui.render.lines import BOLD, MUTED, UNBOUNDED, Line, crop, line_width
+from tui.render.wrap import wrap
+
+PIPE_WIDTH = 100
+MIN_WIDTH, MAX_WIDTH = 16, 400
+MAX_PLOTS = 120
+_LEAST_ROWS, _MOST_ROWS = 4, 150
+_LEAST_FACET_COLUMNS = 13
+_LEAST_VIEW_WIDTH = 30
+_GAP = 3
+
+_View = TypeVar("_View")
 
 
 def draw(spec: JsonObject, width: int, height: int | None, background: str | None) -> list[Line]:
-    return bitmaps.half_blocks(compiler.to_png(spec), False, width, height, background or "#ffffff")
+    width = PIPE_WIDTH if width >= UNBOUNDED // 2 else min(width, MAX_WIDTH)
+    if width < MIN_WIDTH:
+        raise CallboardError(f"it needs {MIN_WIDTH} columns.")
+    rows = max(_LEAST_ROWS, min(height - 4, _MOST_ROWS)) if height else 14 if width < 110 else 17
+    palette = Palette(background)
+    vega = compile_spec(spec)
+    tune(vega, palette, width, rows)
+    view = read_view(lay_out(vega))
+    _survey(view, palette)
+    if isinstance(view, Group) and not height:
+        rows = 4 + 7 * len(view.rows)
+    lines = _draw_view(view, width, rows, palette).lines()
+    # Titles, labels and legends take rows that are known only once they are drawn.
+    while height and len(lines) > height and rows > _LEAST_ROWS:
+        rows = max(_LEAST_ROWS, rows - (len(lines) - height + 1) // 2)
+        lines = _draw_view(view, width, rows, palette).lines()
+    return [crop(line, width) for line in lines]
+
+
+def _survey(view: Plot | Group, palette: Palette) -> None:
+    """Refuse what cannot be shown, and settle what must be the same in every plot."""
+    found = plots(view)
+    if len(found) > MAX_PLOTS:
+        raise CallboardError(f"it has more than {MAX_PLOTS} plots.")
+    if not any(plot.marks for plot in found):
+        raise CallboardError("it has no values to show.")
+    symbols = [s for inner in views(view) for legend in inner.legends for s, _ in legend.entries]
+    for symbol in symbols:  # series take their glyphs in the legend's order
+        if (paint := paint_of(symbol, "fill", "stroke")) and paint.colour != BLACK:
+            palette.series(paint)
+    for plot in found:
+        legends.add_shares(plot)
+        for mark in (mark for mark in plot.marks if mark.kind == "symbol"):
+            sizes = {
+                size
+                for item in mark.items
+                if isinstance(size := item.style.get("size"), float | int)
+            }
+            if len(sizes) > 1:
+                palette.largest_symbol = max(palette.largest_symbol, *sizes)
+
+
+def _draw_view(view: Plot | Group, width: int, rows: int, palette: Palette, left: int = 0) -> Sheet:
+    """`left` is the least margin, which lines a plot up with those above and below it."""
+    if isinstance(view, Group):
+        inner = [child for row in view.rows for child in row if isinstance(child, Plot)]
+        uniform = view.faceted and len(inner) == sum(map(len, view.rows))
+        sheet = (_draw_facets if uniform else _draw_rows)(view, width, rows, palette)
+    else:
+        plot = oriented(view, width)
+        margin = margins(plot, width)
+        margin = Margins(max(left, margin.left), margin.right)
+        sheet = draw_plot(plot, width - sum(margin), rows, margin, palette)
+    _add_headings(sheet, view, width, palette)
+    return sheet
+
+
+def _add_headings(sheet: Sheet, view: Plot | Group, width: int, palette: Palette) -> None:
+    """A legend goes beside a pie or a map that leaves room for it, and otherwise on top."""
+    keys: list[Line] = []
+    for legend in view.legends:
+        keys += [*([[]] if keys else []), *legends.stacked(legend, width, palette)]
+    left, tall = sheet.width + _GAP, sheet.bottom - sheet.top
+    shaped = all(plot.keeps_shape for plot in plots(view))
+    if shaped and len(keys) <= tall + 4 and all(left + line_width(key) <= width for key in keys):
+        sheet.write_lines(left, sheet.top + max(0, tall - len(keys)) // 2, keys)
+        keys = []
+    else:
+        keys = [line for legend in view.legends for line in legends.flowing(legend, width, palette)]
+    titles = [(view.title, BOLD), (view.subtitle, MUTED)]
+    headings = [line for title in titles if title[0] for line in wrap([title], width)] + keys
+    sheet.prepend([*headings, []] if headings else [])
+
+
+def _draw_rows(group: Group, width: int, rows: int, palette: Palette) -> Sheet:
+    """Views of any kind. A row that is too wide goes on in the next."""
+    lines = [line for row in group.rows for line in _split(row, width // _LEAST_VIEW_WIDTH)]
+    alone = [line[0] for line in lines if len(line) == 1 and isinstance(line[0], Plot)]
+    left = max((margins(oriented(plot, width), width).left for plot in alone), default=0)
+    heights = [max(plot.y.length for view in line for plot in plots(view)) for line in lines]
+    stack = []
+    for line, height in zip(lines, heights, strict=True):
+        share = max(_LEAST_ROWS + 1, round(rows * height / sum(heights)))
+        weights = [_weight(view) for view in line]
+        room = width - _GAP * (len(line) - 1)
+        widths = [max(1, int(room * weight / sum(weights))) for weight in weights]
+        sheets = [
+            _draw_view(view, size, share, palette, left * (len(line) == 1))
+            for view, size in zip(line, widths, strict=True)
+        ]
+        stack.append(_side_by_side(sheets, widths))
+    return _stacked(stack)
+
+
+def _weight(view: Plot | Group) -> float:
+    if isinstance(view, Group):
+        return max((sum(map(_weight, row)) for row in view.rows), default=1)
+    return 1 if view.x.bands or view.keeps_shape else max(0.4, min(1, view.x.length / 200))
+
+
+def _draw_facets(group: Group, width: int, rows: int, palette: Palette) -> Sheet:
+    """Small multiples. All get the same size, so that they can be compared."""
+    most = max(map(len, group.rows))
+    guess = width // max(1, min(most, width // (_LEAST_FACET_COLUMNS + 8)))
+    grid = [[oriented(plot, guess) for view in row for plot in plots(view)] for row in group.rows]
+    found = [plot for row in grid for plot in row]
+    shared = all(plot.y.axes == row[0].y.axes for row in grid for plot in row)
+    each = [margins(plot, width if shared else guess) for plot in found]
+    left, right = (max(side) for side in zip(*each, strict=True))
+    repeated = 0 if shared else left
+    room = width - left + repeated + _GAP
+    count = max(1, min(most, room // (_LEAST_FACET_COLUMNS + repeated + right + _GAP)))
+    lines = [line for row in grid for line in _split(row, count)]
+    columns = room // max(map(len, lines)) - repeated - right - _GAP
+    share = max(_LEAST_ROWS + 1, rows // len(lines), min(rows, 7) * (len(lines) > len(grid)))
+    stack = []
+    for line in lines:
+        sides = [Margins(repeated if index else left, right) for index in range(len(line))]
+        sheets = [
+            _draw_facet(plot, columns, share, side, palette)
+            for plot, side in zip(line, sides, strict=True)
+        ]
+        stack.append(_side_by_side(sheets, [columns + sum(side) for side in sides]))
+    sheet = _stacked(stack)
+    for axis in found[0].x.axes:
+        write_centred(sheet, axis.title, (left + sheet.width) / 2, width)
+    titles = [axis.title for axis in found[0].y.axes] + [f"by {group.split_by}"] * bool(
+        group.split_by
+    )
+    sheet.prepend(side_titles([Axis([], " · ".join(filter(None, titles)))], width, width))
+    return sheet
+
+
+def _draw_facet(plot: Plot, columns: int, rows: int, margin: Margins, palette: Palette) -> Sheet:
+    bare = replace(plot, x=_untitled(plot.x), y=_untitled(plot.y))
+    sheet = draw_plot(bare, columns, rows, margin, palette)
+    keys = [line for legend in plot.legends for line in legends.flowing(legend, columns, palette)]
+    sheet.prepend(wrap([(plot.title, BOLD)], columns) + keys, margin.left)
+    return sheet
+
+
+def _untitled(dimension: Dimension) -> Dimension:
+    return replace(dimension, axes=[Axis(axis.ticks) for axis in dimension.axes])
+
+
+def _split(row: list[_View], most: int) -> list[list[_View]]:
+    """Into lines of much the same length."""
+    size = math.ceil(len(row) / math.ceil(len(row) / max(1, most)))
+    return [row[start : start + size] for start in range(0, len(row), size)]
+
+
+def _side_by_side(sheets: list[Sheet], widths: list[int]) -> Sheet:
+    line, left = Sheet(), 0
+    for sheet, width in zip(sheets, widths, strict=True):
+        line.paste(sheet, left, 0)
+        left += width + _GAP
+    return line
+
+
+def _stacked(sheets: list[Sheet]) -> Sheet:
+    stack, bottom = Sheet(), sheets[0].top
+    for sheet in sheets:
+        stack.paste(sheet, 0, bottom - sheet.top)
+        bottom += sheet.bottom - sheet.top + 1
+    return stack

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
@@ -10,6 +11,7 @@ from models.tables import Column, Table
 from models.values import Json, JsonObject
 
 _COMPOSITIONS = ("layer", "spec", "concat", "hconcat", "vconcat")
+_PATH_SIGN = re.compile(r"[.\[\]]")
 _DELIMITERS = {"csv": ",", "tsv": "\t"}
 
 
@@ -27,6 +29,25 @@ def chart_table(spec: JsonObject) -> Table | None:
     if not names:
         return None
     return Table(tuple(Column(name) for name in names), rows, chart_title(spec))
+
+
+def with_literal_fields(spec: JsonObject) -> JsonObject:
+    """Vega-Lite reads `orders.total` as a path, even where the rows have that very key."""
+    table = chart_table(spec)
+    names = [column.name for column in table.columns] if table else []
+    escaped = {name: _PATH_SIGN.sub(r"\\\g<0>", name) for name in names}
+
+    def visit(node: Json, key: str) -> Json:
+        match node:
+            case dict() if key not in ("data", "datasets"):
+                return {name: visit(value, name) for name, value in node.items()}
+            case list():
+                return [visit(value, key) for value in node]
+            case str() if key in ("field", "groupby"):
+                return escaped.get(node, node)
+        return node
+
+    return dict(visit(spec, ""))
 
 
 def _views(spec: JsonObject) -> Iterator[JsonObject]:

@@ -1,0 +1,179 @@
+"""What a mark's colour becomes: a colour that shows on the theme, or with none, a glyph."""
+
+from bisect import bisect
+from functools import lru_cache
+from typing import NamedTuple
+
+from PIL import ImageColor
+
+from models.values import JsonObject
+from tui.render.lines import PLAIN, Ink
+
+Rgb = tuple[int, int, int]
+
+BLACK, WHITE = (0, 0, 0), (255, 255, 255)
+SOLID = "█"
+_PATTERNS = "█▒░▓#=+%x/o*@~:abcdefghijklmnpqrstuvwyz"
+_LEVELS = "·░▒▓█"
+_WASH = "░"
+_MARKERS = "●○▲□◆+×▽*◇■△abcdefghijklmnpqrstuvwyz"
+_SIZES, _SIZE_STEPS = "·•●◉", (0.12, 0.35, 0.7)
+_SHAPES = {
+    "square": "■",
+    "cross": "+",
+    "diamond": "◆",
+    "triangle": "▲",
+    "triangle-up": "▲",
+    "triangle-down": "▼",
+    "triangle-right": "►",
+    "triangle-left": "◄",
+}
+# With no colour, continuous scales are given this ramp, so that a level can be read from its blue.
+_CODED_RAMP = ["rgb(1, 2, 0)", "rgb(1, 2, 255)"]
+_DARK_RAMP = ["#2b4566", "#3a78ad", "#5db4c6", "#cdeec0"]  # on a dark page, more is brighter
+_LEAST_FILL_OPACITY = 0.3
+
+
+class Paint(NamedTuple):
+    colour: Rgb
+    opacity: float
+
+
+class Palette:
+    def __init__(self, background: str | None) -> None:
+        self.coloured = background is not None
+        self.background = _parse(background or "black") or BLACK
+        self.largest_symbol = 0.0  # set where symbols differ in size
+        self._dark = _luminance(self.background) < 0.18
+        self._thin_contrast = 5.5 if self._dark else 2.8
+        self._series: dict[Rgb, int] = {}
+        self._filled: set[Rgb] = set()
+
+    def ramp(self, default: bool) -> list[str] | None:
+        """The colours to use instead of a continuous scale's own, if any."""
+        if not self.coloured:
+            return _CODED_RAMP
+        return _DARK_RAMP if default and self._dark else None
+
+    def series(self, paint: Paint) -> int:
+        """Series are numbered as they are first met."""
+        return self._series.setdefault(paint.colour, len(self._series))
+
+    def fill(self, paint: Paint) -> tuple[int, int, int, int]:
+        """The pixel to fill a shape with. With no colour, it holds a glyph's code."""
+        self._filled.add(paint.colour)
+        if not self.coloured:
+            return (*divmod(ord(self.pattern(paint)), 256), 0, 255)
+        return (*self._visible(paint.colour), round(255 * max(paint.opacity, _LEAST_FILL_OPACITY)))
+
+    def is_filled(self, paint: Paint) -> bool:
+        return paint.colour in self._filled
+
+    def pattern(self, paint: Paint) -> str:
+        if self.coloured:
+            return SOLID
+        if (level := _level(paint)) is not None:
+            return _LEVELS[int(level * len(_LEVELS))]
+        return _WASH if paint.opacity < 0.5 else _PATTERNS[self.series(paint) % len(_PATTERNS)]
+
+    def marker(self, paint: Paint, style: JsonObject) -> str:
+        if shape := _SHAPES.get(str(style.get("shape"))):
+            return shape
+        if not self.coloured and (level := _level(paint)) is not None:
+            return _LEVELS[int(level * len(_LEVELS))]
+        if not self.coloured and (series := self.series(paint)):
+            return _MARKERS[series % len(_MARKERS)]
+        if self.largest_symbol and isinstance(size := style.get("size"), int | float):
+            return _SIZES[bisect(_SIZE_STEPS, size / self.largest_symbol)]
+        return _MARKERS[0]
+
+    def marker_ink(self, paint: Paint) -> Ink:
+        """Little is changed, since a point's colour may be a level on a ramp."""
+        return self._ink(paint.colour, min(1, 0.3 + paint.opacity))
+
+    def ink(self, paint: Paint) -> Ink:
+        """For thin things, which need more contrast and opacity than a fill does."""
+        colour = _with_contrast(self._visible(paint.colour), self.background, self._thin_contrast)
+        return self._ink(colour, min(1, 0.45 + 0.75 * paint.opacity))
+
+    def fill_ink(self, paint: Paint) -> Ink:
+        return self._ink(paint.colour, max(paint.opacity, _LEAST_FILL_OPACITY))
+
+    def text_ink(self, paint: Paint) -> Ink:
+        if not self.coloured or max(paint.colour) - min(paint.colour) < 24:
+            return PLAIN
+        return Ink(to_hex(_with_contrast(paint.colour, self.background, 3.5)))
+
+    def on_paper(self, ink: Ink, paper: Rgb, contrast: float) -> Ink:
+        colour = _parse(ink.colour) or (BLACK if _luminance(paper) > 0.18 else WHITE)
+        return Ink(to_hex(_with_contrast(colour, paper, contrast)), to_hex(paper))
+
+    def _ink(self, colour: Rgb, opacity: float) -> Ink:
+        if not self.coloured:
+            return PLAIN
+        return Ink(to_hex(_mix(self.background, self._visible(colour), opacity)))
+
+    def _visible(self, colour: Rgb) -> Rgb:
+        if self._dark and max(colour) < 56 and max(colour) - min(colour) < 8:
+            return _mix(self.background, WHITE, 0.8)  # black stands for the page's ink
+        return _with_contrast(colour, self.background, 1.8 if self._dark else 1.25)
+
+
+def paint_of(style: JsonObject, *channels: str) -> Paint | None:
+    """The first of these, fill or stroke, that is painted."""
+    for channel in channels:
+        value = style.get(channel)
+        if isinstance(value, dict) and value.get("stops"):  # a gradient
+            value = value["stops"][-1].get("color")
+        opacity = _opacity(style, "opacity") * _opacity(style, f"{channel}Opacity")
+        if isinstance(value, str) and opacity and (colour := _parse(value)):
+            return Paint(colour, opacity)
+    return None
+
+
+def to_hex(colour: Rgb) -> str:
+    return "#" + bytes(colour).hex()
+
+
+def _opacity(style: JsonObject, key: str) -> float:
+    value = style.get(key)
+    return max(0, min(1, value)) if isinstance(value, int | float) else 1
+
+
+def _level(paint: Paint) -> float | None:
+    return paint.colour[2] / 256 if paint.colour[:2] == (1, 2) else None
+
+
+@lru_cache(maxsize=4096)
+def _parse(name: str) -> Rgb | None:
+    if name in ("", "none", "transparent"):
+        return None
+    if name.startswith("rgba("):  # Pillow cannot read CSS's fractional alpha
+        name = f"rgb({name[5:].rpartition(',')[0]})"
+    try:
+        red, green, blue = (min(255, part) for part in ImageColor.getrgb(name)[:3])
+    except ValueError:
+        return 128, 128, 128
+    return red, green, blue
+
+
+def _mix(start: Rgb, end: Rgb, share: float) -> Rgb:
+    red, green, blue = (round(a + (b - a) * share) for a, b in zip(start, end, strict=True))
+    return red, green, blue
+
+
+def _luminance(colour: Rgb) -> float:
+    red, green, blue = (float((part / 255) ** 2.2) for part in colour)
+    return 0.2126 * red + 0.7152 * green + 0.0722 * blue
+
+
+def contrast(one: Rgb, other: Rgb) -> float:
+    darker, lighter = sorted((_luminance(one), _luminance(other)))
+    return (lighter + 0.05) / (darker + 0.05)
+
+
+@lru_cache(maxsize=4096)
+def _with_contrast(colour: Rgb, paper: Rgb, least: float) -> Rgb:
+    away = WHITE if _luminance(paper) < 0.18 else BLACK
+    shades = (_mix(colour, away, step / 25) for step in range(25))
+    return next((shade for shade in shades if contrast(shade, paper) >= least), away)

@@ -1,0 +1,114 @@
+"""Adapts a compiled Vega spec for cells.
+
+Vega keeps the data, scales, ticks and marks. Where a label goes is left to the painter, which
+counts cells, so no font is ever measured for anything that is shown.
+"""
+
+import json
+import re
+from collections.abc import Iterator
+
+from models.values import JsonObject
+from tui.render.charts.compiler import groups
+from tui.render.charts.palette import Palette
+
+PROBE = "callboard_probe"
+RAMP_LENGTH = 200
+_SCALE_USE = re.compile(r"""(?:"scale": "|scale\(\\?["'])(\w+)""")
+_DISCRETE = ("band", "point")
+_JITTER_PARTS = 3
+
+
+def tune(vega: JsonObject, palette: Palette, width: int, rows: int) -> None:
+    plots = list(_plots(vega))
+    side_by_side = "layout" in vega and vega["layout"].get("columns") != 1
+    tick_counts = {"x": 3 if side_by_side else max(2, width // 13), "y": min(8, max(3, rows // 3))}
+    scales = {scale["name"]: scale for group in groups(vega) for scale in group.get("scales", ())}
+    vega["autosize"] = "pad"
+    for scale in scales.values():
+        _tune_ramp(scale, palette)
+    for group in groups(vega):
+        for axis in group.get("axes", ()):
+            _tune_axis(axis, scales[axis["scale"]], tick_counts)
+        for legend in group.get("legends", ()):
+            legend.update(direction="vertical", labelOverlap=False, gradientLength=RAMP_LENGTH)
+            legend.setdefault("tickCount", 4)
+        for mark in group.get("marks", ()):
+            _tune_mark(mark)
+    for plot in plots:
+        plot["marks"] = [*plot.get("marks", ()), _probe(plot, scales, "projections" in vega)]
+
+
+def _plots(group: JsonObject) -> Iterator[JsonObject]:
+    if "layout" not in group:
+        yield group
+        return
+    for mark in group.get("marks", ()):
+        if mark["type"] == "group" and "role" not in mark:  # those with a role are headers
+            yield from _plots(mark)
+
+
+def _tune_axis(axis: JsonObject, scale: JsonObject, tick_counts: dict[str, int]) -> None:
+    axis.update(labelOverlap=False, labelBound=False)
+    count = tick_counts["x" if axis["orient"] in ("top", "bottom") else "y"]
+    asked = axis.get("tickCount")
+    if isinstance(asked, dict) and "signal" in asked and scale["type"] not in _DISCRETE:
+        axis["tickCount"] = count
+        if scale["type"] == "linear" and scale.get("nice") is True:
+            scale["nice"] = count + 1
+
+
+def _tune_ramp(scale: JsonObject, palette: Palette) -> None:
+    if not scale["name"].endswith(("color", "fill", "stroke")):
+        return
+    default = scale.get("range") in ("ramp", "heatmap", "ordinal")
+    if (default or scale["type"] != "ordinal") and (ramp := palette.ramp(default)):
+        scale.update(range={"scheme": ramp}, interpolate="rgb")
+
+
+def _tune_mark(mark: JsonObject) -> None:
+    encoding = mark.get("encode", {}).get("update", {})
+    for unseen in ("description", "tooltip"):
+        encoding.pop(unseen, None)
+    if mark["type"] == "shape":  # a shape is a function, which a scenegraph leaves out
+        mark["type"] = "path"
+        mark["transform"] = [
+            {"field": "datum", **step, "type": "geopath"} for step in mark.get("transform", ())
+        ]
+
+
+def _probe(plot: JsonObject, scales: dict[str, JsonObject], projected: bool) -> JsonObject:
+    """A mark that carries into the scenegraph what it does not otherwise say about a plot."""
+    used = [name for name in _SCALE_USE.findall(json.dumps(plot.get("marks"))) if name in scales]
+    by_channel = {name.rpartition("_")[2]: scales[name] for name in reversed(used)}
+    marks = [mark for group in groups(plot) for mark in group.get("marks", ())]
+    # Lists, because the scenegraph drops the keys that it does not know.
+    x, y = (_scale_facts(by_channel.get(name), by_channel.get(f"{name}Offset")) for name in "xy")
+    facts = f"[{x}, {y}, {any(map(_is_grounded, marks)):d}, {projected:d}]"
+    update = {"description": {"signal": facts}}
+    return {"type": "rule", "name": PROBE, "encode": {"update": update}}
+
+
+def _scale_facts(scale: JsonObject | None, offset: JsonObject | None) -> str:
+    """Null for no scale and nothing for a continuous one. Of bands: how many, where the first
+    and the last start, their breadth, and the parts of each."""
+    if not scale or scale["type"] not in _DISCRETE:
+        return "[]" if scale else "null"
+    parts = "1"
+    if offset:
+        discrete = offset["type"] in _DISCRETE
+        parts = f"length(domain({offset['name']!r}))" if discrete else str(_JITTER_PARTS)
+    name = repr(scale["name"])
+    domain = f"domain({name})"
+    ends = f"scale({name}, {domain}[0]), scale({name}, peek({domain}))"
+    return f"[length({domain}), {ends}, bandwidth({name}), {parts}]"
+
+
+def _is_grounded(mark: JsonObject) -> bool:
+    """Whether it is filled from a baseline, unlike a band that floats around a line."""
+    encoding = mark.get("encode", {}).get("update", {})
+    if mark["type"] == "area":
+        base = encoding.get("y2", {})
+        return not isinstance(base, dict) or str(base.get("field", "_start")).endswith("_start")
+    styles = set(mark.get("style", ()))
+    return bool(styles & {"bar", "rect"}) and "boxplot-box" not in styles
