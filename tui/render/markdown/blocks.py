@@ -11,11 +11,7 @@ from tui.render.markdown.inline import Passage, flow, passages
 from tui.render.markdown.margins import Margin
 from tui.render.markdown.tables import Cells, split_row, table_lines
 
-_HEADING_INKS = {
-    1: Ink("primary", bold=True, underline=True),
-    2: Ink("primary", bold=True),
-    3: Ink("primary", bold=True),
-}
+_MAJOR_HEADING = Ink("primary", bold=True)
 
 
 class Block(Struct, frozen=True, eq=False):
@@ -71,7 +67,7 @@ class Heading(Paragraph, frozen=True):
     level: int = 1
 
     def _body(self, width: int) -> list[Line]:
-        return flow(self.passages(_HEADING_INKS.get(self.level, BOLD)), width)
+        return flow(self.passages(_MAJOR_HEADING if self.level <= 3 else BOLD), width)
 
 
 class Rule(Block, frozen=True):

@@ -62,7 +62,8 @@ def escaped(text: str) -> str:
 
 def link(label: str, url: str) -> str:
     """The label is Markdown already."""
-    return f"[{label}]({quote(url, safe=':/?#@!$&*+,;=%')})"
+    address = quote(url, safe=":/?#@!$&*+,;=%")
+    return f"<{address}>" if label == _inert(address) else f"[{label}]({address})"
 
 
 def fenced(text: str, language: str) -> str:
