@@ -58,7 +58,8 @@ def test_no_random_answer_is_live(answer, question):
 def test_an_answer_keeps_its_form():
     answer = (
         "## Title\n\nSome **bold `<code>`**, *italic*, ~~gone~~, [a link](https://h/a), $5 and 2*3."
-        "\nNext https://h/b\n\n3. one\n   - deep\n4. two\n\n   ```sql\n   SELECT '<b>'\n   ```\n\n> quoted"
+        "\nNext https://h/b"
+        "\n\n3. one\n   - deep\n4. two\n\n   ```sql\n   SELECT '<b>'\n   ```\n\n> quoted"
         "\n\n| a | b |\n|---|--:|\n| x \\| y | 2 |\n\n---\n\n1984\\. A year"
     )
     again = rewritten(answer, demote=0)
