@@ -46,17 +46,17 @@ AGENTS = {
             "over data from Gapminder."
         ),
         suggestions=(
-            "Which countries live longest?",
+            "Which countries have the most people?",
             "How has life expectancy changed?",
             "Do richer countries live longer?",
             "What can I ask?",
         ),
         lines=(
             "What data do you have?",
-            "Which countries live longest?",
+            "Which countries have the most people?",
             "How has life expectancy changed?",
             "Do richer countries live longer?",
-            "Where do people live?",
+            "Show population by continent",
             "What about 1952?",
             "Forecast life expectancy",
         ),

@@ -22,7 +22,8 @@ def words_of(text: str) -> list[str]:
         return []
     letters = unicodedata.normalize("NFKD", text.casefold())
     plain = "".join(letter for letter in letters if not unicodedata.combining(letter))
-    return re.findall(r"(?:(?<!\w)-)?\d+(?:\.\d+)?\b|\w+|[<>]", plain)
+    plain = re.sub(r"\b\d{1,3}(,\d{3})+\b", lambda number: number[0].replace(",", ""), plain)
+    return re.findall(r"(?:(?<!\w)-)?\d+(?:\.\d+)?\b|\w+|[<>+*/=]", plain)
 
 
 class Phrase:

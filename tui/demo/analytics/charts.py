@@ -3,6 +3,7 @@
 from math import log
 from statistics import correlation
 
+from models.values import JsonObject
 from tui.demo.analytics import prompts
 from tui.demo.analytics.database import select
 from tui.demo.analytics.messages import (
@@ -15,7 +16,7 @@ from tui.demo.analytics.messages import (
     say,
     thinking,
 )
-from tui.demo.analytics.question import LIFE, PEOPLE, WEALTH, Question
+from tui.demo.analytics.question import LIFE, PEOPLE, WEALTH, Metric, Question
 from tui.demo.wording import listed
 
 SHARES_EXAMPLE = {
@@ -55,27 +56,25 @@ def ranking(question: Question) -> Answer:
     if not result.rows:
         return no_such_year(year, name, result)
     first, last = result.rows[0], result.rows[-1]
-    scope = f"{end} {metric.name} in {f'{_place(continent)} in ' if continent else ''}{year}"
+    region = f" in {_place(continent)}" if continent else ""
+    scope = f"{end} {metric.name}{region} in {year}"
     spec = {
         "title": f"The {scope}",
         "mark": "bar",
         "encoding": {
             "y": channel("country", "nominal", None, sort="x" if order == "ASC" else "-x"),
-            "x": channel(metric.column, "quantitative", metric.title),
+            "x": channel(metric.column, "quantitative", metric.title, axis=_amounts(metric)),
+            **({} if continent else {"color": channel("continent", "nominal", "Continent")}),
         },
     }
     gap = metric.show(abs(first[metric.column] - last[metric.column]))
+    insight = f"The gap to {_place(last['country'])}, in place {len(result.rows)}, is **{gap}**."
     return [
         *thinking(f"Rank the countries by {metric.name}, and draw bars.", result),
-        say(f"**{first['country']}** had the {scope}: **{metric.show(first[metric.column])}**."),
+        say(f"The {scope}: **{first['country']}**, at **{metric.show(first[metric.column])}**."),
         *charted(name, result, spec),
-        *(
-            [say(f"The gap to {last['country']}, in place {len(result.rows)}, is **{gap}**.")]
-            * (first is not last)
-        ),
-        follow_ups(
-            prompts.TREND, prompts.RICHEST if metric is LIFE else prompts.JAPAN, prompts.SCATTER
-        ),
+        *([] if first is last else [say(insight)]),
+        follow_ups(prompts.TREND, prompts.JAPAN if continent else prompts.RICHEST, prompts.SCATTER),
     ]
 
 
@@ -86,10 +85,10 @@ def trend(question: Question) -> Answer:
     names = countries or question.values("CONTINENTS")
     bound = {f"name{index}": name for index, name in enumerate(names)}
     where = f"WHERE {series} IN ({', '.join(f'@{key}' for key in bound)})\n" if names else ""
-    value = metric.column if countries else f"\n  {metric.over_countries} AS {metric.column}"
+    value = f" {metric.column}" if countries else f"\n  {metric.over_countries} AS {metric.column}"
     group = "" if countries else "GROUP BY continent, year\n"
-    sql = f"SELECT {series}, year, {value}\nFROM gapminder\n{where}{group}ORDER BY {series}, year"
-    result = select(sql.replace(" \n", "\n"), **bound)
+    sql = f"SELECT {series}, year,{value}\nFROM gapminder\n{where}{group}ORDER BY {series}, year"
+    result = select(sql, **bound)
     start = {row[series]: row[metric.column] for row in reversed(result.rows)}
     finish = {row[series]: row[metric.column] for row in result.rows}
     period = f"{result.rows[0]['year']} to {result.rows[-1]['year']}"
@@ -105,7 +104,13 @@ def trend(question: Question) -> Answer:
         "mark": "line",
         "encoding": {
             "x": channel("year", "ordinal", "Year"),
-            "y": channel(metric.column, "quantitative", metric.title, scale={"zero": False}),
+            "y": channel(
+                metric.column,
+                "quantitative",
+                metric.title,
+                scale={"zero": False},
+                axis=_amounts(metric),
+            ),
             "color": channel(series, "nominal", series.title()),
         },
     }
@@ -138,7 +143,13 @@ def scatter(question: Question) -> Answer:
         "title": f"Wealth and health in {year}",
         "mark": "circle",
         "encoding": {
-            "x": channel(WEALTH.column, "quantitative", WEALTH.title, scale={"type": "log"}),
+            "x": channel(
+                WEALTH.column,
+                "quantitative",
+                WEALTH.title,
+                scale={"type": "log", "nice": False},
+                axis={"values": [300, 1000, 3000, 10000, 30000]},
+            ),
             "y": channel(LIFE.column, "quantitative", LIFE.title, scale={"zero": False}),
             "color": channel("continent", "nominal", "Continent"),
         },
@@ -194,6 +205,10 @@ def shares(question: Question) -> Answer:
             f"What about {2007 if year == 1952 else 1952}?", prompts.JAPAN, prompts.EVERYTHING
         ),
     ]
+
+
+def _amounts(metric: Metric) -> JsonObject:
+    return {"labelExpr": "replace(format(datum.value, '~s'), 'G', 'B')"} if metric is PEOPLE else {}
 
 
 def _place(name: str) -> str:

@@ -74,7 +74,7 @@ def _examples(_: Question) -> Answer:
 def _unknown() -> Answer:
     return [
         say("I'm only a scripted demo, and that isn't in my script. I'd rather not guess."),
-        follow_ups(prompts.LONGEST, prompts.SCATTER, prompts.EXAMPLES),
+        follow_ups(prompts.LARGEST, prompts.SCATTER, prompts.EXAMPLES),
     ]
 
 
@@ -88,7 +88,7 @@ _TOPICS: list[tuple[Phrase, Callable[[Question], Answer]]] = [
     ),
     (Phrase("COUNTRY", "how changed"), tables.profile),
     (Phrase("COUNTRY", "LIFE WEALTH PEOPLE YEAR"), tables.figure),
-    (Phrase(f"{_METRIC} {_CHANGED} COUNTRY", f"{_TRENDS} COUNTRIES"), charts.trend),
+    (Phrase(f"{_METRIC} {_CHANGED}|COUNTRIES COUNTRY", _TRENDS), charts.trend),
     (
         Phrase(f"{_METRIC} {_CHANGED}", f"{_TRENDS} continent continents CONTINENT CONTINENTS"),
         charts.trend,
@@ -98,7 +98,8 @@ _TOPICS: list[tuple[Phrase, Callable[[Question], Answer]]] = [
         charts.scatter,
     ),
     (Phrase("where people live", "world YEAR"), charts.shares),
-    (Phrase("PEOPLE continent|continents", "share each world pie chart YEAR"), charts.shares),
+    (Phrase("PEOPLE continent|continents", "share each world pie chart HIGH YEAR"), charts.shares),
+    (Phrase("LIFE|WEALTH continent|continents", _TRENDS), charts.trend),
     (Phrase("LIFE above|over|> COUNT|NUMBER", "countries country years YEAR"), tables.above),
     (Phrase("LIFE fall|fell|fallen|drop|dropped", "where countries most"), tables.falls),
     (Phrase("LIFE forecast|predict|project", "world global"), forecast),

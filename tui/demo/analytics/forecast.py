@@ -23,7 +23,7 @@ print(f"{slope:.3f} years gained a year since {years[0]}")"""
 _DRAFT = 'print(rows[-1]["lifeExp"])'  # wrong on purpose, to show a failed run
 
 
-def forecast(question: Question) -> Answer:
+def forecast(_: Question) -> Answer:
     result = select(
         f"SELECT year,\n  {LIFE.over_countries} AS life_expectancy\n"
         "FROM gapminder\nGROUP BY year\nORDER BY year"
@@ -57,7 +57,7 @@ def forecast(question: Question) -> Answer:
         {"query": {"question": prompts.FORECAST, "dataResultNames": [_NAME]}},
         *({"progressEvent": {kind: text}} for kind, text in events),
     ]
-    first, *_, last = ahead
+    first, last = min(ahead), max(ahead)
     return [
         *thinking("Get the world's average for each year, then fit a trend in Python.", result),
         *(message | {"groupId": 1} for message in query(_NAME, result)),

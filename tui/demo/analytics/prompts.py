@@ -1,11 +1,11 @@
 """The follow-up questions that lead from one answer to the next."""
 
-LONGEST = "Which countries live longest?"
+LARGEST = "Which countries have the most people?"
 RICHEST = "What were the 5 richest countries in Asia in 1977?"
 TREND = "How has life expectancy changed?"
 COMPARE = "Compare income in China, India and Brazil"
 SCATTER = "Do richer countries live longer?"
-SHARES = "Where do people live?"
+SHARES = "Show population by continent"
 JAPAN = "Tell me about Japan"
 FALLS = "Where did life expectancy fall?"
 OVER_90 = "Which countries have a life expectancy above 90?"

@@ -60,7 +60,7 @@ _OTHER_NAMES = {
 _NUMBER_WORDS = {"three": "3", "five": "5", "ten": "10", "twenty": "20"}
 _LONGEST_TERM = 4  # words
 _VALUES = "YEAR|COUNT|NUMBER|COUNTRY|CONTINENT|LIFE|WEALTH|PEOPLE|HIGH|LOW"
-_FOLLOW_UP = Phrase(f"about|and {_VALUES}", "how COUNTRIES")
+_FOLLOW_UP = Phrase(_VALUES, "how COUNTRIES")
 
 
 class Token(NamedTuple):
@@ -86,7 +86,8 @@ class Question:
 
     def after(self, earlier: "Question") -> "Question":
         """Reads "What about 1952?" as the earlier question, for that year."""
-        if not _FOLLOW_UP.matches(self.words):
+        opening = " ".join(token.word for token in self._tokens[:2])
+        if not (re.match(r"and |(what|how) about", opening) and _FOLLOW_UP.matches(self.words)):
             return self
         values = [token for token in self._tokens if token.kind]
         kinds = {token.kind for token in values}
@@ -127,7 +128,7 @@ def _token(word: str) -> Token:
 
 @cache
 def _terms() -> dict[tuple[str, ...], list[Token]]:
-    terms = {}
+    terms: dict[str, list[Token]] = {}
     for meaning, synonyms in _SYNONYMS.items():
         tokens = [Token(w, "METRICS" if w in _METRICS else "ENDS", w) for w in meaning.split()]
         terms |= dict.fromkeys(synonyms.split(", "), tokens)
@@ -135,5 +136,5 @@ def _terms() -> dict[tuple[str, ...], list[Token]]:
         terms[continent] = [Token("CONTINENT", "CONTINENTS", continent)]
     for country in distinct("country"):
         names = [country, *filter(None, _OTHER_NAMES.get(country, "").split(", "))]
-        terms |= dict.fromkeys(names, [Token("COUNTRY", "COUNTRIES", country)])
+        terms |= {name: [Token("COUNTRY", "COUNTRIES", country)] for name in names}
     return {tuple(words_of(term)): tokens for term, tokens in terms.items()}

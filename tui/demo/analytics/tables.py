@@ -35,15 +35,14 @@ def schema(_: Question) -> Answer:
         {"name": name, "type": kind, "description": description}
         for name, (kind, description) in COLUMNS.items()
     ]
+    countries = len(distinct("country"))
     table = TABLE | {"schema": {"fields": fields}}
     return [
         thought("Reading the schema", "There is one table."),
         {"schema": {"query": {"question": prompts.SCHEMA}}},
         {"schema": {"result": {"datasources": [table]}}},
-        say(
-            f"I have one table from Gapminder, with **{len(distinct('country'))} countries**. {coverage()}"
-        ),
-        follow_ups(prompts.LONGEST, prompts.EVERYTHING, prompts.EXAMPLES),
+        say(f"I have one table from Gapminder, with **{countries} countries**. {coverage()}"),
+        follow_ups(prompts.LARGEST, prompts.EVERYTHING, prompts.EXAMPLES),
     ]
 
 
@@ -67,7 +66,7 @@ def profile(question: Question) -> Answer:
     )
     first, last = result.rows[0], result.rows[-1]
     changes = "".join(
-        f"\n- {metric.name} went from {metric.show(first[metric.column])} "
+        f"\n- Its {metric.name} went from {metric.show(first[metric.column])} "
         f"to **{metric.show(last[metric.column])}**"
         for metric in (LIFE, WEALTH, PEOPLE)
     )
@@ -116,7 +115,7 @@ def above(question: Question) -> Answer:
         *thinking("Filter by life expectancy.", result),
         say(f"**{subject}** had a life expectancy above {age} in {year}."),
         *query("long_lives", result),
-        follow_ups(prompts.LONGEST if count else "What about 80?", prompts.FORECAST),
+        follow_ups(prompts.LARGEST if count else "What about 80?", prompts.FORECAST),
     ]
 
 

@@ -44,6 +44,7 @@ class _Call:
         config = parse(socket.recv(), CallFrame).config
         if not config or not config.session:
             raise RefusalError("The first frame must be a config that names the session.")
+        config.enable_text_streaming |= bool(config.output_audio_config)  # as voice models do
         self._socket = socket
         self._pace = pace
         self._config = config

@@ -12,6 +12,13 @@ from tui.demo.wording import escaped, listed
 MAX_QUOTED_LENGTH = 300
 MAX_LISTED_FIELDS = 12
 
+_FACTS = {
+    "status": "is marked **{}**",
+    "new_order_id": "goes out again as order **{}**",
+    "slot": "is booked for **{}**",
+    "eta": "is due **{}**",
+}
+
 
 def look_up(numbers: Sequence[str]) -> Reply:
     orders = list(dict.fromkeys(numbers))
@@ -109,11 +116,3 @@ def _report(answer: ToolResponse) -> str:
     if not facts:
         return f"{order} came back with this:{bullets(rest)}"
     return f"{order} {listed(facts)}.{bullets(rest)}"
-
-
-_FACTS = {
-    "status": "is marked **{}**",
-    "new_order_id": "goes out again as order **{}**",
-    "slot": "is booked for **{}**",
-    "eta": "is due **{}**",
-}

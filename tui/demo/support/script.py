@@ -51,6 +51,7 @@ def reply_to(inputs: Sequence[Input], session: Session, in_call: bool) -> Reply:
 def reply_to_speech(session: Session) -> Reply:
     """Whatever was said, the script moves on."""
     if session.waiting:
+        session.waiting = False
         return [Say(Spoken.STILL_WAITING)]
     _, question = _CALL_SCRIPT[session.utterances]
     reply: Reply = [] if session.utterances else [Say(Spoken.FIRST_HEARD)]
@@ -107,7 +108,8 @@ def _hand_over() -> Reply:
 
 _ORDER_TOPICS: list[tuple[Phrase, Callable[[Sequence[str]], Reply]]] = [
     (Phrase("book|schedule|arrange delivery", "order orders slot NUMBER"), orders.book_delivery),
-    (Phrase("order|orders|parcel|package|NUMBER", _TRACKING), orders.look_up),
+    (Phrase("order|orders|parcel|package", f"{_TRACKING} NUMBER"), orders.look_up),
+    (Phrase("NUMBER", "where track number"), orders.look_up),
 ]
 _TOPICS: list[tuple[Phrase, Callable[[], Reply]]] = [
     (Phrase("plants|plant|products|sell", "browse buy recommend easy"), shop.plants),

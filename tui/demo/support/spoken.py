@@ -44,7 +44,7 @@ class Spoken(StrEnum):
         "but I don't recognise words. Say anything, and I'll move on with my script."
     )
     FIRST_HEARD = "I heard you, but I don't recognise speech, so I'll follow my script."
-    STILL_WAITING = "I'm still waiting for the tool's answer, and that one has to be typed."
+    STILL_WAITING = "The tool's answer has to be typed. Speak again, and I'll move on without it."
 
     @property
     def clip(self) -> Path:
