@@ -51,7 +51,8 @@ class AnswerView(Widget):
         self._top = 0
         self._labels = 0
         self._doubted: set[Path] = set()
-        self._at_start = True  # nothing has been done in this form yet
+        self._at_start = True  # the cursor is where the form put it
+        self._field_edited = False
 
     def compose(self) -> ComposeResult:
         yield self.editor
@@ -86,7 +87,7 @@ class AnswerView(Widget):
         editor.soft_wrap = not form
         self.set_class(failing, "-error")
         editor.load_text(form.row.text if form else draft.written.text if draft else "")
-        editor.suggestion = ""
+        editor.suggestion, self._field_edited = "", False
         end = editor.document.end
         if form:  # selected, so that typing replaces it
             editor.selection = Selection((0, 0), end)
@@ -136,7 +137,7 @@ class AnswerView(Widget):
         draft, form = self.draft, self.form
         if not draft or not form:
             return bool(draft)
-        if self._at_start and text.lstrip().startswith(("{", "[")):
+        if self._at_start and not draft.typed and text.lstrip().startswith(("{", "[")):
             # The form may have opened a moment ago, under someone who set out to type JSON.
             draft.close_form()
             draft.fill(Written(tidy(text) if len(text) > 1 else text))
@@ -164,9 +165,9 @@ class AnswerView(Widget):
         if not form:
             draft.type(text)
         elif form.row.shape == "field" or form.row.text:
-            self._at_start = False
-            if len(self.editor.history.undo_stack) == 1:
+            if not self._field_edited:
                 draft.checkpoint()
+            self._field_edited = True
             path = form.row.path
             form.write(text)
             draft.form_changed(form)

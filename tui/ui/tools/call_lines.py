@@ -1,14 +1,16 @@
-"""What the pane shows around the editor: the calls, their details, the buttons, the history."""
+"""What the pane shows around the editor: the calls, their details, hints and the history."""
 
 import time
 from collections.abc import Iterable, Sequence
 from itertools import islice
 
 from models.entries import ToolExchange
+from models.errors import InputError
 from models.inputs import ToolCall
 from models.values import to_json
 from tui.render.json_tree import json_lines
 from tui.render.lines import (
+    ACCENT,
     BOLD,
     ERROR,
     FAINT,
@@ -26,8 +28,10 @@ from tui.render.lines import (
     one_line,
 )
 from tui.render.wrap import wrap
+from tui.session.saved_answers import Written
 from tui.ui.caption import spread
 from tui.ui.tools.draft import Draft
+from tui.ui.tools.form_lines import row_hint
 
 ARGUMENT_LINES = 300
 DESCRIPTION_LIMIT = 2000
@@ -62,22 +66,38 @@ def call_list(drafts: Sequence[Draft], current: int, width: int, rows: int) -> l
 
 def details(draft: Draft, width: int, roomy: bool, from_draft: bool) -> list[Line]:
     """`from_draft` says that the schema is the draft's, while a deployment answers."""
-    about: Line = [(clean(draft.info.description[:DESCRIPTION_LIMIT].strip()), MUTED)]
-    if from_draft and draft.schema:
-        about.insert(0, ("The schema is the draft's. ", Ink("accent")))
-    if not roomy:
-        flat = [(text.replace("\n", " "), ink) for text, ink in about]
-        lines = [crop(flat, width)] if line_width(flat) else []
-    else:
-        lines = wrap(about, width) if line_width(about) else []
+    about: Line = [("The schema is the draft's. ", ACCENT)] if from_draft and draft.schema else []
+    if description := draft.info.description[:DESCRIPTION_LIMIT].strip():
+        about.append((clean(description), MUTED))
+    lines = wrap(about, width) if about else []
     args = draft.call.args
+    if not roomy and len(short := _arguments(draft.call, width)) < width - 2:
+        arguments = [crop([(f"  {short}", PLAIN)], width)]
+    else:
+        arguments = indent(json_lines(args, width - 2, ARGUMENT_LINES))
     if not args:
         return lines
-    whole = _arguments(draft.call, width)
-    if not roomy and len(whole) < width - 2:
-        return [crop([(f"  {whole}", PLAIN)], width), *lines]
-    arguments = indent(json_lines(args, width - 2, ARGUMENT_LINES))
-    return [*lines, *arguments] if roomy and len(lines) <= 3 else [*arguments, *lines]
+    fits_first = len(lines) <= (3 if roomy else 1)  # a long description must not hide them
+    return [*lines, *arguments] if fits_first else [*arguments, *lines]
+
+
+def hint(draft: Draft, command_key: str, roomy: bool) -> Line:
+    """`command_key` is empty for a tool with no command."""
+    if draft.note:
+        return [(clean(draft.note), WARNING if draft.warned else ERROR)]
+    if draft.state == "ready":
+        return [("Ready. The answers go together, once the agent waits for them all.", MUTED)]
+    if command_key and draft.state == "open" and not (draft.written.text or draft.failing):
+        return [(f"This tool has a command: {command_key} offers to run it.", MUTED)]
+    if form := draft.shown_form:
+        return row_hint(form, draft.warned, "\n" if roomy else "  ")
+    try:
+        advice = " ".join(map(str, draft.advice()))
+    except InputError as error:
+        return [(str(error), MUTED)]  # calm, since it may only be unfinished
+    if draft.failing:
+        return [('The tool fails: this goes as {"error": …}.', MUTED)]
+    return [(one_line(advice[:DESCRIPTION_LIMIT]), WARNING)]
 
 
 def button_lines(buttons: Iterable[tuple[str, str, str]], width: int) -> list[Line]:
@@ -92,7 +112,9 @@ def button_lines(buttons: Iterable[tuple[str, str, str]], width: int) -> list[Li
     return lines
 
 
-def history(newest_first: Iterable[ToolExchange], width: int) -> list[Line]:
+def history(
+    newest_first: Iterable[ToolExchange], unsent: dict[int, Written], width: int
+) -> list[Line]:
     lines: list[Line] = []
     for exchange in islice(newest_first, HISTORY_CALLS):
         call, answer = exchange.call, exchange.answer
@@ -102,6 +124,9 @@ def history(newest_first: Iterable[ToolExchange], width: int) -> list[Line]:
             reply = json_lines(answer.response, width - 2, HISTORY_LINES)
             lines += indent(reply[:1], "→ ", ERROR if answer.failed else SUCCESS)
             lines += indent(reply[1:])
+        elif kept := unsent.get(id(exchange)):
+            words = [("Kept for this tool's next call:\n", MUTED), (clean(kept.text[:2000]), PLAIN)]
+            lines += indent(wrap(words, width - 2)[:HISTORY_LINES])
         lines.append([])
     return lines[:-1] or [[("No call waits.", BOLD)], [], *wrap([(EMPTY, MUTED)], width)]
 

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Coroutine, Iterator, Sequence
 from contextlib import suppress
-from typing import Any, Protocol
+from typing import Protocol, TypeAlias
 
 from models.entries import ToolExchange, Turn
 from models.errors import CallboardError, InputError
@@ -23,6 +23,9 @@ SEND_SECONDS = 1  # after this, a send that never reached the log may be tried a
 TEMPLATE_RESULT = {"status": "success"}
 
 
+Work: TypeAlias = Callable[[], Coroutine[None, None, None]]
+
+
 class Job(Protocol):
     def cancel(self) -> object: ...
 
@@ -31,13 +34,14 @@ class Desk:
     def __init__(
         self,
         session: Session,
-        spawn: Callable[[Callable[[], Coroutine[Any, Any, None]]], Job],
+        spawn: Callable[[Work], Job],
         changed: Callable[[], None],
     ) -> None:
         """`changed` is called when work in the background has changed a draft."""
         self.session = session
         self.drafts: list[Draft] = []
         self.saved = SavedAnswers()
+        self.unsent: dict[int, Written] = {}  # by the identity of the exchange that was dropped
         self._spawn, self._changed = spawn, changed
         self._answerer = Answerer(session.profile.tools)
         self._offered: list[Answer] = []
@@ -96,8 +100,13 @@ class Desk:
         for draft in drafts:
             if job := self._jobs.pop(draft, None):
                 job.cancel()
-        unsent = [d for d in drafts if d.typed and d.exchange.state != "answered"]
-        self._remember({d.call.name: d.written for d in unsent if d.written.text.strip()}, False)
+        unsent = [
+            draft
+            for draft in drafts
+            if draft.typed and draft.written.text.strip() and draft.exchange.state != "answered"
+        ]
+        self.unsent |= {id(draft.exchange): draft.written for draft in unsent}
+        self._remember({draft.call.name: draft.written for draft in unsent}, sent=False)
 
     def last_answer(self, call: ToolCall) -> Written | None:
         """What was last written for this tool, in this session or else in any."""
@@ -114,8 +123,9 @@ class Desk:
 
         async def run() -> None:
             output = await self._answerer.run(draft.call)
-            draft.fill(Written(tidy(output)))
-            draft.state = "open"
+            if draft.state == "running":  # or else the user has taken over
+                draft.fill(Written(tidy(output)))
+                draft.state = "open"
 
         self._start(draft, run)
 
@@ -141,7 +151,7 @@ class Desk:
     def _answer_alone(self, draft: Draft) -> None:
         async def run() -> None:
             answer = await self._answerer.answer(draft.call)
-            if answer and not draft.typed:
+            if answer and draft.state == "running":
                 draft.fill(Written.of(answer))
                 draft.settle(answer)
 
@@ -150,12 +160,13 @@ class Desk:
         else:
             draft.note = ENDLESS
 
-    def _start(self, draft: Draft, work: Callable[[], Coroutine[Any, Any, None]]) -> None:
+    def _start(self, draft: Draft, work: Work) -> None:
         async def run() -> None:
             try:
                 await work()
             except CallboardError as error:
-                self._hand_back(draft, str(error))
+                if draft.state == "running":
+                    self._hand_back(draft, str(error))
             self._changed()
 
         if earlier := self._jobs.get(draft):
@@ -217,4 +228,4 @@ def tidy(text: str) -> str:
 
 def _tool_key(call: ToolCall) -> str:
     """Two toolsets may each have a tool of one name."""
-    return to_json([call.name, call.address.get("tool"), call.address.get("toolsetTool")])
+    return to_json([call.name, call.address])

@@ -1,6 +1,6 @@
 """A form over one JSON value. Its rows are a view: only an edit changes the value."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from copy import deepcopy
 from typing import Literal, NamedTuple
@@ -155,6 +155,7 @@ class Form:
 
     def _rebuild(self, cursor: Path) -> None:
         self.rows = []
+        self._cursor = cursor
         self._add_rows((), self.schema, self.value, required=True)
         if len(self.rows) > 1 and self.schema.kind == "object":
             del self.rows[0]  # the result itself needs no heading
@@ -170,8 +171,18 @@ class Form:
         is_open = value is not UNSET or path in self._opened or opens_alone
         self.rows.append(row._replace(shape="open" if is_open else "shut"))
         if is_open:
-            for step, child in _children(schema, value):
+            for step, child in self._children(row):
                 self._add_rows((*path, step), schema.child(step), child, step in schema.required)
+
+    def _children(self, row: Row) -> Iterable[tuple[str | int, Json]]:
+        if row.schema.kind == "array":
+            items = _or(row.value, [])
+            return enumerate([*items, UNSET] if row.schema.has_room(len(items)) else items)
+        fields: dict[str | int, Json] = dict.fromkeys(row.schema.properties, UNSET)
+        fields |= _or(row.value, {})
+        if self._cursor and self._cursor[:-1] == row.path:
+            fields.setdefault(self._cursor[-1], UNSET)  # an undeclared one, emptied just now
+        return fields.items()
 
 
 def _is_group(schema: Schema, value: Json) -> bool:
@@ -180,14 +191,6 @@ def _is_group(schema: Schema, value: Json) -> bool:
         return value is UNSET or isinstance(value, list)
     has_fields = schema.kind == "object" and bool(schema.properties)
     return has_fields and (value is UNSET or isinstance(value, dict))
-
-
-def _children(schema: Schema, value: Json) -> Iterator[tuple[str | int, Json]]:
-    if schema.kind == "object":
-        yield from (dict.fromkeys(schema.properties, UNSET) | _or(value, {})).items()
-    else:
-        items = _or(value, [])
-        yield from enumerate([*items, UNSET] if schema.has_room(len(items)) else items)
 
 
 def _or(value: Json, empty: Json) -> Json:

@@ -21,6 +21,7 @@ from tui.ui.tools.form import UNSET, Form, Row, field_text
 SHOWN_CHOICES = 12
 SHOWN_CHARACTERS = 400
 _DEEPEST_INDENT = 6
+_SUGGESTED = Ink("muted", italic=True)
 
 
 def label(row: Row) -> str:
@@ -62,14 +63,16 @@ def row_line(row: Row, labels: int, width: int, current: bool, doubted: bool) ->
     line: Line = [(name, WARNING if doubted and not current else ink), (star, ACCENT)]
     text = row.text[:SHOWN_CHARACTERS]
     value_ink = WARNING if doubted else PLAIN if isinstance(row.value, str) else ACCENT
-    text, ink = (text, value_ink) if text else (placeholder(row), FAINT)
+    text, ink = (
+        (text, value_ink) if text else (placeholder(row), _SUGGESTED if row.choices else FAINT)
+    )
     if row.shape != "field":
         return crop([*line, (f" {text}", ink)], width)
     room = max(width - labels, 0)
     return [*line, (set_cell_size(shorten(f" {text}", room), room), ink._replace(paper="surface"))]
 
 
-def row_hint(form: Form, strict: bool) -> Line:
+def row_hint(form: Form, strict: bool, gap: str = "\n") -> Line:
     """`strict` counts a missing field against the form, as it does once a send was tried."""
     row = form.row
     for problem in form.problems:
@@ -82,14 +85,14 @@ def row_hint(form: Form, strict: bool) -> Line:
     for index, choice in enumerate(row.choices[:SHOWN_CHOICES]):
         chosen = row.value is not UNSET and choice == row.value
         ink = Ink("primary" if chosen else "muted", underline=chosen, action=f"choose({index})")
-        line += [(" · " if line else "space: ", FAINT), (_name(row, choice), ink)]
+        line += [(" · " if line else "space picks ", FAINT), (_name(row, choice), ink)]
     about = one_line(row.schema.description[:SHOWN_CHARACTERS])
     if row.shape == "shut":
         line = [("enter adds an item" if row.is_new_item else "enter opens it", FAINT)]
     if not (about or line) and row.shape == "field":
         about = KIND_NAMES.get(row.schema.kind, "any JSON").capitalize()
         about += "." if row.required or row.is_new_item else "; left out while empty."
-    return [(about + "  " * bool(line), MUTED), *line] if about else line
+    return [(about + gap * bool(line), MUTED), *line] if about else line
 
 
 def _name(row: Row, choice: Json) -> str:

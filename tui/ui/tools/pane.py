@@ -1,16 +1,18 @@
 """The pane itself: the waiting calls, the answer to the current one, and the keys."""
 
 from collections.abc import Awaitable, Callable, Sequence
+from typing import cast
 
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Vertical
 from textual.message import Message
 from textual.timer import Timer
+from textual.worker import WorkType
 
 from models.errors import InputError
 from models.inputs import Answer
-from tui.render.lines import ERROR, FAINT, MUTED, WARNING, Line, clean, one_line
+from tui.render.lines import Line
 from tui.render.wrap import wrap
 from tui.session.answer_json import JsonError
 from tui.session.session import Session
@@ -19,9 +21,8 @@ from tui.ui.lines_view import LinesView
 from tui.ui.pane import Pane
 from tui.ui.tools import call_lines
 from tui.ui.tools.answer_view import AnswerView
-from tui.ui.tools.desk import Desk, exchanges
+from tui.ui.tools.desk import Desk, Job, Work, exchanges
 from tui.ui.tools.draft import Draft
-from tui.ui.tools.form_lines import row_hint
 from tui.ui.tools.menu import Menu
 
 ROOMY_HEIGHT = 18
@@ -51,7 +52,7 @@ class ToolsPane(Pane):
 
     def __init__(self, session: Session, presenting: bool = False) -> None:
         super().__init__(session, presenting)
-        self.desk = Desk(session, lambda work: self.run_worker(work), self._changed)
+        self.desk = Desk(session, self._spawn, self._changed)
         self.draft: Draft | None = None
         self.view = AnswerView(self._changed)
         self._calls = Caption(self._call_lines, self)
@@ -60,7 +61,7 @@ class ToolsPane(Pane):
         self._hint = Caption(self._hint_lines, self)
         self._buttons = Caption(self._button_lines, self)
         self._work = Vertical(self._calls, self._details, self.view, self._hint, self._buttons)
-        self._history = LinesView(lambda width: call_lines.history(exchanges(session), width))
+        self._history = LinesView(self._history_lines)
         self._history_key: object = None
         self._clock: Timer | None = None
 
@@ -92,6 +93,9 @@ class ToolsPane(Pane):
         """Take the current answer as ready. All go together, once all are."""
         self.view.editor.call_later(self.action_send)  # behind any keys that are on their way
 
+    def _spawn(self, work: Work) -> Job:
+        return self.run_worker(cast("WorkType[None]", work))
+
     def _changed(self) -> None:
         drafts = self.desk.drafts
         unannounced = [draft for draft in drafts if draft.state == "open" and not draft.announced]
@@ -118,6 +122,10 @@ class ToolsPane(Pane):
             self._history_key = key
             self._history.redraw()
 
+    @property
+    def _roomy(self) -> bool:
+        return self.size.height >= ROOMY_HEIGHT
+
     def _draw(self) -> None:
         had_focus = self.has_focus_within
         if self._work.display != bool(self.draft):
@@ -125,11 +133,10 @@ class ToolsPane(Pane):
             if had_focus:
                 self.take_focus()
         self.view.show(self.draft)
-        width, height = self.size
-        shown = bool(self.draft and width and self.display)
+        shown = bool(self.draft and self.size.width)
         self._keep_time(shown)
         if shown:
-            self.set_class(height >= ROOMY_HEIGHT, "-roomy")
+            self.set_class(self._roomy, "-roomy")
             for part in (self._calls, self._details, self._hint, self._buttons):
                 part.redraw()
             self.refresh_bindings()
@@ -145,6 +152,7 @@ class ToolsPane(Pane):
         self._draw()
 
     def on_show(self) -> None:
+        self._history.redraw()
         self._draw()
 
     def on_hide(self) -> None:
@@ -167,27 +175,18 @@ class ToolsPane(Pane):
         if not self.draft:
             return []
         deployed = self.session.conversation.start.variant not in ("", "draft")
-        return call_lines.details(self.draft, width, self.size.height >= ROOMY_HEIGHT, deployed)
+        return call_lines.details(self.draft, width, self._roomy, deployed)
 
     def _hint_lines(self, width: int) -> list[Line]:
-        least = 2 if self.size.height >= ROOMY_HEIGHT else 1  # so that the buttons keep still
-        lines = wrap(self._hint_spans(self.draft), width) if self.draft else []
+        if not (draft := self.draft):
+            return []
+        key = self._key("tools.more") if self.desk.tool(draft.call).command else ""
+        lines = wrap(call_lines.hint(draft, key, self._roomy), width)
+        least = 3 if self._roomy else 1  # so that the buttons keep still
         return lines[: least * 3] + [[]] * (least - len(lines))
 
-    def _hint_spans(self, draft: Draft) -> Line:
-        if draft.note:
-            return [(clean(draft.note), WARNING if draft.warned else ERROR)]
-        if draft.state == "ready":
-            return [("Ready. It goes with the others, when the agent has finished.", MUTED)]
-        if self.desk.tool(draft.call).command and draft.state == "open" and not draft.written.text:
-            return [(f"This tool has a command: {self._key('tools.more')} runs it.", MUTED)]
-        if form := draft.shown_form:
-            return row_hint(form, draft.warned)
-        try:
-            advice = " ".join(map(str, draft.advice()))
-        except InputError as error:
-            return [(str(error), FAINT)]  # it may only be unfinished
-        return [(one_line(advice), WARNING)]
+    def _history_lines(self, width: int) -> list[Line]:
+        return call_lines.history(exchanges(self.session), self.desk.unsent, width)
 
     def _button_lines(self, width: int) -> list[Line]:
         if not (draft := self.draft):
