@@ -77,6 +77,8 @@ class Client:
                     reply = await self._accepted(request, self._profile.timeout)
                     break
                 except ServiceError as error:
+                    if error.failure.status in (401, 403):
+                        self.credentials.forget()  # the advice may be to sign in again
                     await _pause_or_raise(error, pauses, error.failure.kind == "network")
             async with aclosing(self._frames(reply, request)) as frames:
                 async for frame in frames:

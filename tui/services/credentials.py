@@ -8,6 +8,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Literal, TypeAlias
 
+from msgspec.structs import replace
+
 from models.errors import Failure, ServiceError
 from models.values import Value
 from tui.config import Profile
@@ -35,6 +37,7 @@ class Grant(Value, frozen=True):
     token: str = ""
     lasts_until: float = float("inf")
     quota_project: str = ""
+    project: str = ""
 
     def __repr__(self) -> str:
         return "Grant(...)"
@@ -69,6 +72,10 @@ class Credentials:
         }
         return {name: value for name, value in headers.items() if value}
 
+    def forget(self) -> None:
+        """Sign in anew for the next request."""
+        self._grant = replace(self._grant, lasts_until=0)
+
     async def project(self) -> str:
         """The project that the profile names, or else the credentials; empty if neither does."""
         if project := named_project(self._profile):
@@ -77,7 +84,10 @@ class Credentials:
             return ""
         if self._profile.credentials == "gcloud":
             return await _gcloud("config", "get-value", "project")
-        return await in_background(self._google_project)
+        if self.source == "none":
+            return await in_background(self._google_project)
+        await self.headers()  # loading credentials can run gcloud, so once has to do for both
+        return self._grant.project
 
     async def _sign_in(self) -> Grant:
         try:

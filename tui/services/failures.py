@@ -15,6 +15,8 @@ from tui.services.endpoints import API_NAMES
 from tui.services.framing import FrameReader
 
 MAY_HAVE_RUN = "The turn may have run all the same. Send it again if that does no harm."
+PROXY_ADVICE = "Check HTTPS_PROXY, ALL_PROXY and NO_PROXY."
+NO_PERMISSION = "You lack a permission, or the name is wrong."
 MAX_SERVER_WORDS = 2000
 DEFAULT_RETRY_SECONDS = 60.0  # both services count their quotas by the minute
 MAX_RETRY_SECONDS = 300.0
@@ -49,6 +51,8 @@ def refusal(status: int, headers: Mapping[str, str], body: bytes, situation: Sit
         cause = f"The server redirected the request (HTTP {status}), and that is never followed."
         advice = "Check `endpoint`, or sign in to the network if it has a login page."
         words = headers.get("location", words)
+    elif status == 407:
+        cause, advice = "The proxy wants a user name and password.", PROXY_ADVICE
     elif not error and body.lstrip().startswith(b"<") and status not in (401, 429):
         cause = f"The server sent a web page (HTTP {status}) in place of the service's answer."
         advice = "Check `endpoint`, `api_version`, the location and any proxy."
@@ -136,7 +140,7 @@ def _explain_denial(
     if "billing" in clues:
         return "The project has no billing.", f"Run: gcloud billing projects link {project}"
     return (
-        "You lack a permission, or the name is wrong.",
+        NO_PERMISSION,
         f"An administrator can run: gcloud projects add-iam-policy-binding {project} "
         f"--member=user:EMAIL --role={situation.role}",
     )

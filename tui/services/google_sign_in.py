@@ -4,7 +4,6 @@ import json
 import time
 import warnings
 from datetime import UTC
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -22,52 +21,73 @@ from tui.services.redaction import Redactor
 SCOPES = ["https://www.googleapis.com/auth/cloud-platform"]
 _REQUEST_SECONDS = 20  # google-auth would wait for 120
 _RENEW_EARLY_SECONDS = 120
+# google-auth does not check the shape of a credentials file, or of the token server's answer.
+_SIGN_IN_ERRORS = (exceptions.GoogleAuthError, OSError, ValueError, TypeError, AttributeError)
 
 # It warns of a missing quota project on stderr, where the screen is drawn.
 warnings.filterwarnings("ignore", module=r"google\.(auth|oauth2)")
 
 
-def fetch_token(key_file: Path | None, redactor: Redactor, advice: str) -> tuple[str, float, str]:
-    """A new token, the time to renew it, and the credentials' quota project."""
-    credentials, _ = _load(key_file)
-    for name in ("refresh_token", "client_secret"):
-        redactor.add(getattr(credentials, name, None) or "")
-    with requests.Session() as session:
-        session.max_redirects = 0  # a 307 would take the refresh token along
-        session.verify = certificate_file() or True
+class _Session(requests.Session):
+    def __init__(self) -> None:
+        super().__init__()
+        self.max_redirects = 0  # a 307 would take the refresh token along
+        self.verify = certificate_file() or True
+
+    def request(self, *arguments: Any, **options: Any) -> requests.Response:
+        options["timeout"] = min(options.get("timeout") or _REQUEST_SECONDS, _REQUEST_SECONDS)
+        return super().request(*arguments, **options)
+
+
+def fetch_token(
+    key_file: Path | None, redactor: Redactor, advice: str
+) -> tuple[str, float, str, str]:
+    """A new token, the time to renew it, and the credentials' quota project and project."""
+    with _Session() as session:
+        request = Request(session)
+        credentials, project = _load(key_file, request)
+        for name in ("refresh_token", "client_secret"):
+            redactor.add(getattr(credentials, name, None) or "")
         try:
-            credentials.refresh(partial(Request(session), timeout=_REQUEST_SECONDS))
-        except (exceptions.GoogleAuthError, OSError, ValueError, TypeError) as error:
-            words = redactor.text(str(error.args[0] if error.args else error))
+            credentials.refresh(request)
+        except _SIGN_IN_ERRORS as error:
             cause = "Google did not accept the credentials. They may have expired."
             if isinstance(error, exceptions.TransportError | OSError):
                 cause = "Cannot reach Google to sign in."
                 advice = "Check the network, HTTPS_PROXY and SSL_CERT_FILE."
+            words = redactor.text(_words(error))
             raise ServiceError(Failure("credentials", cause, advice, words)) from None
     expiry = credentials.expiry  # naive, in UTC
     expires = expiry.replace(tzinfo=UTC).timestamp() if expiry else time.time() + 3600
-    return credentials.token, expires - _RENEW_EARLY_SECONDS, credentials.quota_project_id or ""
+    quota_project = credentials.quota_project_id or ""
+    return credentials.token or "", expires - _RENEW_EARLY_SECONDS, quota_project, project
 
 
 def find_project(key_file: Path | None) -> str:
-    credentials, project = _load(key_file)
-    return project or credentials.quota_project_id or ""
+    with _Session() as session:
+        return _load(key_file, Request(session))[1]
 
 
-def _load(key_file: Path | None) -> tuple[Any, str | None]:
+def _load(key_file: Path | None, request: Request) -> tuple[Any, str]:
+    credentials: Any
     if key_file:
         credentials = _service_account(key_file)
-        return credentials, credentials.project_id
+        return credentials, credentials.project_id or ""
     try:
-        return google.auth.default(scopes=SCOPES)
-    except (exceptions.GoogleAuthError, OSError, ValueError, AttributeError) as error:
+        credentials, project = google.auth.default(SCOPES, request)
+    except _SIGN_IN_ERRORS as error:
         cause = "No usable Google credentials were found."
         advice = (
             "Run: gcloud auth application-default login\n"
             f"Or set `credentials` in the profile, or {TOKEN_VARIABLE}."
         )
-        words = str(error.args[0] if error.args else error)
-        raise ServiceError(Failure("credentials", cause, advice, words)) from None
+        raise ServiceError(Failure("credentials", cause, advice, _words(error))) from None
+    return credentials, project or credentials.quota_project_id or ""
+
+
+def _words(error: Exception) -> str:
+    """The later arguments of google-auth's errors are whole response bodies."""
+    return str(error.args[0] if isinstance(error, exceptions.GoogleAuthError) else error)
 
 
 def _service_account(key_file: Path) -> Any:

@@ -9,13 +9,13 @@ from urllib.parse import urlsplit
 
 from models.errors import Failure, ServiceError
 from tui.services.endpoints import Endpoint, certificate_file
-from tui.services.failures import MAY_HAVE_RUN
+from tui.services.failures import MAY_HAVE_RUN, PROXY_ADVICE
 from tui.services.framing import malformed
 
 # httpx imports its own command line if it can, with Rich and Pygments: two thirds of its time.
 sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
 
-import httpx
+import httpx  # noqa: E402
 
 CONNECT_SECONDS = 10
 _KEEP_ALIVE_SECONDS = 50  # httpx's 5 would mean a new TLS handshake for every typed turn
@@ -26,7 +26,6 @@ _FIXED_HEADERS = {
 _CERTIFICATE_ADVICE = (
     "If your network has its own certificate authority, set SSL_CERT_FILE to its PEM file."
 )
-_PROXY_ADVICE = "Check HTTPS_PROXY, ALL_PROXY and NO_PROXY."
 
 
 class Reply:
@@ -64,7 +63,7 @@ class Http:
             )
         except (ImportError, ValueError, httpx.InvalidURL):  # their words may hold a password
             cause = "The proxy settings cannot be used. Only an http or https proxy can."
-            raise ServiceError(Failure("network", cause, _PROXY_ADVICE)) from None
+            raise ServiceError(Failure("network", cause, PROXY_ADVICE)) from None
         import_module("anyio._backends._asyncio")  # or the first request would, on the event loop
 
     async def send(
@@ -92,7 +91,7 @@ class Http:
     def _unreachable(self, error: Exception) -> Failure:
         words = str(error)
         if isinstance(error, httpx.ProxyError):
-            cause, advice = f"The proxy refused to connect to {self._host}.", _PROXY_ADVICE
+            cause, advice = f"The proxy refused to connect to {self._host}.", PROXY_ADVICE
         elif "CERTIFICATE_VERIFY_FAILED" in words:
             cause, advice = f"The certificate of {self._host} is not trusted.", _CERTIFICATE_ADVICE
         else:

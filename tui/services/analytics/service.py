@@ -11,16 +11,13 @@ from models.targets import Target
 from models.tool_info import ToolInfo
 from models.values import Json, JsonObject
 from tui.config import Profile
+from tui.services import roles
 from tui.services.analytics.history import earlier_messages
 from tui.services.analytics.requests import inline_context, looker_credentials, question
 from tui.services.analytics.settings import NO_PROJECT, NO_PROJECT_ADVICE
 from tui.services.client import Client, Request
 from tui.services.curl import curl_command
 from tui.services.history import since_latest_start
-
-AGENT_ROLE = "roles/geminidataanalytics.dataAgentUser"
-INLINE_ROLE = "roles/geminidataanalytics.dataAgentStatelessUser"
-CONVERSATION_ROLE = "roles/cloudaicompanion.user"
 
 
 class AnalyticsService:
@@ -77,7 +74,7 @@ class AnalyticsService:
             body = {"messages": [*earlier_messages(log), frame]} | self._context(start)
         if profile.thinking:
             body["thinkingMode"] = profile.thinking.upper()
-        role = AGENT_ROLE if self._target.kind == "agent" else INLINE_ROLE
+        role = roles.DATA_AGENT_USER if self._target.kind == "agent" else roles.INLINE_USER
         return Request(f"{self._parent}:chat", role, body, secret_body=looker_credentials(profile))
 
     def _context(self, start: Start) -> JsonObject:
@@ -103,7 +100,7 @@ class AnalyticsService:
             return
         request = Request(
             f"{self._parent}/conversations",
-            CONVERSATION_ROLE,
+            roles.CONVERSATION_USER,
             {"agents": [self._target.name]},
             {"conversationId": start.remote_id, "requestId": str(uuid.uuid4())},
         )

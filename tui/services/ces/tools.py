@@ -7,8 +7,7 @@ from models.errors import ServiceError
 from models.tool_info import ToolInfo
 from models.values import Json, JsonObject
 from tui.services.client import Client, Request
-
-VIEWER_ROLE = "roles/ces.viewer"
+from tui.services.roles import CES_VIEWER
 
 
 async def look_up_tool(client: Client, app: str, address: JsonObject) -> ToolInfo | None:
@@ -16,10 +15,10 @@ async def look_up_tool(client: Client, app: str, address: JsonObject) -> ToolInf
         match address:
             # The server's name is not used as a path: only its id is, within our own app.
             case {"tool": str(name)} if tool := re.fullmatch(r"(?:.*/)?([\w-]+)", name):
-                found = await client.fetch(Request(f"{app}/tools/{tool[1]}", VIEWER_ROLE))
+                found = await client.fetch(Request(f"{app}/tools/{tool[1]}", CES_VIEWER))
                 return _tool_info(found)
             case {"toolsetTool": dict(member)}:
-                request = Request(f"{app}:retrieveToolSchema", VIEWER_ROLE, {"toolsetTool": member})
+                request = Request(f"{app}:retrieveToolSchema", CES_VIEWER, {"toolsetTool": member})
                 found = await client.fetch(request)
                 return ToolInfo(response_schema=_object(found.get("outputSchema")) or None)
     return None

@@ -1,0 +1,188 @@
+"""What there is on the servers: apps, deployments, data agents and stored conversations."""
+
+import asyncio
+import re
+from collections.abc import Awaitable, Sequence
+from contextlib import aclosing
+
+from msgspec.structs import replace
+
+from models.errors import Failure, InputError, ServiceError
+from models.records import Record, ServiceName
+from models.targets import RESOURCE_NAME, Target
+from models.values import Json, JsonObject, Value
+from tui.config import Profile
+from tui.services import roles
+from tui.services.client import Client, Request
+from tui.services.connect import new_start
+from tui.services.framing import malformed
+
+MAX_PAGES = 1000
+USUAL_LOCATIONS: dict[ServiceName, tuple[str, ...]] = {
+    "ces": ("us", "eu"),
+    "analytics": ("global", "us", "eu"),
+}
+_PAGE_SIZE = "100"  # the most that either service allows
+_SOURCES = ["LIVE", "SIMULATOR", "EVAL", "AGENT_TOOL"]  # the default is unclear, so name them all
+
+
+class Agent(Value, frozen=True):
+    name: str  # fit to be a target
+    title: str
+    kind: str
+
+
+class StoredConversation(Value, frozen=True):
+    id: str
+    title: str
+    time: str  # RFC 3339, or empty
+    turns: int | None = None
+
+
+async def list_agents(
+    project: str, profile: Profile, locations: Sequence[str] = ()
+) -> tuple[list[Agent], list[Failure]]:
+    """All that can be listed, and why the rest could not: few projects use both services."""
+    searches = [
+        _attempt(_agents_at(service, project, location, profile))
+        for service, usual in USUAL_LOCATIONS.items()
+        for location in locations or usual
+    ]
+    outcomes = [item for found in await asyncio.gather(*searches) for item in found]
+    failures = {item.cause: item for item in reversed(outcomes) if isinstance(item, Failure)}
+    return [item for item in outcomes if isinstance(item, Agent)], [*failures.values()][::-1]
+
+
+async def list_conversations(target: Target, profile: Profile) -> list[StoredConversation]:
+    """An agent's conversations on the server, newest first."""
+    async with aclosing(_client_of(target, profile)) as client:
+        if target.kind == "app":
+            request = Request(
+                f"{target.name}/conversations", roles.CES_VIEWER, query={"sources": _SOURCES}
+            )
+            found = await _all_pages(client, request, "conversations")
+        else:
+            request = Request(_conversations_of(target), roles.CONVERSATION_USER)
+            listed = await _all_pages(client, request, "conversations")
+            found = [item for item in listed if _is_with(target, item)]
+    return sorted(map(_conversation, found), key=lambda item: item.time, reverse=True)
+
+
+async def fetch_conversation(target: Target, profile: Profile, conversation: str) -> list[Record]:
+    """One conversation, by its id or full name, as a log. A data agent's can be continued."""
+    from tui.services.saved import log_from_conversation, log_from_messages
+
+    identity = _tail(conversation)
+    if not re.fullmatch(r"\w[\w.:-]*", identity):
+        raise InputError(f"{conversation} is not a conversation's id.")
+    start = new_start(target, profile)
+    async with aclosing(_client_of(target, profile)) as client:
+        if target.kind == "app":
+            request = Request(f"{target.name}/conversations/{identity}", roles.CES_VIEWER)
+            logged = await client.fetch(request)
+            return log_from_conversation(replace(start, remote_id=identity), logged)
+        name = f"{_conversations_of(target)}/{identity}"
+        request = Request(f"{name}/messages", roles.CONVERSATION_USER)
+        messages = await _all_pages(client, request, "messages")
+    # They come newest first. Sorting by time would shuffle those of one instant.
+    return log_from_messages(replace(start, remote_id=name), messages[::-1])
+
+
+async def _attempt(search: Awaitable[Sequence[Agent | Failure]]) -> Sequence[Agent | Failure]:
+    try:
+        return await search
+    except ServiceError as error:
+        return [error.failure]
+
+
+async def _agents_at(
+    service: ServiceName, project: str, location: str, profile: Profile
+) -> list[Agent | Failure]:
+    parent = f"projects/{project}/locations/{location}"
+    async with aclosing(Client(service, location, profile)) as client:
+        if service == "analytics":
+            return [*await _data_agents(client, parent)]
+        request = Request(f"{parent}/apps", roles.CES_VIEWER)
+        found: list[Agent | Failure] = []
+        for app in _agents(request.path, await _all_pages(client, request, "apps"), "app (draft)"):
+            found += [app, *await _attempt(_deployments(client, app))]
+        return found
+
+
+async def _deployments(client: Client, app: Agent) -> list[Agent]:
+    request = Request(f"{app.name}/deployments", roles.CES_VIEWER)
+    found = _agents(request.path, await _all_pages(client, request, "deployments"), "deployment")
+    return [replace(item, title=f"{app.title}, {item.title}") for item in found]
+
+
+async def _data_agents(client: Client, parent: str) -> list[Agent]:
+    request = Request(f"{parent}/dataAgents", roles.DATA_AGENT_VIEWER)
+    try:
+        found = await _all_pages(client, request, "dataAgents")
+    except ServiceError as error:
+        if error.failure.status != 403:
+            raise
+        # Without a role on the project, there are still the agents that were shared.
+        shared = replace(request, path=f"{request.path}:listAccessible")
+        found = await _all_pages(client, shared, "dataAgents")
+    return _agents(request.path, found, "data agent")
+
+
+async def _all_pages(client: Client, request: Request, key: str) -> list[JsonObject]:
+    items: list[JsonObject] = []
+    query = request.query | {"pageSize": _PAGE_SIZE}
+    tokens: set[str] = set()
+    while len(tokens) < MAX_PAGES:
+        page = await client.fetch(replace(request, query=query))
+        if isinstance(listed := page.get(key), list):
+            items += [item for item in listed if isinstance(item, dict)]
+        if not (token := _text(page.get("nextPageToken"))):
+            return items
+        if token in tokens:
+            break
+        tokens.add(token)
+        query["pageToken"] = token
+    raise ServiceError(malformed(f"is a list that repeats, or has more than {MAX_PAGES} pages"))
+
+
+def _agents(collection: str, items: list[JsonObject], kind: str) -> list[Agent]:
+    """The server's names may hold the project's number, so only their ids are taken."""
+    named = ((f"{collection}/{_tail(item.get('name'))}", item) for item in items)
+    return [
+        Agent(name, _text(item.get("displayName")) or _tail(name), kind)
+        for name, item in named
+        if RESOURCE_NAME.fullmatch(name)
+    ]
+
+
+def _conversation(item: JsonObject) -> StoredConversation:
+    turns = item.get("turnCount")
+    return StoredConversation(
+        _tail(item.get("name")),
+        _text(item.get("title")) or _text(item.get("source")).replace("_", " ").capitalize(),
+        _text(item.get("lastUsedTime") or item.get("createTime") or item.get("startTime")),
+        turns if isinstance(turns, int) else None,
+    )
+
+
+def _client_of(target: Target, profile: Profile) -> Client:
+    if not target.name:
+        raise InputError("Only an app or a data agent has conversations on the server.")
+    return Client(target.service, target.location, profile)
+
+
+def _conversations_of(target: Target) -> str:
+    return f"projects/{target.project}/locations/{target.location}/conversations"
+
+
+def _is_with(target: Target, conversation: JsonObject) -> bool:
+    agents = conversation.get("agents")
+    return isinstance(agents, list) and _tail(target.name) in map(_tail, agents)
+
+
+def _tail(name: Json) -> str:
+    return _text(name).rpartition("/")[2]
+
+
+def _text(value: Json) -> str:
+    return value if isinstance(value, str) else ""
