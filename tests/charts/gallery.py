@@ -66,13 +66,9 @@ PLANTS = [
 CLOUD = [{"a": (a := dice.gauss(0, 1)), "b": a * 0.6 + dice.gauss(0, 0.7)} for _ in range(1500)]
 FRUIT = amounts({"Apples": 42, "Pears": 27, "Plums": 16, "Figs": 9, "Quinces": 6})
 PROFIT = amounts({"Seeds": 31, "Tools": -12, "Pots": 18, "Bulbs": -26, "Soil": 7, "Hoses": 0.2})
+ROOMS = "Kitchen Bathroom Outdoor Workshop Nursery Office Pantry Cellar Attic Porch Shed"
 DEPARTMENTS = amounts(
-    {
-        f"{name} and garden supplies": 950 - 70 * rank
-        for rank, name in enumerate(
-            ["Kitchen", "Bathroom", "Outdoor", "Workshop", "Nursery", "Office", "Pantry", "Cellar", "Attic", "Porch", "Shed"]
-        )
-    }
+    {f"{room} and garden supplies": 950 - 70 * rank for rank, room in enumerate(ROOMS.split())}
 )
 FORECAST = [
     {"year": f"{2010 + n}-01-01", "value": round(5 * math.sin(n / 2) + n / 3, 2), "kind": "past"}

@@ -8,6 +8,7 @@ from tui.render.wrap import wrap
 
 MAX_BYTES = 32 << 20
 BITMAP_BOX = (2560, 2560)
+_SUFFIXES = {"svg": ".svg", "png": ".png", "jp": ".jpg", "webp": ".webp"}
 
 
 async def picture_lines(
@@ -18,25 +19,31 @@ async def picture_lines(
         return wrap([(f"Picture ({describe(picture)})", MUTED)], width)
     try:
         lines: list[Line] = await studio.run(
-            "half_blocks", _data(picture), is_svg(picture), width, height, background
+            "half_blocks", _data(picture), _is_svg(picture), width, height, background
         )
     except CallboardError as error:
         return wrap([(f"Picture not shown ({describe(picture)}): {error}", WARNING)], width)
     return lines
 
 
-async def picture_png(picture: Picture, studio: ChartStudio) -> bytes:
+async def picture_png(picture: Picture, studio: ChartStudio, background: str | None) -> bytes:
     """The picture as plain pixels, which any program can safely be given."""
-    return bytes(await studio.run("bitmap", _data(picture), is_svg(picture), BITMAP_BOX))
+    data = _data(picture)
+    return bytes(await studio.run("bitmap", data, _is_svg(picture), BITMAP_BOX, background))
 
 
-def is_svg(picture: Picture) -> bool:
-    return "svg" in picture.mime_type.lower()
+def suffix(picture: Picture) -> str:
+    kind = picture.mime_type.lower()
+    return next((ending for word, ending in _SUFFIXES.items() if word in kind), ".bin")
 
 
 def describe(picture: Picture) -> str:
     kind = shorten(one_line(picture.mime_type), 40) or "unknown type"
     return f"{kind}, {max(1, round(len(picture.data) / 1000)):,} kB"
+
+
+def _is_svg(picture: Picture) -> bool:
+    return suffix(picture) == ".svg"
 
 
 def _data(picture: Picture) -> bytes:

@@ -34,17 +34,22 @@ def half_blocks(
     ]
 
 
-def to_png(data: bytes, svg: bool, box: tuple[int, int]) -> bytes:
+def to_png(data: bytes, svg: bool, box: tuple[int, int], background: str | None) -> bytes:
     """The picture's pixels and nothing else, no larger than the box."""
+    image = _fit(_decode(data, svg, box), box, enlarge=False)
+    image.info.clear()
     file = io.BytesIO()
-    _fit(_decode(data, svg, box), box, enlarge=False).save(file, "PNG", compress_level=1)
+    (_on_paper(image, background) if background else image).save(file, "PNG", compress_level=1)
     return file.getvalue()
+
+
+def _on_paper(image: Image.Image, colour: str) -> Image.Image:
+    return Image.alpha_composite(Image.new("RGBA", image.size, colour), image)
 
 
 def _decode(data: bytes, svg: bool, box: tuple[int, int]) -> Image.Image:
     if svg:
-        drawing = _decode(rasterise(data, box, max_scale=max(box)), False, box)
-        return Image.alpha_composite(Image.new("RGBA", drawing.size, _SVG_PAPER), drawing)
+        return _on_paper(_decode(rasterise(data, box, max(box)), False, box), _SVG_PAPER)
     too_large = CallboardError(f"it has more than {MAX_PIXELS // 10**6} million pixels.")
     try:
         image = Image.open(io.BytesIO(data), formats=("PNG", "JPEG", "WEBP"))

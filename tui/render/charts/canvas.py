@@ -119,7 +119,10 @@ class Canvas:
                 if span := _fill_span(self._tile(column, row), background, coloured):
                     sheet.cells[column, row] = span
         dotted = (self._specks | self._dots).items()
-        braille = {cell: (chr(0x2800 + dots), ink) for cell, (dots, ink) in dotted}
+        braille = {
+            cell: (chr(0x2800 + dots), ink._replace(bold=coloured))  # bold dots are larger
+            for cell, (dots, ink) in dotted
+        }
         for cell, (glyph, ink) in (braille | self._glyphs).items():
             paper = self.paper(*cell)
             sheet.cells[cell] = glyph, self.palette.on_paper(ink, paper, 1.8) if paper else ink

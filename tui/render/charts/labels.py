@@ -5,7 +5,6 @@ import re
 from collections import defaultdict
 from collections.abc import Callable
 from itertools import pairwise
-from os.path import commonprefix
 from typing import NamedTuple
 
 from rich.cells import cell_len
@@ -64,9 +63,13 @@ def _head_and_tail(label: str, alike: list[str], width: int) -> str:
 
 
 def _head_and_difference(label: str, alike: list[str], width: int) -> str:
-    shared = max(len(commonprefix([label, other])) for other in alike if other != label)
+    shared = max(_shared_length(label, other) for other in alike if other != label)
     head = shorten(label, width // 3)
     return head + shorten(label[max(0, shared - width // 6) :], width - cell_len(head))
+
+
+def _shared_length(one: str, other: str) -> int:
+    return next((n for n, (a, b) in enumerate(zip(one, other, strict=False)) if a != b), len(other))
 
 
 def thinned(ticks: list[Tick], apart: Callable[[Tick, Tick], bool]) -> list[Tick]:

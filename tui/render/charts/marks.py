@@ -72,7 +72,7 @@ class MarkPainter:
         if isinstance(self.y, BandRuler):
             return False
         widths, heights = zip(*((i.x2 - i.x, i.y2 - i.y) for i in mark.items), strict=True)
-        return max(widths) - min(widths) <= max(heights) - min(heights)
+        return bool(max(widths) - min(widths) <= max(heights) - min(heights))
 
     def _rect(self, item: Item, paint: Paint, upright: bool, is_bar: bool) -> None:
         """A cell can show a fraction along one side only, and a bar's length has first claim."""

@@ -104,9 +104,9 @@ class Palette:
             return PLAIN
         return Ink(to_hex(_with_contrast(paint.colour, self.background, 3.5)))
 
-    def on_paper(self, ink: Ink, paper: Rgb, contrast: float) -> Ink:
+    def on_paper(self, ink: Ink, paper: Rgb, least: float) -> Ink:
         colour = _parse(ink.colour) or (BLACK if _luminance(paper) > 0.18 else WHITE)
-        return Ink(to_hex(_with_contrast(colour, paper, contrast)), to_hex(paper))
+        return Ink(to_hex(_with_contrast(colour, paper, least)), to_hex(paper), ink.bold)
 
     def _ink(self, colour: Rgb, opacity: float) -> Ink:
         if not self.coloured:

@@ -26,7 +26,7 @@ class Margins(NamedTuple):
 
 
 def oriented(plot: Plot, width: int) -> Plot:
-    """Cells cannot slant text, so bars whose names do not fit beneath them are laid on their side."""
+    """Cells cannot slant text, so bars whose names do not fit beneath them lie sideways."""
     bands, ticks = plot.x.bands, plot.x.ticks
     fixed = plot.y.bands or len(plot.y.axes) > 1 or plot.has("line", "area", "trail")
     if not bands or not ticks or fixed or bands.count * bands.parts > rulers.MAX_BAND_ROWS:
@@ -174,11 +174,11 @@ def _draw_guides(
     """Without colour, a grid could not be told from the data."""
     if grid and plot.y.grid and not plot.y.bands:
         for row in rows:
-            sheet.write(0, row, ("_" if y.on_edges else "┈") * x.cells, FAINT)
+            sheet.write(0, row, ("_" if y.on_edges else "─") * x.cells, FAINT)
     elif grid and plot.x.grid and not plot.x.bands:
         for column in columns:
             for row in range(y.cells):
-                sheet.write(min(column, x.cells), row, "▏" if x.on_edges else "┊", FAINT)
+                sheet.write(min(column, x.cells), row, "▏" if x.on_edges else "│", FAINT)
     if _has_axis_line(plot):
         line = "".join("┬" if column in columns else "─" for column in range(x.cells))
         sheet.write(0, _axis_row(plot, y), line, FAINT)

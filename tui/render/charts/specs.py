@@ -74,7 +74,8 @@ def _rows(data: Json, spec: JsonObject) -> list[JsonObject]:
             return _rows({"values": [_properties(feature) for feature in features]}, spec)
         case str(), {"type": "csv" | "tsv" as kind}:
             with suppress(csv.Error):
-                names, *lines = [*csv.reader(io.StringIO(values), delimiter=_DELIMITERS[kind]), []]
+                lines = csv.reader(io.StringIO(values), delimiter=_DELIMITERS[kind])
+                names = next(lines, [])
                 return [dict(zip(names, line, strict=False)) for line in lines if line]
     return []
 
