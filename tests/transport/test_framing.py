@@ -63,6 +63,7 @@ def test_any_bytes_give_one_result_however_they_are_split(pieces, size):
         (b'[{"a":"\\ud800"}]', [{"a": "\ud800"}], "whole"),
         (b'{"a":123456789012345678901234567890}', [{"a": 123456789012345678901234567890}], "whole"),
         (b"<html>", [], "malformed"),
+        (codecs.BOM_UTF8 * 2 + b"{}\xff", [], "malformed"),
         (b"42", [], "malformed"),
         (b'[{"a":1}{"a":2}]', [{"a": 1}], "malformed"),
         (b'[{"a":1},]', [{"a": 1}], "malformed"),

@@ -45,8 +45,10 @@ class _Brackets:
         if b"\\" in chunk:
             chunk = chunk.replace(b"\\\\", b"__").replace(b'\\"', b"__")
         self._escaping = chunk.endswith(b"\\")
+        self.saw_quote = b'"' in chunk
+        if self._in_string and not self.saw_quote:
+            return []
         marks = chunk.translate(_STEPS, _NOT_STRUCTURE)
-        self.saw_quote = b'"' in marks
         stretches = marks.replace(b'""', b"").split(b'"')
         steps = b"".join(stretches[self._in_string :: 2])
         self._in_string ^= (len(stretches) - 1) % 2
@@ -78,7 +80,7 @@ class FrameReader:
             try:
                 text = self._utf8.decode(piece)
             except UnicodeDecodeError as error:
-                text = error.object[: error.start].decode("utf-8-sig")
+                text = error.object[: error.start].decode()
                 piece, self.problem = text.encode(), "is not UTF-8 text"
             try:
                 self._read(text, self._brackets.depths(piece), frames)

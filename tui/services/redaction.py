@@ -1,5 +1,7 @@
 """Takes secrets out of whatever a server says."""
 
+import marshal
+
 from models.values import Json, to_json
 
 MASK = "[secret]"
@@ -16,15 +18,15 @@ class Redactor:
 
     def text(self, text: str) -> str:
         for secret in self._secrets:
-            text = text.replace(secret, MASK).replace(_escaped(secret), MASK)
+            text = text.replace(secret, MASK).replace(to_json(secret)[1:-1], MASK)
         return text
 
     def frame(self, frame: Json) -> Json:
         """The very same frame, unless it holds a secret."""
         if not self._secrets:
             return frame
-        written = to_json(frame)
-        echoed = any(_escaped(secret) in written for secret in self._secrets)
+        written = marshal.dumps(frame)  # the quickest way to see every string, as UTF-8
+        echoed = any(secret.encode(errors="ignore") in written for secret in self._secrets)
         return self._mask(frame) if echoed else frame
 
     def _mask(self, value: Json) -> Json:
@@ -33,7 +35,3 @@ class Redactor:
         if isinstance(value, list):
             return [self._mask(child) for child in value]
         return self.text(value) if isinstance(value, str) else value
-
-
-def _escaped(secret: str) -> str:
-    return to_json(secret)[1:-1]
