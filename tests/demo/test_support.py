@@ -101,6 +101,7 @@ def test_a_stray_keyword_gets_an_honest_answer(http, question):
         ({"output": {"status": "on_a_boat"}}, "marked **on_a_boat**"),
         ({"output": [1, None]}, "**1; null**"),
         ({"weight": 12345678901234567890}, "- **weight**: 12345678901234567890"),
+        ({"slot": {"time": "morning", "day": "Friday"}}, "booked for **Friday morning**"),
         ({}, "**{}**"),
         ({"error": "no database", "status": "lost"}, "an error: **no database**"),
     ],

@@ -151,7 +151,7 @@ def looker(question: Question) -> Answer:
     continent, countries, total = _LOOKER_FIELDS
     result = select(
         f'SELECT continent AS "{continent}", COUNT(*) AS "{countries}",\n'
-        f'  ROUND(SUM(gdp_per_capita * population)) AS "{total}"\n'
+        f'  CAST(SUM(gdp_per_capita * population) AS INTEGER) AS "{total}"\n'
         "FROM gapminder\nWHERE year = @year\nGROUP BY 1\nORDER BY 3 DESC",
         year=year,
     )

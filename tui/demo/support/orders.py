@@ -108,6 +108,11 @@ def _report(answer: ToolResponse) -> str:
     if not isinstance(result, dict) or not result:
         return f"{order} came back as **{_flat(result)}**."
     rest = dict(result)
+    match rest.get("slot"):
+        case {"day": str(day), "time": str(time), **others} if not others:
+            rest["slot"] = f"{day} {time}"
+        case {"day": str(day), **others} if not others:
+            rest["slot"] = day
     facts = [
         wording.format(_flat(rest.pop(key)))
         for key, wording in _FACTS.items()
