@@ -57,6 +57,7 @@ class Profile(Section, frozen=True):
     ]
     title: Annotated[str, _about("The agent's name in the header")] = ""
     lines: Annotated[list[str], _about("Prepared lines for a presentation")] = []
+    rehearsal: Annotated[str, _about("A session or recording to fall back on when presenting")] = ""
 
     credentials: Annotated[
         str, _about("`adc` (application default), `gcloud`, or a service-account file")
@@ -127,6 +128,12 @@ class Config(Section, frozen=True):
     keys: Annotated[dict[str, str], _about("Keys, by the id of their binding")] = {}
     sound: Annotated[Sound, _about("Devices and volume")] = Sound()
     profiles: Annotated[dict[str, Profile], _about("Agents, by name")] = {}
+
+    @property
+    def default_target(self) -> str:
+        """A lone profile, or one that is called `default`, need not be named."""
+        lone = next(iter(self.profiles)) if len(self.profiles) == 1 else "demo:support"
+        return self.default or ("default" if "default" in self.profiles else lone)
 
 
 def default_config_path() -> Path:

@@ -96,3 +96,18 @@ def crop(line: Line, width: int) -> Line:
 
 def indent(lines: Iterable[Line], prefix: str = "  ", ink: Ink = PLAIN) -> list[Line]:
     return [[(prefix, ink), *line] for line in lines]
+
+
+def spread(left: Line, right: Line, width: int) -> Line:
+    """One part at each end of the line. The left one gives way."""
+    room = width - line_width(right)
+    left = crop(left, room - 2 * bool(right))
+    return [*left, (" " * (room - line_width(left)), PLAIN), *right] if right else left
+
+
+def ink_at(line: Line, column: int) -> Ink:
+    for text, ink in line if column >= 0 else ():
+        column -= cell_len(text)
+        if column < 0:
+            return ink
+    return PLAIN

@@ -140,9 +140,8 @@ def _json(value: Json) -> Listing:
 
 def caption(part: Speech | ev.Chart | ev.Picture) -> str:
     match part:
-        case Speech(seconds=seconds, cut_at=cut_at):
-            cut = "" if cut_at is None else f", cut at {wording.clock(cut_at)}"
-            return f"Spoken, {wording.clock(seconds)}{cut}"
+        case Speech():
+            return wording.spoken(part)
         case ev.Chart(spec, name):
             return chart_title(spec) or (f"Chart of {name}" if name else "Chart")
         case ev.Picture():

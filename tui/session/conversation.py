@@ -38,14 +38,11 @@ class Conversation:
     def turn(self) -> Turn:
         return self.turns[-1]
 
-    @property
-    def choices(self) -> list[ev.Choice]:
-        """What the user can send with one key."""
-        offers = (entry for entry in self.turn.entries if isinstance(entry, ev.Choices))
-        return [choice for offer in offers for choice in offer.choices]
-
     def latest(self, kind: type[_Kind]) -> _Kind | None:
         return next((e for e in reversed(self.turn.entries) if isinstance(e, kind)), None)
+
+    def can_grow(self, reply: Reply) -> bool:
+        return reply is self._open_reply
 
     def apply(self, event: ev.Event, at: float, position: int) -> None:
         """Take in one event of the record at `position` in the log."""
@@ -100,8 +97,20 @@ class Conversation:
             case ev.Ended():
                 self.ended = self._place(event)
                 self._drop_calls()
+            case ev.ServerTool() | ev.Transfer():
+                turn.entries.insert(self._before_answer(), event)
             case _:
                 self._place(event)
+
+    def _before_answer(self) -> int:
+        """The trace comes last, but tells of what happened before the latest words."""
+        entries = self.turn.entries
+        for index in reversed(range(len(entries))):
+            if isinstance(entries[index], Reply):
+                return index
+            if isinstance(entries[index], ToolExchange):
+                break
+        return len(entries)
 
     def _place(self, entry: _Kind) -> _Kind:
         """Add an entry at the end of its group, or of the turn."""
@@ -186,7 +195,7 @@ class Conversation:
             self._open_reply = self._place(Reply([text.text], group=text.group))
 
     def _cite(self, citations: ev.Citations) -> None:
-        reply = _changed(self.latest(Reply) or self._place(Reply([])))
+        reply = _changed(self._open_reply or self.latest(Reply) or self._place(Reply([])))
         known = len(reply.sources)
         reply.sources += citations.sources
         reply.anchors += [

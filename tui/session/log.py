@@ -1,6 +1,7 @@
 """A session's records: committed first, then told to whoever listens."""
 
 import asyncio
+import math
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
@@ -27,10 +28,12 @@ class Log:
         records: Sequence[Record],
         translator: Callable[[], Translate],
         archive: Archive | None = None,
+        keep_audio: bool = False,
     ) -> None:
         """`records` begin with a start; an archive holds them already."""
         self.translator = translator
         self.archive = archive
+        self._audio_limit = math.inf if keep_audio else AUDIO_KEPT_BYTES
         self.trouble = ""  # why the archive stopped taking records
         self.conversation = Conversation(latest_start(records))
         self.listeners: list[Listener] = []
@@ -52,12 +55,12 @@ class Log:
         positions = range(first, self._length if last is None else last + 1)
         return [record for position in positions if (record := self._records.get(position))]
 
-    async def whole(self, first: int = 0, last: int | None = None) -> list[Record]:
-        """The same with the old sound, if it was archived."""
+    def read(self, first: int = 0, last: int | None = None) -> list[Record]:
+        """The same with the old sound, if it was archived. It may block."""
         last = self._length - 1 if last is None else last
         records = self.recent(first, last)
         if len(records) <= last - first and self.archive and not self.trouble:
-            return await asyncio.to_thread(self.archive.read, first, last)
+            return self.archive.read(first, last)
         return records
 
     async def samples(self, speech: Speech) -> bytes:
@@ -66,7 +69,7 @@ class Log:
         for record in self.recent(0, speech.first):
             if record.kind == "start":
                 translate(record)
-        records = await self.whole(speech.first, speech.last)
+        records = await asyncio.to_thread(self.read, speech.first, speech.last)
         events = (event for record in records for event in translate(record))
         return b"".join(e.data for e in events if isinstance(e, Audio) and e.speaker == "agent")
 
@@ -122,7 +125,7 @@ class Log:
     def _keep_audio(self, position: int, size: int) -> None:
         self._audio.append((position, size))
         self._audio_bytes += size
-        while self._audio_bytes > AUDIO_KEPT_BYTES and len(self._audio) > 1:
+        while self._audio_bytes > self._audio_limit and len(self._audio) > 1:
             oldest, freed = self._audio.popleft()
             del self._records[oldest]
             self._audio_bytes -= freed

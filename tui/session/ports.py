@@ -39,7 +39,7 @@ class Archive(Protocol):
     @property
     def id(self) -> str: ...
 
-    def append(self, records: Sequence[Record], words: Sequence[Event]) -> None:
+    def append(self, records: Sequence[Record], events: Sequence[Event]) -> None:
         """Commit records, with the events that they mean, for the title and the search."""
 
     def read(self, first: int = 0, last: int | None = None) -> list[Record]:

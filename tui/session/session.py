@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import aclosing
 
+from models.entries import Turn
 from models.errors import CallboardError, InputError, ServiceError
 from models.inputs import Answer, Input
 from models.records import Record
@@ -28,6 +29,7 @@ class Session:
         self.waits_out_quota = bool(service and service.resends_on_quota)
         self.resend_at: float | None = None  # when a request refused with 429 goes again
         self.queue: deque[tuple[Input, ...]] = deque()
+        self.staged: list[Input] = []  # variables and attachments that go with the next turn
         self.line: Callable[[Json], None] | None = None  # sends a frame over an open call
         self._exchange: asyncio.Task[None] | None = None
 
@@ -40,20 +42,41 @@ class Session:
         """Whether an HTTP exchange is under way."""
         return self._exchange is not None
 
+    def seconds(self, turn: Turn) -> float:
+        """How long the service has worked on a turn so far."""
+        if turn.running_since is None:
+            return turn.seconds
+        now = time.time() if self.service else self.log.recent(len(self.log) - 1)[0].at
+        return turn.seconds + max(now - turn.running_since, 0)
+
     def send(self, *inputs: Input) -> None:
         """Begin a turn or answer its calls. During an exchange the inputs wait in the queue."""
-        if not self.service:
-            raise InputError("This session can only be read.")
+        service = self._live_service()
         if self.conversation.ended:
             raise CallboardError("The agent has ended this session.")
-        frame = self.service.frame(inputs)
+        staged = [] if _answers(inputs) else self.staged
+        inputs = (*staged, *inputs)
+        frame = service.frame(inputs)
+        staged.clear()
         if self.line:
             self.log.add("sent", frame)
             self.line(frame)
         elif not self.busy:
-            self._exchange = asyncio.create_task(self._run(self.service, frame))
+            self._exchange = asyncio.create_task(self._run(service, frame))
         else:
             (self.queue.appendleft if _answers(inputs) else self.queue.append)(inputs)
+        self.log.tell()
+
+    def hold(self, *inputs: Input) -> None:
+        """Queue a turn behind the calls that wait."""
+        self._live_service().frame(inputs)
+        self.queue.append(inputs)
+        self.log.tell()
+
+    def stage(self, item: Input) -> None:
+        """Hold an input for the next turn. One that the service cannot take is refused now."""
+        self._live_service().frame([item])
+        self.staged.append(item)
         self.log.tell()
 
     def retry(self) -> None:
@@ -85,6 +108,11 @@ class Session:
         await self.log.flush()
         if self.service:
             await self.service.aclose()
+
+    def _live_service(self) -> Service:
+        if not self.service:
+            raise InputError("This session can only be read.")
+        return self.service
 
     async def _run(self, service: Service, frame: Json) -> None:
         await self.log.flush()

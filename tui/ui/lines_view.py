@@ -11,7 +11,9 @@ from tui.ui.paint import painter
 
 
 class LinesView(ScrollView, can_focus=True):
-    DEFAULT_CSS = "LinesView { background: $background; overflow: hidden auto; }"
+    DEFAULT_CSS = """
+    LinesView { background: $background; overflow: hidden auto; scrollbar-gutter: stable; }
+    """
 
     def __init__(self, draw: Callable[[int], list[Line]], id: str | None = None) -> None:
         """`draw` makes the lines for a width."""

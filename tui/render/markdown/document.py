@@ -48,6 +48,11 @@ class Document:
             self._stale = False
         return self._blocks
 
+    @property
+    def settled(self) -> list[Block]:
+        """The blocks that no later text can change."""
+        return self.blocks[: self._settled]
+
     def _read_excess(self, line: str) -> str:
         """Hand over a very long line in parts, and return the last."""
         start = 0

@@ -1,0 +1,80 @@
+"""Runs the real app with no terminal, and reads what it shows."""
+
+from contextlib import asynccontextmanager, closing
+
+from textual import events
+
+from tests.support.waiting import until
+from tui.cli.host import ScreenHost
+from tui.cli.options import Flags
+from tui.cli.workspace import Workspace
+from tui.ui.app import Callboard
+
+
+class Screen:
+    def __init__(self, app, pilot):
+        self.app, self.pilot = app, pilot
+        self.press = pilot.press
+
+    @property
+    def desk(self):
+        return self.app.main.desk
+
+    @property
+    def session(self):
+        return self.desk.session
+
+    @property
+    def text(self):
+        return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
+
+    async def sees(self, text):
+        await until(lambda: text in self.text, explain=lambda: f"{text!r}\n{self.text}")
+
+    async def loses(self, text):
+        await until(lambda: text not in self.text, explain=lambda: f"{text!r}\n{self.text}")
+
+    async def type(self, text):
+        """All at once, as a fast typist would. Pilot would wait after each key."""
+        for character in text:
+            key = events.Key(character, character)
+            key.set_sender(self.app)
+            self.app.post_message(key)
+        await self.pilot.pause()
+
+    async def say(self, text):
+        await self.type(text)
+        await self.press("enter")
+
+    async def settled(self, turn):
+        """Wait until this turn has stopped running, and that is on the screen."""
+
+        def over():
+            latest = self.desk and self.session.conversation.turn
+            return latest and latest.number == turn and latest.state != "running"
+
+        await until(lambda: over() and not self.session.busy, explain=lambda: self.text)
+        await self.loses("working")
+
+    def place_of(self, text):
+        lines = enumerate(self.text.split("\n"))
+        return next((line.index(text), y) for y, line in lines if text in line)
+
+    async def click(self, text):
+        await self.sees(text)
+        await self.pilot.click(offset=self.place_of(text))
+
+
+@asynccontextmanager
+async def open_screen(target="demo:support", size=(120, 36), opener=None, **flags):
+    """`flags` are those of the command line. `opener` takes the host, in place of a target."""
+    given = Flags()
+    vars(given).update(flags)
+    with closing(Workspace(given)) as workspace:
+        host = ScreenHost(workspace)
+        workspace.demo_pace = 0
+        app = Callboard(host, lambda: opener(host) if opener else host.open(target))
+        async with app.run_test(size=size, notifications=True) as pilot:
+            await until(lambda: app.main.error or app.main._ready.is_set())
+            assert not app.main.error
+            yield Screen(app, pilot)

@@ -1,0 +1,74 @@
+"""The `callboard` command."""
+
+import gc
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from models.errors import CallboardError
+from tui.cli.options import present_option, service_options
+
+# A command's module is imported only when it runs.
+_MODULES = {
+    "demo": "chat",
+    "chat": "chat",
+    "ask": "ask",
+    "sessions": "sessions",
+    "resume": "chat",
+    "replay": "chat",
+    "export": "export",
+    "check": "check",
+    "init": "init",
+    "doctor": "doctor",
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, context: click.Context) -> list[str]:
+        return list(_MODULES)
+
+    def get_command(self, context: click.Context, name: str) -> Any:
+        if name not in _MODULES:
+            return None
+        return getattr(import_module(f"tui.cli.{_MODULES[name]}"), name)
+
+    def invoke(self, context: click.Context) -> None:
+        try:
+            super().invoke(context)
+        except CallboardError as error:
+            from tui.render.lines import clean
+
+            if str(error):
+                click.echo(clean(str(error)), err=True)
+            context.exit(error.exit_code)
+        except KeyboardInterrupt:
+            context.exit(130)
+
+
+@click.group(
+    cls=_Commands,
+    invoke_without_command=True,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(package_name="callboard")
+@present_option
+@service_options
+@click.pass_context
+def callboard(context: click.Context) -> None:
+    """Talk to Google's CES and Conversational Analytics agents.
+
+    With no command, open the default profile, or else the demo.
+    """
+    if not context.invoked_subcommand:
+        from tui.cli.chat import open_default
+
+        open_default()
+
+
+def main() -> None:
+    gc.set_threshold(50_000, 20, 100)  # the default scans a large result again and again
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
+    callboard(prog_name="callboard")

@@ -1,0 +1,232 @@
+"""Each kind of entry as lines. A new kind of output gets its form here."""
+
+from datetime import date, datetime
+from typing import NamedTuple
+
+from models import events as ev
+from models.entries import Entry, Reply, Speech, Thinking, ToolExchange, Turn, Utterance
+from models.errors import Failure
+from models.inputs import Say, SetVariables
+from models.tables import Table
+from models.values import Json
+from tui.render import wording
+from tui.render.cards import cards_lines, choices_lines
+from tui.render.code import code_lines
+from tui.render.json_tree import json_lines
+from tui.render.lines import (
+    BOLD,
+    ERROR,
+    MUTED,
+    PLAIN,
+    SUCCESS,
+    WARNING,
+    Ink,
+    Line,
+    clean,
+    crop,
+    indent,
+    line_width,
+    one_line,
+    spread,
+    web_url,
+)
+from tui.render.markdown import cited, markdown_lines
+from tui.render.tables import table_lines
+from tui.render.wrap import wrap
+
+SHORT_TABLE_ROWS = 15
+PREVIEW_ROWS = 10
+PREVIEW_LINES = 8
+UNFOLDED_LINES = 2000  # the rest is in the Data and Trace panes
+
+
+class Look(NamedTuple):
+    width: int
+    unfolded: bool = False
+    written: bool = False  # for a file or a pipe: nothing folds, and nothing is left out
+    presenting: bool = False  # no ids, variables or project names
+    running: bool = False  # the entry's turn
+    first_choice: int = 0  # the number of the entry's first choice, or 0 if none can be chosen
+
+
+def starts_unfolded(entry: Entry, presenting: bool) -> bool | None:
+    """None for an entry that does not fold."""
+    match entry:
+        case ev.Code():
+            return not presenting
+        case Thinking() | ToolExchange() | ev.ServerTool() | ev.Payload():
+            return False
+        case ev.Result(table) if table.aside:
+            return False
+        case Reply(sources=[_, *_]):
+            return False
+        case ev.Ended(metadata=metadata) if metadata:
+            return False
+    return None
+
+
+def is_quiet(entry: Entry) -> bool:
+    """Quiet lines stand together, with no gap between them."""
+    kinds = Thinking | ToolExchange | Speech | ev.ServerTool | ev.Transfer | ev.Job | ev.Notice
+    return isinstance(entry, kinds)
+
+
+def entry_lines(entry: Entry, look: Look) -> list[Line]:
+    """Charts and pictures take time, so they are drawn by `figures`."""
+    width = look.width
+    match entry:
+        case Utterance():
+            return _utterance(entry, look)
+        case Reply():
+            return markdown_lines(cited(entry), width) + sources_lines(entry, look)
+        case Thinking():
+            return _thinking(entry, look)
+        case ToolExchange(call=call, answer=answer):
+            state = wording.call_state(entry)
+            ink = {"waiting": WARNING, "answered": SUCCESS, "error": ERROR}.get(state, MUTED)
+            response = answer.response if answer and entry.state == "answered" else None
+            return _tool(call.name, call.args, response, [(state, ink)], look)
+        case ev.ServerTool(name, args, response):
+            return _tool(name, args, response, [("on the server", MUTED)], look)
+        case Speech():
+            return [[(f"♪ {wording.spoken(entry)}", Ink("muted", action="open"))]]
+        case ev.Code(title, text, language):
+            shown = look.unfolded or look.written
+            return _fold(title, look) + (code_lines(text, language, width) if shown else [])
+        case ev.Job(link):
+            return [] if look.presenting else _links([link], MUTED, look)
+        case ev.Result(table):
+            return _result(table, look)
+        case ev.Cards(cards):
+            return cards_lines(cards, width, look.written)
+        case ev.Choices(choices):
+            return choices_lines(choices, width, look.first_choice, look.written)
+        case ev.SearchSuggestions(links):
+            return [[("Google Search suggestions", MUTED)], *indent(_links(links, _LINK, look))]
+        case ev.Payload(label, value):
+            limit = None if look.written else UNFOLDED_LINES if look.unfolded else PREVIEW_LINES
+            shown = look.unfolded or not look.presenting
+            return _fold(label, look) + (indent(json_lines(value, width - 2, limit)) * shown)
+        case ev.Transfer(agent):
+            return _text(f"→ Transferred to {agent}", MUTED, width)
+        case ev.Notice(text, warning):
+            return _text(text, WARNING if warning else MUTED, width)
+        case ev.Ended(metadata=metadata) if metadata and not look.presenting:
+            return _fold(wording.ending(entry), look, WARNING) + _details({"": metadata}, look)
+        case ev.Ended():
+            return _text(wording.ending(entry), WARNING, width)
+        case ev.Failed(failure):
+            return _failure(failure, look)
+        case ev.Stopped():
+            return _text(wording.STOPPED, WARNING, width)
+    return []
+
+
+def heading_line(turn: Turn, seconds: float, width: int) -> Line:
+    name: Line = [("Agent", Ink("accent", bold=True))]
+    if turn.state == "running":
+        return spread(name, [(f"working {wording.clock(seconds)}", MUTED)], width)
+    return spread(name, [(wording.elapsed(seconds), Ink("faint"))] * (seconds >= 0.05), width)
+
+
+def sources_lines(reply: Reply, look: Look) -> list[Line]:
+    lines: list[Line] = [[]] * bool(reply.sources and reply.pieces)
+    for number, source in enumerate(reply.sources, 1):
+        title = one_line(source.title or source.url)
+        url = web_url(source.url)
+        line: Line = [(f"[{number}] ", MUTED), (title, Ink("muted", underline=bool(url), link=url))]
+        if source.title and source.url and (look.written or look.unfolded or source.required):
+            line.append((f"  {one_line(source.url)}", Ink("muted", link=url)))
+        lines += wrap(line, look.width)
+        if source.excerpt and look.unfolded:
+            lines += indent(_text(source.excerpt, MUTED, look.width - 4), "    ")
+    return lines
+
+
+_LINK = Ink("primary", underline=True)
+
+
+def _text(text: str, ink: Ink, width: int) -> list[Line]:
+    return wrap([(clean(text), ink)], width)
+
+
+def _fold(title: str, look: Look, ink: Ink = MUTED, end: Line | None = None) -> list[Line]:
+    ink = ink._replace(action="open")
+    mark = "" if look.written else "▾ " if look.unfolded else "▸ "
+    line: Line = [(mark + one_line(title), ink)]
+    end = [("  ", PLAIN), *end] if end else []
+    if look.written or look.unfolded:
+        return wrap(line + end, look.width)
+    return [crop(line, look.width - line_width(end)) + end]
+
+
+def _links(links: tuple[ev.Link, ...] | list[ev.Link], ink: Ink, look: Look) -> list[Line]:
+    lines = []
+    for link in links:
+        line: Line = [(one_line(link.label), ink._replace(link=web_url(link.url)))]
+        if look.written and link.url:
+            line.append((f"  {one_line(link.url)}", MUTED))
+        lines += wrap(line, look.width - 2)
+    return lines
+
+
+def _utterance(utterance: Utterance, look: Look) -> list[Line]:
+    heading: Line = [("You", Ink("primary", bold=True))]
+    if utterance.heard:
+        heading.append(("  spoken", MUTED))
+    when = datetime.fromtimestamp(utterance.at)
+    if when.date() != date.today() and utterance.at and not look.presenting:
+        heading = spread(heading, [(f"{when:%Y-%m-%d %H:%M}", MUTED)], min(look.width, 200))
+    lines = [heading]
+    for item in utterance.inputs:
+        if not (look.presenting and isinstance(item, SetVariables)):
+            ink = PLAIN if isinstance(item, Say) else MUTED
+            lines += _text(wording.describe(item), ink, look.width)
+    return lines + (_text(utterance.heard.strip(), PLAIN, look.width) if utterance.heard else [])
+
+
+def _thinking(thinking: Thinking, look: Look) -> list[Line]:
+    latest = thinking.thoughts[-1]
+    title = wording.count(len(thinking.thoughts), "step")
+    if look.running:
+        title = latest.title or ("Thinking" if look.presenting else latest.body[:200])
+    lines = _fold(title, look)
+    for thought in thinking.thoughts if look.unfolded else ():
+        body = _text(thought.body.strip(), MUTED, look.width - 2) if thought.body else []
+        lines += indent(_text(thought.title, BOLD, look.width - 2) * bool(thought.title) + body)
+    return lines
+
+
+def _tool(name: str, args: Json, response: Json, state: Line, look: Look) -> list[Line]:
+    title = name if look.presenting or look.unfolded else wording.signature(name, args)
+    return _fold(title, look, end=state) + _details({"arguments": args, "result": response}, look)
+
+
+def _details(parts: dict[str, Json], look: Look) -> list[Line]:
+    lines: list[Line] = []
+    for name, value in parts.items() if look.unfolded else ():
+        limit = None if look.written else UNFOLDED_LINES
+        if value:
+            lines += indent(json_lines({name: value} if name else value, look.width - 2, limit))
+    return lines
+
+
+def _result(table: Table, look: Look) -> list[Line]:
+    if table.aside:
+        title = "Details" if look.presenting and not look.unfolded else table.name or "Table"
+        lines = _fold(f"{title}, {wording.count(len(table.rows), 'row')}", look)
+        if not (look.unfolded or look.written):
+            return lines
+    else:
+        lines = [[(one_line(table.name), Ink("muted", action="open"))]] * bool(table.name)
+    short = len(table.rows) <= SHORT_TABLE_ROWS or (table.aside and len(table.rows) <= 200)
+    return lines + table_lines(table, look.width, None if look.written or short else PREVIEW_ROWS)
+
+
+def _failure(failure: Failure, look: Look) -> list[Line]:
+    width = look.width - 2
+    if look.presenting:  # the cause and the server's words can name the project
+        return indent(_text("The agent did not answer.", ERROR, width), "▎ ", ERROR)
+    parts = ((failure.cause, ERROR), (failure.server_words, MUTED), (failure.advice, PLAIN))
+    lines = [line for text, ink in parts if text for line in _text(text, ink, width)]
+    return indent(lines, "▎ ", ERROR)

@@ -1,0 +1,69 @@
+"""Entries as text for a pipe, a file or a plain terminal."""
+
+from collections.abc import Iterable
+
+from models.entries import Entry, Reply
+from models.events import Chart, Picture
+from models.tables import Table
+from tui.render.charts import ChartStudio
+from tui.render.entries import Look, entry_lines, sources_lines
+from tui.render.figures import figure_lines
+from tui.render.lines import UNBOUNDED, Ink, Line, plain
+from tui.render.markdown import Block, Document, cited
+from tui.render.tables import table_lines
+
+CHART_WIDTH = 100
+
+_ANSI_ROLES = {"primary": 34, "accent": 33, "success": 32, "warning": 33, "error": 31}
+
+
+class TextRenderer:
+    def __init__(self, studio: ChartStudio, width: int = UNBOUNDED, colour: bool = False) -> None:
+        self._studio = studio
+        self._width = width
+        self._colour = colour
+
+    async def entry(self, entry: Entry, unfolded: bool = False) -> str:
+        if isinstance(entry, Reply):
+            return await self.blocks(reply_blocks(entry)) + self.sources(entry)
+        if isinstance(entry, Chart | Picture):
+            width = min(self._width, CHART_WIDTH)
+            # The terminal's background is unknown, so figures are drawn to read without colour.
+            return self._text(await figure_lines(entry, self._studio, width, None, None))
+        return self._text(entry_lines(entry, Look(self._width, unfolded, written=True)))
+
+    async def blocks(self, blocks: Iterable[Block]) -> str:
+        texts = [
+            "\n" + await self.entry(Chart(block.chart))
+            if block.chart
+            else self._text(block.lines(self._width))
+            for block in blocks
+        ]
+        return "".join(texts)
+
+    def table(self, table: Table) -> str:
+        return self._text(table_lines(table, self._width, None))
+
+    def sources(self, reply: Reply) -> str:
+        return self._text(sources_lines(reply, Look(self._width, written=True)))
+
+    def _text(self, lines: Iterable[Line]) -> str:
+        if self._colour:
+            return "".join("".join(_coloured(*span) for span in line) + "\n" for line in lines)
+        return "".join(plain(line).rstrip(" ") + "\n" for line in lines)
+
+
+def reply_blocks(reply: Reply) -> list[Block]:
+    document = Document()
+    document.append(cited(reply))
+    return document.blocks
+
+
+def _coloured(text: str, ink: Ink) -> str:
+    """In the terminal's own sixteen colours, which suit its background."""
+    faint = ink.colour in ("muted", "faint")
+    flags = {1: ink.bold, 2: faint, 3: ink.italic, 4: ink.underline, 9: ink.strike}
+    codes = [code for code, applies in flags.items() if applies]
+    if ink.colour in _ANSI_ROLES:
+        codes.append(_ANSI_ROLES[ink.colour])
+    return f"\x1b[{';'.join(map(str, codes))}m{text}\x1b[0m" if codes else text

@@ -1,0 +1,131 @@
+"""Plays a log back as it happened, with no service."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from typing import Protocol
+
+from models.events import Heard, Sent
+from models.inputs import Say
+from models.records import Record
+from tui.config import Profile
+from tui.session.log import Log
+from tui.session.ports import Translate
+from tui.session.session import Session
+
+LONGEST_WAIT = 1.5  # seconds; longer ones are shortened to this
+LONGEST_TYPING = 1.5
+SECONDS_A_KEY = 0.035
+SPEEDS = (0.25, 0.5, 1, 1.5, 2, 4, 8)
+
+
+class Audience(Protocol):
+    def typed(self, text: str) -> None:
+        """Show what the user had typed by now."""
+
+    async def heard_out(self) -> None:
+        """Return when no sound plays."""
+
+
+class Player:
+    def __init__(
+        self,
+        records: Sequence[Record],
+        translator: Callable[[], Translate],
+        speed: float = 1,
+        stepping: bool = False,
+    ) -> None:
+        self.records = records
+        self.speed = speed
+        self.stepping = stepping  # pause before each input
+        self._translator = translator
+        self._inputs = _inputs_by_position(records, translator())
+        self._running = asyncio.Event()
+        self.paused = False
+        self.seek(1)
+
+    @property
+    def paused(self) -> bool:
+        return not self._running.is_set()
+
+    @paused.setter
+    def paused(self, paused: bool) -> None:
+        self._running.clear() if paused else self._running.set()
+
+    @property
+    def finished(self) -> bool:
+        return self.position == len(self.records)
+
+    @property
+    def progress(self) -> tuple[int, int]:
+        """How many inputs have been played, of how many."""
+        return sum(position < self.position for position in self._inputs), len(self._inputs)
+
+    def seek(self, position: int) -> None:
+        """Make `session` a new one that shows all before this position. Not while playing."""
+        self.position = position
+        log = Log(self.records[:position], self._translator, keep_audio=True)
+        self.session = Session(log, Profile(target=""))
+
+    def previous_input(self) -> int:
+        return max((position for position in self._inputs if position < self.position), default=1)
+
+    def position_of(self, text: str, earlier_times: int = 0) -> int | None:
+        """Where the user said this and was answered, having said it so many times before."""
+        found = [at for at, said in self._inputs.items() if said == text and self._answered(at)]
+        return found[min(earlier_times, len(found) - 1)] if found else None
+
+    def change_speed(self, step: int) -> None:
+        nearest = min(range(len(SPEEDS)), key=lambda index: abs(SPEEDS[index] - self.speed))
+        self.speed = SPEEDS[min(max(nearest + step, 0), len(SPEEDS) - 1)]
+
+    async def play(self, audience: Audience) -> None:
+        log, began = self.session.log, self.position
+        owed = 0.0  # gaps too short to sleep for add up
+        for position in range(began, len(self.records)):
+            record = self.records[position]
+            if position in self._inputs:
+                await log.flush()
+                await audience.heard_out()
+                if self.stepping and position > began:
+                    self.paused = True
+                    log.tell()
+                await self._wait(0 if self.stepping or position == began else LONGEST_WAIT)
+                await self._type(self._inputs[position], audience)
+            else:
+                owed += min(max(record.at - self.records[position - 1].at, 0), LONGEST_WAIT)
+                if owed > 0.01 * self.speed or self.paused:
+                    await self._wait(owed)
+                    owed = 0
+            self.position += 1
+            log.extend([record])
+
+    def _answered(self, position: int) -> bool:
+        kinds = (record.kind for record in self.records[position + 1 :])
+        endings = ("done", "failure", "stop", "sent")
+        return next((kind for kind in kinds if kind in endings), "done") in ("done", "sent")
+
+    async def _wait(self, seconds: float) -> None:
+        await asyncio.sleep(seconds / self.speed)
+        await self._running.wait()
+
+    async def _type(self, text: str, audience: Audience) -> None:
+        stride = 1 + int(len(text) * SECONDS_A_KEY / LONGEST_TYPING)
+        for end in range(stride, len(text) + stride, stride):
+            audience.typed(text[:end])
+            await self._wait(SECONDS_A_KEY)
+        audience.typed("")
+
+
+def _inputs_by_position(records: Sequence[Record], translate: Translate) -> dict[int, str]:
+    """Where the user typed, answered or began to speak, with any typed text."""
+    inputs: dict[int, str] = {}
+    speaking = False
+    for position, record in enumerate(records):
+        for event in translate(record):
+            if isinstance(event, Sent):
+                inputs[position] = "\n".join(i.text for i in event.inputs if isinstance(i, Say))
+            elif isinstance(event, Heard) and not speaking:
+                inputs[position] = ""
+            if record.kind == "received":
+                speaking = isinstance(event, Heard)
+    return inputs

@@ -1,0 +1,87 @@
+"""Full-text search over stored sessions, newest first.
+
+The index is of trigrams, so any part of a word is found. A trigram needs three characters, so
+each CJK character is set between spaces, and a short word is matched from its start.
+"""
+
+import re
+import sqlite3
+import unicodedata
+from collections.abc import Iterator, Sequence
+
+from models import events as ev
+from models.inputs import Answer, Say
+from models.values import to_json
+
+SCHEMA = "CREATE VIRTUAL TABLE words USING fts5(text, tokenize='trigram')"
+SHIFT = 32  # a row's id is its session's number, then its place in the log
+TITLE = (1 << SHIFT) - 1
+INDEXED_ROWS = 50  # of each result
+
+_CJK = re.compile("[\u1100-\u11ff\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff]")
+_ACCENTS = re.compile("[\u0300-\u036f]")
+
+
+def words_of(event: ev.Event) -> str:
+    match event:
+        case ev.Text(text, delta):
+            return text if delta else f" {text}"
+        case ev.Sent(inputs):
+            said = (item.text for item in inputs if isinstance(item, Say))
+            answers = (to_json(item.response) for item in inputs if isinstance(item, Answer))
+            return f" {' '.join([*said, *answers])} "
+        case ev.Heard(text) | ev.Code(text=text):
+            return f" {text} "
+        case ev.Calls(calls):
+            return "".join(f" {call.name} {to_json(call.args)} " for call in calls)
+        case ev.Cards(cards):
+            return "".join(f" {card.title} {card.subtitle} {card.text} " for card in cards)
+        case ev.Result(table):
+            return f" {table.name} {to_json(table.rows[:INDEXED_ROWS])} "
+    return ""
+
+
+def add(db: sqlite3.Connection, session: int, position: int, text: str) -> None:
+    row = (session << SHIFT) + position, f" {_normal(text)} "
+    db.execute("INSERT OR REPLACE INTO words(rowid, text) VALUES (?, ?)", row)
+
+
+def copy(db: sqlite3.Connection, source: int, target: int, length: int) -> None:
+    db.execute(
+        "INSERT INTO words(rowid, text) SELECT rowid + ?, text FROM words"
+        " WHERE rowid >= ? AND rowid < ?",
+        ((target - source) << SHIFT, source << SHIFT, (source << SHIFT) + length),
+    )
+
+
+def remove(db: sqlite3.Connection, session: int) -> None:
+    first = session << SHIFT
+    db.execute("DELETE FROM words WHERE rowid BETWEEN ? AND ?", (first, first + TITLE))
+    db.execute("INSERT INTO words(words) VALUES ('optimize')")  # or its trigrams would linger
+
+
+def matches(db: sqlite3.Connection, query: str) -> Iterator[int]:
+    """The sessions that hold every word. Each step is a seek, so the rest are never read."""
+    phrases = [_phrase(normal) for word in query.split() if (normal := _normal(word)).strip()]
+    highest = (1 << 30) if phrases else 0
+    while highest > 0:
+        newest = _newest(db, phrases, highest)
+        highest = min(newest)
+        if highest and highest == max(newest):
+            yield highest
+            highest -= 1
+
+
+def _newest(db: sqlite3.Connection, phrases: Sequence[str], highest: int) -> list[int]:
+    sql = "SELECT rowid FROM words WHERE words MATCH ? AND rowid <= ? ORDER BY rowid DESC LIMIT 1"
+    rows = [db.execute(sql, (text, (highest << SHIFT) + TITLE)).fetchone() for text in phrases]
+    return [row[0] >> SHIFT if row else 0 for row in rows]
+
+
+def _normal(text: str) -> str:
+    bare = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text)))
+    return " ".join(re.sub(r"[\W_]", " ", _CJK.sub(r" \g<0> ", bare.casefold())).split())
+
+
+def _phrase(word: str) -> str:
+    return '"{}"'.format({1: f" {word} ", 2: f" {word}"}.get(len(word), word))

@@ -1,0 +1,103 @@
+"""The application: its theme, its keys, and how it ends."""
+
+import asyncio
+import signal
+import sys
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+from textual._ansi_sequences import ANSI_SEQUENCES_KEYS
+from textual.app import App, SystemCommand
+from textual.screen import Screen
+
+from models.errors import CallboardError
+from tui.files import data_folder, read_text, write_private
+from tui.ui.host import Host, Opener
+from tui.ui.screen import MainScreen
+from tui.ui.themes import DARK, LIGHT
+
+# Textual reads alt+1 as the "¡" that a Mac would type, unless these entries are gone.
+for _digit in "123456789":
+    ANSI_SEQUENCES_KEYS.pop(f"\x1b{_digit}", None)  # type: ignore[attr-defined]
+
+
+class Callboard(App[None]):
+    TITLE = "Callboard"
+    CSS = """
+    * { scrollbar-size-vertical: 1; }
+    ToastRack { margin-bottom: 3; }
+    Toast { padding: 0 1; }
+    """
+
+    def __init__(self, host: Host, opener: Opener) -> None:
+        super().__init__()
+        self.main = MainScreen(host, opener)
+        self.keymap = host.config.keys
+        self.crash: BaseException | None = None
+        self.animation_level = "none"
+        self.register_theme(DARK)
+        self.register_theme(LIGHT)
+        self._theme_file = data_folder() / "theme"
+        chosen = read_text(self._theme_file).strip() if self._theme_file.is_file() else ""
+        wanted = (chosen, host.config.theme, f"callboard-{host.config.theme}", DARK.name)
+        self.theme = self._remembered = next(
+            name for name in wanted if name in self.available_themes
+        )
+
+    def get_default_screen(self) -> Screen[None]:
+        return self.main
+
+    def on_mount(self) -> None:
+        if self.keymap:
+            self.set_keymap(self.keymap)
+        self.theme_changed_signal.subscribe(self, self._remember_theme)
+        if sys.platform != "win32" and not self.is_headless:
+            for number in (signal.SIGTERM, signal.SIGHUP, signal.SIGINT):
+                asyncio.get_running_loop().add_signal_handler(number, self._signalled, number)
+
+    def _signalled(self, number: int) -> None:
+        self.run_worker(self._leave(128 + number))
+
+    async def action_quit(self) -> None:
+        self.run_worker(self._leave(0))
+
+    async def _leave(self, return_code: int) -> None:
+        await self.main.put_away(for_good=True)
+        self.exit(return_code=return_code)
+
+    async def on_unmount(self) -> None:
+        await self.main.put_away(for_good=True)
+
+    def _remember_theme(self, _: object) -> None:
+        if self.theme != self._remembered:
+            self._remembered = self.theme
+            with suppress(CallboardError):
+                write_private(self._theme_file, self.theme.encode())
+
+    def copy_to_clipboard(self, text: str) -> None:
+        from tui.ui.desktop import copy
+
+        copy(self, text)
+
+    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
+        from tui.ui.commands import listed
+
+        for command in listed(self.main.desk) if self.main.desk and screen is self.main else ():
+            if command.needs_argument:
+                run = partial(self.main.prompt.restore, f"/{command.name} ")
+            else:
+                run = partial(self.main.action_command, command.name)
+            yield SystemCommand(f"/{command.name}", command.help, run)
+
+    def _handle_exception(self, error: Exception) -> None:
+        """Textual's own report prints local variables, which may hold secrets."""
+        self.crash = self.crash or getattr(error, "error", error)
+        super()._handle_exception(error)
+
+    def _print_error_renderables(self) -> None:
+        self._exit_renderables.clear()
+
+    def _fatal_error(self) -> None:
+        self._close_messages_no_wait()

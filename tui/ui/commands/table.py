@@ -1,0 +1,43 @@
+"""The table of commands, which the prompt, the palette, the keys and the help all read."""
+
+from collections.abc import Awaitable, Callable
+from typing import NamedTuple, TypeAlias
+
+from tui.ui.desk import Desk
+
+Run: TypeAlias = Callable[[Desk, str], Awaitable[None]]
+
+
+class Command(NamedTuple):
+    name: str
+    argument: str  # in brackets if it is optional
+    help: str
+    run: Run
+    ces_only: bool
+    options: Callable[[Desk, str], list[str]] | None  # completes the argument
+
+    @property
+    def needs_argument(self) -> bool:
+        return self.argument[:1] not in ("", "[")
+
+
+COMMANDS: dict[str, Command] = {}
+
+
+def command(
+    usage: str,
+    help: str,
+    ces_only: bool = False,
+    options: Callable[[Desk, str], list[str]] | None = None,
+) -> Callable[[Run], Run]:
+    def register(run: Run) -> Run:
+        name, _, argument = usage.partition(" ")
+        COMMANDS[name] = Command(name, argument, help, run, ces_only, options)
+        return run
+
+    return register
+
+
+def listed(desk: Desk) -> list[Command]:
+    ces = desk.session.conversation.start.service == "ces"
+    return [command for command in COMMANDS.values() if ces or not command.ces_only]

@@ -1,0 +1,45 @@
+"""Completes a slash command as it is typed."""
+
+from os.path import commonprefix
+
+from tui.render.lines import MUTED, PRIMARY, Line, crop, one_line
+from tui.ui.commands import listed
+from tui.ui.desk import Desk
+
+SHOWN = 6
+
+
+def completion_lines(desk: Desk, text: str, width: int) -> list[Line]:
+    found = _candidates(desk, text)
+    column = max((len(label) for _, label, _ in found[:SHOWN]), default=0) + 2
+    lines = [
+        crop([(one_line(label).ljust(column), PRIMARY), (help, MUTED)], width)
+        for _, label, help in found[:SHOWN]
+    ]
+    if len(found) > SHOWN:
+        lines.append([(f"{len(found) - SHOWN} more; tab completes, f1 lists all", MUTED)])
+    return [[], *lines] if lines else []
+
+
+def completed(desk: Desk, text: str) -> str:
+    """The text as far as the candidates agree, or else the first of them."""
+    texts = [completion for completion, _, _ in _candidates(desk, text)] or [text]
+    shared = commonprefix(texts)  # noqa: RUF071 (of strings, not of paths)
+    return shared if len(shared) > len(text) else texts[0]
+
+
+def _candidates(desk: Desk, text: str) -> list[tuple[str, str, str]]:
+    """For each: the whole text once completed, a label and a description."""
+    if not text.startswith("/") or "\n" in text:
+        return []
+    name, space, begun = text[1:].partition(" ")
+    found = []
+    for command in listed(desk):
+        usage = f"/{command.name} {command.argument}".strip()
+        if not space and command.name.startswith(name.lower()):
+            found.append((f"/{command.name}{' ' * bool(command.argument)}", usage, command.help))
+        elif command.name == name:
+            options = command.options(desk, begun) if command.options else []
+            found += [(f"/{name} {one}", one, "") for one in options if one.startswith(begun)]
+            found = found or [(text, usage, command.help)]
+    return found

@@ -1,0 +1,201 @@
+"""One session on the screen: its chat, its side panes and its sound, kept up with its log."""
+
+import asyncio
+import time
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from textual.app import ComposeResult
+from textual.widget import Widget
+
+from models import events as ev
+from models.entries import Turn
+from models.errors import CallboardError
+from models.inputs import Attach, Input, Say, SetVariables
+from tui.render.charts import ChartStudio
+from tui.render.entries import SHORT_TABLE_ROWS
+from tui.render.lines import Line
+from tui.ui import block_actions, status
+from tui.ui.dialogs import tell
+from tui.ui.host import Opened
+from tui.ui.pane import Pane
+from tui.ui.side import Side
+from tui.ui.transcript.widget import Transcript
+from tui.ui.voice import Voice
+
+if TYPE_CHECKING:
+    from tui.ui.screen import MainScreen
+
+FRAME_SECONDS = 1 / 30
+WIDE = 110  # columns from which the side stands beside the chat
+LONG_TURN_SECONDS = 10
+
+
+class Desk(Widget):
+    DEFAULT_CSS = """
+    Desk { height: 1fr; }
+    Desk.wide { layout: horizontal; }
+    Desk > Transcript { width: 1fr; }
+    Desk.filled > Transcript { display: none; }
+    """
+
+    def __init__(self, main: "MainScreen", opened: Opened, studio: ChartStudio) -> None:
+        super().__init__()
+        self.main: MainScreen = main
+        self.opened, self.studio = opened, studio
+        self.session, self.player = opened.session, opened.player
+        self.presenting = main.host.presenting
+        self.lines_used = 0
+        self.quota_frees_at = 0.0
+        welcome = Turn(0, 0, 0, 0, "done", entries=list(opened.welcome))
+        self.transcript = Transcript(self.session, studio, self.presenting, welcome)
+        self.side = Side(self.session, self.presenting)
+        dial = main.host.dialer(self.session)
+        self.voice = Voice(main.app, self.session, main.host.config.sound, dial, main.redraw_bars)
+        self._due: asyncio.TimerHandle | None = None
+        self._drawn_at = 0.0
+        self._told_trouble = False
+
+    @property
+    def choices(self) -> list[ev.Choice]:
+        turn = self.transcript.offering
+        offers = turn.entries if turn else []
+        return [c for offer in offers if isinstance(offer, ev.Choices) for c in offer.choices]
+
+    def compose(self) -> ComposeResult:
+        yield self.transcript
+        yield self.side
+
+    def on_mount(self) -> None:
+        self.set_class(self.app.size.width >= WIDE, "wide")
+        self.session.log.listeners.append(self._follow)
+
+    async def begin(self) -> None:
+        opened = self.opened
+        self.session.log.extend(opened.records)
+        await self.session.log.flush()
+        if opened.remark:
+            tell(self.app, opened.remark)
+        if opened.call:
+            self.voice.toggle_call()
+        if opened.old_answers:
+            (await self.side.pane("tools")).offer(opened.old_answers)
+        if self.session.conversation.pending and not self.player:
+            await self.side.pane("tools")
+        for inputs in opened.turns:
+            self.send(*inputs)
+        self._sync()
+
+    async def close(self) -> None:
+        self.session.log.listeners.remove(self._follow)
+        if self._due:
+            self._due.cancel()
+        await self.voice.aclose()
+        await self.session.aclose()
+
+    def on_resize(self) -> None:
+        self.set_class(self.size.width >= WIDE, "wide")
+
+    def header(self, width: int) -> Line:
+        return status.header(self, width)
+
+    def status(self, width: int) -> Line:
+        return status.status(self, width)
+
+    def send(self, *inputs: Input) -> bool:
+        try:
+            self.session.send(*inputs)
+        except CallboardError as error:
+            tell(self.app, str(error), problem=True)
+            return False
+        self.transcript.action_latest()
+        return True
+
+    def take_queued_text(self) -> str:
+        """Empty the queue. Its attachments and variables go with the next message instead."""
+        queued = [item for inputs in self.session.queue for item in inputs]
+        self.session.queue.clear()
+        self.session.staged += [item for item in queued if isinstance(item, Attach | SetVariables)]
+        return "\n".join(item.text for item in queued if isinstance(item, Say))
+
+    async def show_pane(self, name: str, focus: bool = True) -> Any:
+        pane = await self.side.show(name)
+        if focus:
+            pane.take_focus()
+        return pane
+
+    def close_side(self) -> None:
+        if self.side.has_focus_within:
+            self.main.focus_home()
+        self.remove_class("filled")
+        self.side.close()
+
+    def on_pane_send(self, message: Pane.Send) -> None:
+        if self.send(*message.inputs):
+            self.main.focus_home()
+            if self.presenting or self.has_class("filled") or not self.has_class("wide"):
+                self.close_side()
+
+    async def on_tools_pane_needs_user(self) -> None:
+        if not self.player:
+            self._ring()
+            await self.show_pane("tools", focus=not self.main.prompt.text)
+
+    def on_transcript_act(self, message: Transcript.Act) -> None:
+        self.main.attempt(block_actions.run(self, message.name, message.block))
+
+    def on_transcript_moved(self) -> None:
+        self.main.redraw_bars()
+
+    def _follow(self, events: Sequence[ev.Event]) -> None:
+        for event in events:
+            self._react(event)
+        self._sync_within(self._drawn_at + FRAME_SECONDS - time.monotonic())
+
+    def _react(self, event: ev.Event) -> None:
+        match event:
+            case ev.Calls() if not self.player:
+                self.call_later(self.side.pane, "tools")
+            case ev.Result(table) if not table.aside and len(table.rows) > SHORT_TABLE_ROWS:
+                if self.has_class("wide") and not (self.presenting or self.side.current):
+                    self.call_later(self.show_pane, "data", False)
+            case ev.Thought() if self.session.conversation.start.service == "analytics":
+                self.studio.warm()
+            case ev.Sent():
+                self.quota_frees_at = 0
+            case ev.Failed(failure) if failure.retry_after:
+                self.quota_frees_at = time.time() + failure.retry_after
+            case ev.Completed() | ev.Failed():
+                if self.session.conversation.turn.seconds > LONG_TURN_SECONDS and not (
+                    self.voice.in_call
+                ):
+                    self._ring()
+
+    def _ring(self) -> None:
+        if self.main.host.config.bell and not (self.presenting or self.player):
+            self.app.bell()
+
+    def _sync_within(self, seconds: float) -> None:
+        loop = asyncio.get_running_loop()
+        when = loop.time() + max(seconds, 0)
+        if not self._due or when < self._due.when() - FRAME_SECONDS:
+            if self._due:
+                self._due.cancel()
+            self._due = loop.call_at(when, self.call_later, self._sync)
+
+    def _sync(self) -> None:
+        self._due, self._drawn_at = None, time.monotonic()
+        session, conversation = self.session, self.session.conversation
+        stuck = conversation.ended or conversation.turn.state in ("failed", "stopped")
+        if session.queue and stuck and not session.busy:
+            self.main.prompt.restore(self.take_queued_text())
+        if session.log.trouble and not self._told_trouble:
+            self._told_trouble = True
+            tell(self.app, f"{session.log.trouble} The chat goes on unsaved.", problem=True)
+        self.transcript.sync()
+        self.side.sync()
+        self.main.redraw_bars()
+        if (conversation.turn.state == "running" and not self.player) or status.quota_wait(
+            self
+        ) > 0:
+            self._sync_within(0.5)  # a clock shows

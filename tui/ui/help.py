@@ -1,0 +1,60 @@
+"""The help screen: the real keys and commands."""
+
+from collections.abc import Sequence
+
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Vertical
+
+from tui.render.lines import MUTED, PLAIN, PRIMARY, Ink, Line, indent, one_line, spread
+from tui.render.wrap import wrap
+from tui.ui.bar import Bar
+from tui.ui.commands import listed
+from tui.ui.desk import Desk
+from tui.ui.dialogs import Dialog
+from tui.ui.key_list import Key
+from tui.ui.lines_view import LinesView
+
+_COLUMN = 26
+_HEADING = Ink("accent", bold=True)
+
+
+class HelpScreen(Dialog[None]):
+    DEFAULT_CSS = """
+    HelpScreen > Vertical {
+        width: 100; height: 92%; padding: 0 1; background: $background; border: round $panel;
+    }
+    HelpScreen Bar { padding: 0; }
+    """
+    BINDINGS = [Binding("f1,q", "dismiss(None)", show=False)]
+
+    def __init__(self, desk: Desk, places: dict[str, list[Key]]) -> None:
+        super().__init__()
+        first, *others = [
+            (place, [(key.keys, key.description) for key in keys if not _is_later_choice(key)])
+            for place, keys in places.items()
+        ]
+        commands = [(f"/{one.name} {one.argument}", one.help) for one in listed(desk)]
+        self._sections = [first, *others[:2], ("Commands", commands), *others[2:]]
+
+    def compose(self) -> ComposeResult:
+        close: Line = [("esc close", MUTED._replace(action="dismiss(None)"))]
+        with Vertical():
+            yield Bar(lambda width: [spread([("Help", Ink(bold=True))], close, width)])
+            yield LinesView(self._draw)
+
+    def _draw(self, width: int) -> list[Line]:
+        return [line for section in self._sections for line in _section(*section, width)]
+
+
+def _is_later_choice(key: Key) -> bool:
+    return key.id.startswith("choice_") and key.id != "choice_1"
+
+
+def _section(title: str, rows: Sequence[tuple[str, str]], width: int) -> list[Line]:
+    lines: list[Line] = [[], [(title, _HEADING)]]
+    for name, description in rows:
+        label = one_line(name).ljust(_COLUMN - 1) + " "
+        first, *rest = wrap([(description, PLAIN)], width - len(label))
+        lines += [[(label, PRIMARY), *first], *indent(rest, " " * _COLUMN)]
+    return lines

@@ -1,0 +1,45 @@
+"""Every key binding, read from the widgets themselves. Help and the reference are made of it."""
+
+import pkgutil
+from collections.abc import Iterator, Mapping
+from importlib import import_module
+from typing import NamedTuple
+
+from textual.binding import Binding
+from textual.dom import DOMNode
+
+import tui.ui
+from tui.ui.keys import key_name
+
+# By the part of a binding's id before its dot.
+PLACES = {
+    "": "Anywhere",
+    "prompt": "In the prompt",
+    "chat": "In the chat (shift+tab from the prompt)",
+}
+
+
+class Key(NamedTuple):
+    id: str
+    keys: str
+    description: str
+
+
+def keys_by_place(keymap: Mapping[str, str]) -> dict[str, list[Key]]:
+    for module in pkgutil.walk_packages(tui.ui.__path__, "tui.ui."):
+        import_module(module.name)
+    bindings = {binding.id: binding for binding in _bindings(DOMNode) if binding.id}
+    places: dict[str, list[Key]] = {place: [] for place in PLACES.values()}
+    for id, binding in bindings.items():
+        prefix = id.rpartition(".")[0]
+        keys = ", ".join(key_name(key.strip()) for key in keymap.get(id, binding.key).split(","))
+        description = binding.description[:1].upper() + binding.description[1:]
+        places.setdefault(PLACES.get(prefix, prefix), []).append(Key(id, keys, description))
+    return places
+
+
+def _bindings(kind: type[DOMNode]) -> Iterator[Binding]:
+    if kind.__module__.startswith("tui."):
+        yield from (one for one in vars(kind).get("BINDINGS", ()) if isinstance(one, Binding))
+    for subclass in sorted(kind.__subclasses__(), key=lambda one: one.__qualname__):
+        yield from _bindings(subclass)

@@ -1,0 +1,83 @@
+"""The main screen's keys. Most of them run a command."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from textual.app import App
+from textual.binding import Binding
+
+from tui.render.lines import MUTED, PLAIN, Ink, Line, one_line
+
+_NAMES = {"escape": "esc", "pageup": "pgup", "pagedown": "pgdn"}
+
+
+def _command(keys: str, name: str, description: str) -> Binding:
+    return Binding(keys, f"command({name!r})", description, show=False, priority=True, id=name)
+
+
+def _action(keys: str, action: str, description: str, id: str, priority: bool = False) -> Binding:
+    return Binding(keys, action, description, show=False, priority=priority, id=id)
+
+
+SCREEN_KEYS = [
+    _command("f1", "help", "Help"),
+    _command("f2", "tools", "Show or hide the Tools pane"),
+    _command("f3", "data", "Show or hide the Data pane"),
+    _command("f4", "trace", "Show or hide the Trace pane"),
+    _command("f9", "fill", "Fill the screen with the pane"),
+    _command("f5", "call", "Start or end a call"),
+    _command("f6", "microphone", "Open or close the microphone"),
+    _command("f7", "mute", "Mute"),
+    _command("f8", "pause", "Pause the sound"),
+    _action("ctrl+up", "command('volume', '+10')", "Louder", "louder"),
+    _action("ctrl+down", "command('volume', '-10')", "Softer", "softer"),
+    _command("ctrl+n", "new", "New session"),
+    _command("ctrl+o", "sessions", "Find a stored session"),
+    _command("ctrl+f", "find", "Search the chat"),
+    _command("ctrl+r", "retry", "Send a failed turn again"),
+    _command("ctrl+l", "next", "Put the next prepared line in the prompt"),
+    _command("ctrl+t", "rehearsal", "Go on with the rehearsal's replay"),
+    _action("ctrl+g", "command('editor')", "Write the message in $EDITOR", "editor"),
+    _action("ctrl+s", "command('answer')", "Send the tool answers", "answer"),
+    _action("escape", "escape", "Stop the sound, then the turn; or go to the prompt", "stop"),
+    _action("tab", "complete", "Complete a command, or move the focus", "focus"),
+    _action("pageup", "page(-1)", "Scroll the chat up", "page_up", priority=True),
+    _action("pagedown", "page(1)", "Scroll the chat down", "page_down", priority=True),
+    _command("ctrl+end", "latest", "Jump to the latest message"),
+    _action("ctrl+c", "copy_or_quit", "Copy the selection, or else quit", "interrupt", True),
+    *(
+        _action(
+            f"alt+{n}", f"choose({n})", f"Send choice {n}" + ", and so on" * (n == 1), f"choice_{n}"
+        )
+        for n in range(1, 10)
+    ),
+]
+
+
+def key_of(app: App[Any], id: str) -> str:
+    """The first key of one of the screen's bindings, as remapped."""
+    default = next((binding.key for binding in SCREEN_KEYS if binding.id == id), "")
+    keymap: dict[str, str] = getattr(app, "keymap", {})
+    return keymap.get(id, default).split(",")[0].strip()
+
+
+def key_name(key: str) -> str:
+    from textual.keys import format_key
+
+    return _NAMES.get(key) or (key if key[-1:].isalnum() and "_" not in key else format_key(key))
+
+
+def hint(key: str, label: str) -> Line:
+    """A key and what it does. A click presses it."""
+    action = f"key:{key}"
+    name, muted = one_line(key_name(key)), MUTED._replace(action=action)
+    return [("   ", PLAIN), (name, Ink(action=action)), (f" {label}", muted)]
+
+
+def focus_hints(app: App[Any]) -> Iterator[Line]:
+    seen = set()
+    for key, active in app.screen.active_bindings.items():
+        binding = active.binding
+        if binding.show and active.enabled and binding.id and binding.id not in seen:
+            seen.add(binding.id)
+            yield hint(key, binding.description.lower())

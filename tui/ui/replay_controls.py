@@ -1,0 +1,82 @@
+"""Stands in for the prompt during a replay: shows the typing, and takes the replay's keys."""
+
+import asyncio
+from typing import TYPE_CHECKING
+
+from textual.binding import Binding
+from textual.worker import Worker
+
+from tui.render.lines import MUTED, PLAIN, Line, clean
+from tui.render.wrap import wrap
+from tui.session.replay import Player
+from tui.ui.bar import Bar
+
+if TYPE_CHECKING:
+    from tui.ui.desk import Desk
+
+
+class ReplayControls(Bar, can_focus=True):
+    DEFAULT_CSS = "ReplayControls { width: 1fr; padding: 0; }"
+    BINDINGS = [
+        Binding("space", "pause", "pause", id="replay.pause"),
+        Binding("right,enter", "step", "step", id="replay.step"),
+        Binding("left", "back", "back", id="replay.back"),
+        Binding("plus,equals_sign", "speed(1)", "faster", id="replay.faster"),
+        Binding("minus", "speed(-1)", "slower", id="replay.slower"),
+        Binding("end", "seek(True)", "To the end", show=False, id="replay.end"),
+        Binding("home", "seek(False)", "To the start", show=False, id="replay.start"),
+    ]
+
+    def __init__(self, desk: "Desk", player: Player) -> None:
+        super().__init__(self._draw_typing)
+        self._desk, self._player = desk, player
+        self._typed = ""
+        self._sound_paused = False
+        self._playing: Worker[None] | None = None
+
+    def on_mount(self) -> None:
+        self._playing = self.run_worker(self._player.play(self))
+
+    def typed(self, text: str) -> None:
+        self._typed = text
+        self.redraw()
+
+    async def heard_out(self) -> None:
+        while self._desk.voice.playing:
+            await asyncio.sleep(0.05)
+
+    def _draw_typing(self, width: int) -> list[Line]:
+        text = (clean(self._typed), PLAIN) if self._typed else ("A replay: nothing is sent.", MUTED)
+        return wrap([text], width)[-8:]
+
+    def action_pause(self) -> None:
+        self._run(paused=not self._player.paused, stepping=False)
+
+    def action_step(self) -> None:
+        self._desk.voice.stop_sound()
+        self._run(paused=False, stepping=True)
+
+    def _run(self, paused: bool, stepping: bool) -> None:
+        self._player.paused, self._player.stepping = paused, stepping
+        if self._desk.voice.playing and paused != self._sound_paused:
+            self._sound_paused = paused
+            self._desk.voice.toggle_pause()
+        self._desk.main.redraw_bars()
+
+    def action_speed(self, step: int) -> None:
+        self._player.change_speed(step)
+        self._desk.main.redraw_bars()
+
+    def action_back(self) -> None:
+        self._go_to(self._player.previous_input())
+
+    def action_seek(self, end: bool) -> None:
+        self._go_to(len(self._player.records) if end else 1)
+
+    def _go_to(self, position: int) -> None:
+        if self._playing:
+            self._playing.cancel()
+        player, opened, main = self._player, self._desk.opened, self._desk.main
+        player.seek(position)
+        player.paused = True
+        main.attempt(main.take_up(opened._replace(session=player.session)))

@@ -1,0 +1,255 @@
+"""The main screen. It is drawn at once, and a session is put on it as soon as that is ready."""
+
+import asyncio
+import gc
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from importlib import import_module
+from typing import TYPE_CHECKING, TypeVar
+
+from textual.app import ComposeResult
+from textual.containers import Horizontal, Vertical
+from textual.screen import Screen
+from textual.timer import Timer
+
+from models.errors import CallboardError
+from tui.render.lines import Ink, Line
+from tui.ui.bar import Bar
+from tui.ui.host import Host, Opened, Opener
+from tui.ui.keys import SCREEN_KEYS
+from tui.ui.prompt import Prompt
+
+if TYPE_CHECKING:
+    from tui.render.charts import ChartStudio
+    from tui.ui.desk import Desk
+
+DRAFT_SECONDS = 0.4
+_BRAND = Ink("primary", bold=True)
+_Result = TypeVar("_Result")
+
+
+class MainScreen(Screen[None]):
+    AUTO_FOCUS = "Prompt"
+    BINDINGS = list(SCREEN_KEYS)
+    DEFAULT_CSS = """
+    MainScreen { overflow: hidden; background: $background; }
+    MainScreen > #body { height: 1fr; }
+    MainScreen > #entry { height: auto; border-top: solid $panel; }
+    MainScreen #mark { width: 2; padding: 0; }
+    """
+
+    def __init__(self, host: Host, opener: Opener) -> None:
+        super().__init__()
+        self.host: Host = host
+        self._opener = opener
+        self.desk: Desk | None = None
+        self.prompt = Prompt()
+        self.error: CallboardError | None = None  # why the first session could not be opened
+        self._studio: ChartStudio | None = None
+        self._ready = asyncio.Event()
+        self._turnstile = asyncio.Lock()  # messages go in the order that they were typed
+        self._draft_timer: Timer | None = None
+        self._body = Vertical(id="body")
+        self._header = Bar(
+            lambda w: [self.desk.header(w) if self.desk else [("Callboard", _BRAND)]]
+        )
+        self._status = Bar(lambda width: [self.desk.status(width) if self.desk else []])
+        self._completions = Bar(self._draw_completions)
+        self._completions.display = False
+
+    def compose(self) -> ComposeResult:
+        yield self._header
+        yield self._body
+        yield self._completions
+        yield Horizontal(Bar(lambda _: [[(">", _BRAND)]], id="mark"), self.prompt, id="entry")
+        yield self._status
+
+    def on_mount(self) -> None:
+        self.call_after_refresh(self.run_worker, self._start)
+
+    async def _start(self) -> None:
+        try:
+            opened = await self.in_thread(self._opener)
+        except CallboardError as error:
+            self.error = error
+            self.app.exit()
+            return
+        await self.in_thread(lambda: import_module("tui.ui.commands"))
+        await self.take_up(opened)
+        gc.freeze()  # modules and styles need never be scanned again
+        with suppress(CallboardError):  # a damaged store is reported when it is written to
+            self.prompt.earlier[:0] = await self.in_thread(self.host.store.prompts)
+
+    @staticmethod
+    def in_thread(work: Callable[[], _Result]) -> Awaitable[_Result]:
+        return asyncio.to_thread(work)
+
+    async def open(self, opener: Opener) -> None:
+        await self.take_up(await self.in_thread(opener))
+
+    async def take_up(self, opened: Opened) -> None:
+        """Put a session on the screen, in place of the one before."""
+        from tui.render.charts import ChartStudio
+        from tui.ui.desk import Desk
+        from tui.ui.replay_controls import ReplayControls
+
+        self._ready.clear()
+        if old := self.desk:
+            await self.put_away()
+            await old.remove()
+            await self.query(ReplayControls).remove()
+            if old.player or self._draft_is_stored(old):
+                self.prompt.replace_text("")
+        self._studio = self._studio or ChartStudio()
+        desk = Desk(self, opened, self._studio)
+        await self._body.mount(desk)
+        self.desk = desk
+        if opened.draft:
+            self.prompt.restore(opened.draft)
+        self.prompt.display = not opened.player
+        if opened.player:
+            await self.query_one("#entry").mount(ReplayControls(desk, opened.player))
+        self.focus_home()
+        await desk.begin()
+        self._ready.set()
+
+    async def put_away(self, for_good: bool = False) -> None:
+        if desk := self.desk:
+            self.desk = None
+            draft = "\n".join(filter(None, (desk.take_queued_text(), self.prompt.text)))
+            await desk.close()
+            await self._save_draft(desk, draft)
+            if not for_good:
+                self.prompt.replace_text(draft)
+        if for_good and self._studio:
+            self._studio.close()
+
+    def focus_home(self) -> None:
+        self.query("ReplayControls, Prompt").last().focus()
+
+    def attempt(self, work: Awaitable[object]) -> None:
+        """Run something that the user asked for, and tell them if it cannot be done."""
+
+        async def guarded() -> None:
+            try:
+                await work
+            except CallboardError as error:
+                from tui.ui.dialogs import tell
+
+                tell(self.app, str(error), problem=True)
+
+        self.app.run_worker(guarded())
+
+    async def ready_desk(self) -> "Desk":
+        await self._ready.wait()
+        assert self.desk
+        return self.desk
+
+    def redraw_bars(self) -> None:
+        if self.is_current:
+            self._header.redraw()
+            self._status.redraw()
+
+    def on_descendant_focus(self) -> None:
+        self.redraw_bars()
+
+    def on_screen_resume(self) -> None:
+        self.redraw_bars()
+
+    def on_prompt_submitted(self, message: Prompt.Submitted) -> None:
+        self.attempt(self._submit(message.text))
+
+    async def _submit(self, text: str) -> None:
+        async with self._turnstile:
+            desk = await self.ready_desk()
+            from tui.ui.commands import submit
+
+            await submit(desk, text)
+
+    def on_text_area_changed(self, message: Prompt.Changed) -> None:
+        if message.text_area is not self.prompt:
+            return
+        if self.desk and (self._completions.display or self.prompt.text.startswith("/")):
+            self._completions.display = bool(self._draw_completions(self.size.width))
+            self._completions.redraw()
+        if not self._draft_timer:
+            self._draft_timer = self.set_timer(DRAFT_SECONDS, self._draft_is_due)
+
+    def _draft_is_due(self) -> None:
+        self._draft_timer = None
+        if self.desk:
+            self.run_worker(self._save_draft(self.desk, self.prompt.text))
+
+    async def _save_draft(self, desk: "Desk", draft: str) -> None:
+        log = desk.session.log
+        if log.archive and not log.trouble:
+            try:
+                await asyncio.to_thread(log.archive.save_draft, "" if draft[:1] == "/" else draft)
+            except CallboardError as error:
+                log.trouble = str(error)
+                log.tell()
+
+    @staticmethod
+    def _draft_is_stored(desk: "Desk") -> bool:
+        return bool(desk.session.log.archive and not desk.session.log.trouble)
+
+    def _draw_completions(self, width: int) -> list[Line]:
+        if not self.desk:
+            return []
+        from tui.ui.completion import completion_lines
+
+        return completion_lines(self.desk, self.prompt.text, width)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "page":  # a grid or an editor keeps these keys for itself
+            return not (self.desk and self.desk.side.has_focus_within)
+        return True
+
+    def action_command(self, name: str, argument: str = "") -> None:
+        async def run() -> None:
+            desk = await self.ready_desk()
+            from tui.ui.commands import COMMANDS
+
+            await COMMANDS[name].run(desk, argument)
+
+        self.attempt(run())
+
+    def action_choose(self, number: int) -> None:
+        self.action_command("choose", str(number))
+
+    def action_complete(self) -> None:
+        if self.desk and self.prompt.has_focus and self._completions.display:
+            from tui.ui.completion import completed
+
+            self.prompt.replace_text(completed(self.desk, self.prompt.text))
+        else:
+            self.focus_next()
+
+    def action_page(self, direction: int) -> None:
+        if self.desk:
+            transcript = self.desk.transcript
+            transcript.scroll_lines(direction * max(transcript.size.height - 2, 1))
+
+    async def action_escape(self) -> None:
+        if not (desk := self.desk) or desk.voice.stop_sound():
+            return
+        if desk.session.busy:
+            await desk.session.stop()
+        elif desk.has_class("filled"):
+            desk.remove_class("filled")
+        elif desk.has_focus_within:
+            desk.transcript.marked = None
+            self.focus_home()
+        else:
+            desk.close_side()
+
+    def action_copy_or_quit(self) -> None:
+        text = getattr(self.focused, "selected_text", "") or self.get_selected_text()
+        if self.desk and not text:
+            transcript = self.desk.transcript
+            text, transcript.marked = transcript.marked_text(), None
+            transcript.redraw()
+        if text:
+            self.app.copy_to_clipboard(text)
+        else:
+            self.app.call_later(self.app.action_quit)

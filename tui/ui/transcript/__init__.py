@@ -1,0 +1,1 @@
+"""The chat: one widget that draws only the lines that can be seen."""

@@ -1,0 +1,140 @@
+"""The blocks of the transcript. A block is one entry, drawn in pieces that are cached."""
+
+from collections.abc import Callable, Hashable
+from typing import TYPE_CHECKING, Protocol, TypeAlias
+
+from models.entries import Changing, Entry, Reply, Turn
+from models.events import Chart, Choices, Picture
+from tui.render.entries import Look, entry_lines, heading_line, sources_lines, starts_unfolded
+from tui.render.lines import Line
+from tui.render.markdown import Document, cited
+
+if TYPE_CHECKING:
+    from tui.render.figures import Figure
+
+Piece: TypeAlias = tuple[Hashable, Callable[[], list[Line]]]
+"""A key that changes whenever the lines do, and what makes them."""
+
+
+class Stage(Protocol):
+    """What blocks need to know of the place where they are shown."""
+
+    @property
+    def width(self) -> int: ...
+
+    @property
+    def presenting(self) -> bool: ...
+
+    def seconds(self, turn: Turn) -> float: ...
+
+    @property
+    def offering(self) -> Turn | None: ...
+
+    def figure(self, figure: "Figure") -> Piece: ...
+
+
+_GAP: Piece = ("gap", lambda: [[]])
+
+
+class Block:
+    entry: Entry | None = None
+
+    def __init__(self, turn: Turn) -> None:
+        self.turn = turn
+        self.gap = True  # whether a blank line comes first
+
+    def count(self, stage: Stage) -> int:
+        return 2
+
+    def piece(self, index: int, stage: Stage) -> Piece:
+        if index:
+            return self.body(index - 1, stage)
+        return _GAP if self.gap else ("no gap", list)
+
+    def body(self, index: int, stage: Stage) -> Piece:
+        raise NotImplementedError
+
+
+class Heading(Block):
+    """Opens the agent's side of a turn."""
+
+    def body(self, index: int, stage: Stage) -> Piece:
+        line = heading_line(self.turn, stage.seconds(self.turn), stage.width)
+        return tuple(line), lambda: [line]
+
+
+class EntryBlock(Block):
+    entry: Entry
+
+    def __init__(self, turn: Turn, entry: Entry, presenting: bool) -> None:
+        super().__init__(turn)
+        self.entry = entry
+        self.unfolded = starts_unfolded(entry, presenting)
+
+    def body(self, index: int, stage: Stage) -> Piece:
+        if isinstance(self.entry, Chart | Picture):
+            return stage.figure(self.entry)
+        look = self.look(stage)
+        revision = self.entry.revision if isinstance(self.entry, Changing) else 0
+        return (self, revision, look), lambda: entry_lines(self.entry, look)
+
+    def look(self, stage: Stage) -> Look:
+        first_choice = 0
+        if isinstance(self.entry, Choices) and stage.offering is self.turn:
+            first_choice = 1
+            for other in self.turn.entries:
+                if other is self.entry:
+                    break
+                first_choice += len(other.choices) if isinstance(other, Choices) else 0
+        return Look(
+            stage.width,
+            bool(self.unfolded),
+            presenting=stage.presenting,
+            running=self.turn.state == "running",
+            first_choice=first_choice,
+        )
+
+
+class ReplyBlock(EntryBlock):
+    """A piece for each Markdown block, so that a new word redraws only the last one."""
+
+    entry: Reply
+
+    def __init__(self, turn: Turn, entry: Reply, presenting: bool) -> None:
+        super().__init__(turn, entry, presenting)
+        self.charts: dict[int, Chart] = {}  # fenced in the text, by piece
+        self._document: Document | None = None
+        self._pieces_read = self._anchors_read = 0
+
+    def document(self) -> Document:
+        reply = self.entry
+        unread = reply.pieces[self._pieces_read :]
+        if not self._document or len(reply.anchors) != self._anchors_read:
+            self._document = Document()
+            self._document.append(cited(reply))
+        elif unread:
+            self._document.append("".join(unread))
+        self._pieces_read, self._anchors_read = len(reply.pieces), len(reply.anchors)
+        if reply.sources and self.unfolded is None:
+            self.unfolded = False
+        return self._document
+
+    def count(self, stage: Stage) -> int:
+        return len(self.document().blocks) + 2
+
+    def body(self, index: int, stage: Stage) -> Piece:
+        blocks = self.document().blocks
+        if index >= len(blocks):
+            look = self.look(stage)
+            return (self, len(self.entry.sources), look), lambda: sources_lines(self.entry, look)
+        block = blocks[index]
+        if spec := block.chart:
+            key, draw = stage.figure(self.charts.setdefault(index, Chart(spec)))
+            return key, lambda: [*[[]] * bool(index), *draw()]
+        return block, lambda: block.lines(stage.width)
+
+
+def block_for(turn: Turn, entry: Entry, presenting: bool) -> EntryBlock:
+    if isinstance(entry, Reply):
+        return ReplyBlock(turn, entry, presenting)
+    return EntryBlock(turn, entry, presenting)

@@ -1,0 +1,113 @@
+"""Walks the transcript's lines from any place, drawing only those that it passes.
+
+A place is a block, a piece and a line, never a distance from the top. So nothing above the
+window has to be measured, and a resize or an unfolded block does not move the reader.
+"""
+
+from collections.abc import Hashable, Iterator, Sequence
+from typing import NamedTuple
+
+from textual.cache import LRUCache
+
+from models.entries import Turn
+from models.events import Job
+from tui.render.entries import is_quiet
+from tui.render.lines import Line
+from tui.ui.transcript.blocks import Block, Heading, Stage, block_for
+
+CACHED_PIECES = 800
+
+
+class Place(NamedTuple):
+    block: int
+    piece: int = 0
+    line: int = 0
+
+
+Row = tuple[Place, Line]
+
+
+class Layout:
+    def __init__(self, stage: Stage) -> None:
+        self.stage = stage
+        self.blocks: list[Block] = []
+        self._starts: list[int] = []  # each turn's first block
+        self._cache: LRUCache[Hashable, list[Line]] = LRUCache(CACHED_PIECES)
+
+    def forget_lines(self) -> None:
+        self._cache.clear()
+
+    def sync(self, turns: Sequence[Turn]) -> None:
+        """Only the last turn that was seen can have gained entries."""
+        seen = max(len(self._starts) - 1, 0)
+        start = self._starts[seen] if self._starts else 0
+        known = {id(block.entry): block for block in self.blocks[start:] if block.entry}
+        del self.blocks[start:], self._starts[seen:]
+        for turn in turns[seen:]:
+            self._starts.append(len(self.blocks))
+            self._add_turn(turn, known)
+
+    def _add_turn(self, turn: Turn, known: dict[int, Block]) -> None:
+        presenting = self.stage.presenting
+        if said := turn.utterance:
+            self.blocks.append(known.get(id(said)) or block_for(turn, said, presenting))
+            if turn.entries or (turn.state == "running" and not said.heard):
+                self.blocks.append(Heading(turn))
+        before = None
+        for entry in turn.entries:
+            if presenting and isinstance(entry, Job):
+                continue
+            block = known.get(id(entry)) or block_for(turn, entry, presenting)
+            if before is None:
+                block.gap = not said
+            else:
+                block.gap = not (is_quiet(entry) and (is_quiet(before) or isinstance(entry, Job)))
+            self.blocks.append(block)
+            before = entry
+
+    def forward(self, start: Place) -> Iterator[Row]:
+        """The rows from this place on."""
+        _, first_piece, first_line = start
+        for index in range(start.block, len(self.blocks)):
+            block = self.blocks[index]
+            for piece in range(first_piece, block.count(self.stage)):
+                lines = self._lines(block, piece)
+                for number in range(first_line, len(lines)):
+                    yield Place(index, piece, number), lines[number]
+                first_line = 0
+            first_piece = first_line = 0
+
+    def backward(self, end: Place | None = None) -> Iterator[Row]:
+        """The rows before this place, or before the end, nearest first."""
+        end = end or Place(len(self.blocks))
+        for index in reversed(range(min(end.block + 1, len(self.blocks)))):
+            block = self.blocks[index]
+            count = block.count(self.stage)
+            for piece in reversed(
+                range(min(count, end.piece + 1) if index == end.block else count)
+            ):
+                lines = self._lines(block, piece)
+                stop = min(len(lines), end.line) if (index, piece) == end[:2] else len(lines)
+                for number in reversed(range(stop)):
+                    yield Place(index, piece, number), lines[number]
+
+    def share(self, place: Place) -> float:
+        """Roughly how far into the transcript a place is, from 0 to 1."""
+        if place.block >= len(self.blocks):
+            return 1
+        block = self.blocks[place.block]
+        count = block.count(self.stage)
+        piece = min(place.piece, count - 1)
+        within = (piece + place.line / max(len(self._lines(block, piece)), 1)) / count
+        return (place.block + within) / len(self.blocks)
+
+    def place_at(self, share: float) -> Place:
+        index, within = divmod(min(max(share, 0), 0.999) * len(self.blocks), 1)
+        return Place(int(index), int(within * self.blocks[int(index)].count(self.stage)))
+
+    def _lines(self, block: Block, piece: int) -> list[Line]:
+        key, draw = block.piece(piece, self.stage)
+        lines = self._cache.get(key)
+        if lines is None:
+            lines = self._cache[key] = draw()
+        return lines

@@ -1,0 +1,188 @@
+"""The transcript's cursor, keys and search."""
+
+import asyncio
+from itertools import chain, islice, takewhile
+
+from rich.cells import cell_len
+from textual.binding import Binding
+from textual.message import Message
+
+from models.entries import Turn
+from tui.render.charts import ChartStudio
+from tui.render.figures import Figure
+from tui.render.lines import Ink, plain
+from tui.session.session import Session
+from tui.ui.desktop import open_link
+from tui.ui.transcript.abilities import abilities
+from tui.ui.transcript.blocks import EntryBlock, Piece
+from tui.ui.transcript.easel import Easel
+from tui.ui.transcript.layout import Layout, Place
+from tui.ui.transcript.window import Window
+
+
+class Transcript(Window):
+    BINDINGS = [
+        Binding("up,k", "step(-1)", "Previous block", show=False, id="chat.previous"),
+        Binding("down,j", "step(1)", "Next block", show=False, id="chat.next"),
+        Binding("home", "first", "First message", show=False, id="chat.first"),
+        Binding("end", "latest", "Latest message", show=False, id="chat.latest"),
+        Binding("enter,space", "act('open')", "open", id="chat.open"),
+        Binding("c", "act('copy')", "copy", id="chat.copy"),
+        Binding("s", "act('save')", "save", id="chat.save"),
+        Binding("d", "act('data')", "rows", id="chat.data"),
+        Binding("o", "act('outside')", "open outside", id="chat.outside"),
+        Binding("e", "act('rewind')", "change", id="chat.rewind"),
+        Binding("t", "act('trace')", "trace", id="chat.trace"),
+        Binding("n", "find_again", "next match", id="chat.find_again"),
+        *(Binding(str(n), f"screen.choose({n})", show=False) for n in range(1, 10)),
+    ]
+
+    class Act(Message):
+        def __init__(self, name: str, block: EntryBlock) -> None:
+            super().__init__()
+            self.name, self.block = name, block
+
+    class Moved(Message):
+        """The cursor moved, or the transcript began or stopped following the end."""
+
+    def __init__(
+        self, session: Session, studio: ChartStudio, presenting: bool, welcome: Turn
+    ) -> None:
+        super().__init__()
+        self._welcome = welcome
+        self.session = session
+        self.presenting = presenting
+        self.story = Layout(self)
+        self._easel = Easel(self, studio, self.redraw)
+        self._sought = ""
+
+    def on_mount(self) -> None:
+        self.app.theme_changed_signal.subscribe(self, lambda _: self.redraw(afresh=True))
+        self.sync()
+
+    def sync(self) -> None:
+        self.story.sync([self._welcome, *self.session.conversation.turns])
+        self.redraw()
+
+    def seconds(self, turn: Turn) -> float:
+        return self.session.seconds(turn)
+
+    @property
+    def offering(self) -> Turn | None:
+        """The turn whose choices can be sent."""
+        conversation = self.session.conversation
+        if conversation.ended:
+            return None
+        return conversation.turn if conversation.turn.number else self._welcome
+
+    def figure(self, figure: Figure) -> Piece:
+        if self.presenting:
+            return self._easel.piece(figure, self.width, max(self.size.height - 6, 10))
+        return self._easel.piece(figure, min(self.width, 120), None)
+
+    @property
+    def block(self) -> EntryBlock | None:
+        blocks = self.story.blocks
+        block = (
+            blocks[self.cursor] if self.cursor is not None and self.cursor < len(blocks) else None
+        )
+        return block if isinstance(block, EntryBlock) else None
+
+    def show_from(self, place: Place | None) -> None:
+        super().show_from(place)
+        self.post_message(self.Moved())
+
+    def focus_on_click(self) -> bool:
+        return False  # a click on a button or a link leaves the prompt its keys
+
+    def clicked(self, place: Place, ink: Ink) -> None:
+        if ink.link:
+            open_link(self.app, ink.link)
+        elif ink.action.startswith("choose:"):
+            self.call_later(self.run_action, f"screen.choose({ink.action[7:]})")
+        else:
+            self.cursor = place.block
+            self.action_act(ink.action) if ink.action else self.focus()
+            self.show_from(self.top)
+
+    def on_focus(self) -> None:
+        visible = [place.block for place, _ in self.rows]
+        if self.cursor not in visible:
+            self.cursor = visible[-1] if visible else None
+        self.redraw()
+
+    def on_blur(self) -> None:
+        self.redraw()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "act":
+            return bool(self.block and parameters[0] in abilities(self.block, self.presenting))
+        return bool(self._sought) if action == "find_again" else True
+
+    def action_act(self, name: str) -> None:
+        if not (block := self.block):
+            return
+        if name == "open" and block.unfolded is not None:
+            block.unfolded = not block.unfolded
+            self.marked = None
+            self.show_from(self.rows[0][0])
+        else:
+            self.post_message(self.Act(name, block))
+
+    def action_step(self, direction: int) -> None:
+        """Read on through a block that is taller than the window, then go to the next."""
+        if self.cursor is None or not self.rows:
+            return
+        if direction < 0:
+            beyond = next(self.story.backward(self.rows[0][0]), None)
+        else:
+            beyond = next(islice(self.story.forward(self.rows[-1][0]), 1, None), None)
+        if beyond and beyond[0].block == self.cursor and beyond[0].piece:
+            self.scroll_lines(direction * max(self.size.height // 2, 1))
+            return
+        blocks = self.story.blocks
+        onward = range(self.cursor + direction, len(blocks) if direction > 0 else -1, direction)
+        self.cursor = next((index for index in onward if blocks[index].entry), self.cursor)
+        self._reveal(self.cursor, direction)
+
+    def action_first(self) -> None:
+        self.cursor = 0
+        self.show_from(Place(0))
+
+    def action_latest(self) -> None:
+        self.cursor = len(self.story.blocks) - 1 if self.has_focus else None
+        self.marked = None
+        self.show_from(None)
+
+    def _reveal(self, index: int, direction: int) -> None:
+        """Scroll as little as shows the block, or the end of it that the reader comes to."""
+        start = Place(index)
+        screenful = list(islice(self.story.backward(Place(index + 1)), self.size.height))
+        last, top_to_show_end = screenful[0][0], screenful[-1][0]
+        if start < self.rows[0][0]:
+            self.show_from(max(start, top_to_show_end) if direction < 0 else start)
+        elif last > self.rows[-1][0]:
+            self.show_from(min(start, top_to_show_end))
+        else:
+            self.show_from(self.top)
+
+    async def action_find_again(self) -> None:
+        self.run_worker(self.find(self._sought), group="find", exclusive=True)
+
+    async def find(self, text: str) -> bool:
+        """Mark the match before the marked one, going round from the end."""
+        self._sought, sought = text, text.lower()
+        here = min(self.marked)[0] if self.marked else Place(len(self.story.blocks))
+        later = takewhile(lambda row: row[0] >= here, self.story.backward())
+        for count, (place, line) in enumerate(chain(self.story.backward(here), later)):
+            if (index := (shown := plain(line)).lower().find(sought)) >= 0:
+                left = cell_len(shown[:index])
+                self.marked = (place, left), (place, left + cell_len(text) - 1)
+                self.cursor = place.block
+                above = list(islice(self.story.backward(place), self.size.height // 3))
+                self.show_from(above[-1][0] if above else place)
+                self.focus()
+                return True
+            if count % 50 == 49:
+                await asyncio.sleep(0)
+        return False

@@ -1,0 +1,187 @@
+"""The part of the transcript that can be seen: scrolling, painting and mouse selection."""
+
+from itertools import islice, takewhile
+
+from rich.segment import Segment
+from textual import events
+from textual.geometry import Region
+from textual.strip import Strip
+from textual.widget import Widget
+
+from tui.render.lines import ACCENT, FAINT, PLAIN, Ink, Line, ink_at, line_width, plain
+from tui.ui.paint import painter
+from tui.ui.transcript.layout import Layout, Place, Row
+
+MARGIN = 2  # on each side: the cursor's mark, and the scroll thumb
+WHEEL_LINES = 3
+
+Point = tuple[Place, int]
+
+
+class Window(Widget, can_focus=True):
+    ALLOW_SELECT = False  # Textual's selection needs every line's distance from the top
+    DEFAULT_CSS = "Window { height: 1fr; background: $background; }"
+
+    story: Layout
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.top: Place | None = None  # None follows the end
+        self.cursor: int | None = None  # a block
+        self.marked: tuple[Point, Point] | None = None
+        self.rows: list[Row] = []
+        self._strips: list[Strip] = []
+        self._painted: dict[int, tuple[Line, Strip]] = {}
+        self._pressed: Point | None = None
+        self._dragging_thumb = False
+
+    @property
+    def width(self) -> int:
+        return max(self.size.width - 2 * MARGIN, 10)
+
+    def redraw(self, afresh: bool = False) -> None:
+        height = self.size.height
+        if afresh:
+            self.story.forget_lines()
+            self._painted = {}
+        if not height:
+            return
+        if self.top is not None:
+            self.rows = list(islice(self.story.forward(self.top), height + 1))
+            if len(self.rows) <= height:
+                self.top = None
+            del self.rows[height:]
+        if self.top is None:
+            self.rows = list(islice(self.story.backward(), height))[::-1]
+        old, self._strips = self._strips, self._paint(height)
+        changed = [y for y in range(height) if y >= len(old) or old[y] is not self._strips[y]]
+        if changed:
+            self.refresh(Region(0, changed[0], self.size.width, changed[-1] - changed[0] + 1))
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        # The strips are final, so Textual's pass for borders and padding would be wasted.
+        strips = [self.render_line(y).crop(crop.x, crop.right) for y in crop.line_range]
+        for line_filter in self.get_line_filters():
+            strips = [strip.apply_filter(line_filter, self.styles.background) for strip in strips]
+        return strips
+
+    def render_line(self, y: int) -> Strip:
+        if y < len(self._strips) and self._strips[y].cell_length == self.size.width:
+            return self._strips[y]
+        return painter(self.app).window([], 0, self.size.width)
+
+    def on_resize(self) -> None:
+        self.marked = None
+        self.redraw(afresh=True)
+
+    def scroll_lines(self, lines: int) -> None:
+        if self.rows:
+            here = self.rows[0][0]
+            walk = self.story.backward(here) if lines < 0 else self.story.forward(here)
+            if passed := list(islice(walk, abs(lines) + (lines > 0))):
+                self.show_from(passed[-1][0])
+
+    def show_from(self, place: Place | None) -> None:
+        self.top = place
+        self.redraw()
+
+    def marked_text(self) -> str:
+        if not self.marked:
+            return ""
+        start, end = sorted(self.marked)
+        rows = takewhile(lambda row: row[0] <= end[0], self.story.forward(start[0]))
+        strips = (
+            Strip([Segment(plain(line))]).crop(*self._marked_columns(place, line))
+            for place, line in rows
+        )
+        return "\n".join(strip.text.rstrip() for strip in strips)
+
+    def clicked(self, place: Place, ink: Ink) -> None:
+        raise NotImplementedError
+
+    def _paint(self, height: int) -> list[Strip]:
+        paint, width = painter(self.app), self.size.width
+        thumb = self._thumb(height)
+        cursor = self.cursor if self.has_focus else None
+        old, self._painted = self._painted, {}
+        strips = []
+        for y in range(height):
+            place, line = self.rows[y] if y < len(self.rows) else (Place(-1), _BLANK)
+            at_cursor = place.block == cursor and place.piece > 0
+            key = id(line) * 4 + at_cursor * 2 + (y in thumb)
+            if key not in old:
+                padding = " " * (width - MARGIN - 1 - line_width(line))
+                framed = [("▌ " if at_cursor else "  ", ACCENT), *line, (padding, PLAIN)]
+                strip = paint.strip([*framed, ("▐" if y in thumb else " ", FAINT)])
+                fitted = Strip(strip, width) if padding else strip.crop_extend(0, width, None)
+                old[key] = line, fitted  # holds the line, so that its id stays its own
+            self._painted[key] = old[key]
+            strips.append(self._highlight(old[key][1], place, line))
+        return strips
+
+    def _thumb(self, height: int) -> range:
+        if not self.rows or (self.top is None and self.rows[0][0] == Place(0)):
+            return range(0)
+        size = max(height // 8, 1)
+        share = 1 if self.top is None else self.story.share(self.top)
+        start = round(share * (height - size))
+        return range(start, start + size)
+
+    def _marked_columns(self, place: Place, line: Line) -> tuple[int, int]:
+        if self.marked:
+            (first, left), (last, right) = sorted(self.marked)
+            if first <= place <= last:
+                return left * (place == first), right + 1 if place == last else line_width(line)
+        return 0, 0
+
+    def _highlight(self, strip: Strip, place: Place, line: Line) -> Strip:
+        left, right = self._marked_columns(place, line)
+        if right <= left:
+            return strip
+        middle = Segment(strip.crop(MARGIN + left, MARGIN + right).text, painter(self.app).selected)
+        return strip.crop(0, MARGIN + left) + Strip([middle]) + strip.crop(MARGIN + right)
+
+    def _point(self, event: events.MouseEvent) -> Point:
+        return self.rows[min(max(event.y, 0), len(self.rows) - 1)][0], max(event.x - MARGIN, 0)
+
+    def on_mouse_scroll_up(self) -> None:
+        self.scroll_lines(-WHEEL_LINES)
+
+    def on_mouse_scroll_down(self) -> None:
+        self.scroll_lines(WHEEL_LINES)
+
+    def on_mouse_down(self, event: events.MouseDown) -> None:
+        if self.rows and event.button == 1:
+            self.capture_mouse()
+            self._pressed, self.marked = self._point(event), None
+            self._dragging_thumb = event.x == self.size.width - 1
+            self._drag(event)
+
+    def on_mouse_move(self, event: events.MouseMove) -> None:
+        if self._pressed:
+            self._drag(event)
+
+    def _drag(self, event: events.MouseEvent) -> None:
+        height = self.size.height
+        if self._dragging_thumb:
+            self.top = self.story.place_at(event.y / height) if event.y < height - 1 else None
+        elif self._pressed:
+            if not 0 <= event.y < height:
+                self.scroll_lines(-1 if event.y < 0 else 1)
+            if self.marked or self._point(event) != self._pressed:
+                self.marked = self._pressed, self._point(event)
+        self.redraw()
+
+    def on_mouse_up(self, event: events.MouseUp) -> None:
+        pressed, self._pressed = self._pressed, None
+        self.release_mouse()
+        if not pressed or self._dragging_thumb:
+            return
+        if self.marked:
+            self.app.copy_to_clipboard(self.marked_text())
+        elif 0 <= event.y < len(self.rows):
+            place, line = self.rows[event.y]
+            self.clicked(place, ink_at(line, event.x - MARGIN))
+
+
+_BLANK: Line = []
