@@ -14,11 +14,11 @@ from tui.render.lines import FAINT, Line, line_width, shorten
 from tui.session.saved_answers import Written
 from tui.ui.dialogs import literal
 from tui.ui.paint import painter
-from tui.ui.tools.desk import tidy
 from tui.ui.tools.draft import Draft
 from tui.ui.tools.editor import Editor
 from tui.ui.tools.form import Form
 from tui.ui.tools.form_lines import label_width, placeholder, row_line
+from tui.ui.tools.pending import tidy
 
 TEXT_ROWS = 6  # the least that the editor asks for
 
@@ -38,7 +38,7 @@ class AnswerView(Widget):
         Binding("tab", "hop(1)", "Next field", show=False, id="form.next"),
         Binding("shift+tab", "hop(-1)", "Previous field", show=False, id="form.previous"),
         Binding("enter", "enter", "Next field, or open a group", show=False, id="form.enter"),
-        Binding("ctrl+d", "unset", "Remove the field or item", show=False, id="form.remove"),
+        Binding("ctrl+x", "unset", "Remove the field or item", show=False, id="form.remove"),
         Binding("ctrl+z", "undo", "Undo", show=False, id="form.undo"),
     ]
 

@@ -16,8 +16,8 @@ from tui.ui.paint import painter
 
 COLOURED_LINE_LIMIT = 2000
 _TOKEN = re.compile(r'("(?:[^"\\]++|\\.)*+"?)(\s*:)?|-?\d[\d.eE+-]*|true|false|null')
-_TAKEN_KEYS = {"f6", "f7", "ctrl+d", "ctrl+e", "ctrl+k"}
-_ROW_ACTIONS = {"cursor_up", "cursor_down", "cursor_page_up", "cursor_page_down", "new_line"}
+_TAKEN_KEYS = {"f6", "f7", "ctrl+d", "ctrl+e", "ctrl+k", "ctrl+y"}
+_ROW_ACTIONS = {"cursor_up", "cursor_down", "cursor_page_up", "cursor_page_down", "new_line", "cut"}
 
 
 def _editing_bindings() -> list[Binding]:
@@ -32,7 +32,11 @@ def _editing_bindings() -> list[Binding]:
 class Editor(TextArea, inherit_bindings=False):
     """It never loses the focus between views, calls or fields, so no key can go astray."""
 
-    BINDINGS = [*_editing_bindings(), Binding("enter", "new_line", "New line", show=False)]
+    BINDINGS = [
+        *_editing_bindings(),
+        Binding("enter,ctrl+j", "new_line", "New line", show=False),
+        Binding("ctrl+shift+z", "redo", "Redo", show=False),
+    ]
 
     def __init__(self, admit: Callable[[str], bool], edited: Callable[[], None]) -> None:
         """`admit` sees typed or pasted text first, and says whether it is to be inserted."""
@@ -69,7 +73,7 @@ class Editor(TextArea, inherit_bindings=False):
         self.replace(text, *self.selection, maintain_selection_offset=False)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        """In a field, the keys that leave the line are the form's."""
+        """In a field, the keys that act on whole rows are the form's."""
         if action == "undo":
             return bool(self.history.undo_stack)
         return not (self.is_field and action in _ROW_ACTIONS)

@@ -18,21 +18,21 @@ from tui.session.answers import named_text
 from tui.session.saved_answers import Saved, Written
 from tui.ui import desktop
 from tui.ui.dialogs import ask_text, confirm, pick, tell
-from tui.ui.tools.desk import Desk, tidy
 from tui.ui.tools.draft import Draft
+from tui.ui.tools.pending import Pending, tidy
 
 Item: TypeAlias = tuple[str, Callable[[], Awaitable[None]]]
 
 
 class Menu:
-    def __init__(self, app: App[Any], desk: Desk, draft: Draft) -> None:
-        self.app, self.desk, self.draft = app, desk, draft
+    def __init__(self, app: App[Any], pending: Pending, draft: Draft) -> None:
+        self.app, self.pending, self.draft = app, pending, draft
         self.name = draft.call.name
-        self.tool = desk.tool(draft.call)
+        self.tool = pending.tool(draft.call)
 
     async def open(self) -> None:
         try:
-            saved = self.desk.saved.read().get(self.name, Saved())
+            saved = self.pending.saved.read().get(self.name, Saved())
         except InputError as error:
             tell(self.app, str(error), problem=True)
             saved = Saved()
@@ -75,8 +75,8 @@ class Menu:
     async def _run(self) -> None:
         question = f"Run this command, with the call on its input?\n{shlex.join(self.tool.command)}"
         confirmed = not self.tool.confirm or await confirm(self.app, question, "Run it")
-        if confirmed and self.draft in self.desk.drafts:
-            self.desk.run_command(self.draft)
+        if confirmed and self.draft in self.pending.drafts:
+            self.pending.run_command(self.draft)
 
     async def _save(self, saved: Saved) -> None:
         written = Written.of(self.draft.answer())
@@ -84,13 +84,13 @@ class Menu:
         if name in saved.named and not await confirm(self.app, f"{name} exists.", "Replace it"):
             return
         if name:
-            self.desk.saved.name(self.name, name, written)
+            self.pending.saved.name(self.name, name, written)
             tell(self.app, f"Saved {name}.")
 
     async def _forget(self, names: list[str]) -> None:
         index = await pick(self.app, "Forget which answer?", names)
         if index is not None:
-            self.desk.saved.name(self.name, names[index], None)
+            self.pending.saved.name(self.name, names[index], None)
 
     async def _load(self) -> None:
         # A terminal puts quotes round a file that is dropped on it.

@@ -21,9 +21,9 @@ from tui.ui.lines_view import LinesView
 from tui.ui.pane import Pane
 from tui.ui.tools import call_lines
 from tui.ui.tools.answer_view import AnswerView
-from tui.ui.tools.desk import Desk, Job, Work, exchanges
 from tui.ui.tools.draft import Draft
 from tui.ui.tools.menu import Menu
+from tui.ui.tools.pending import Job, Pending, Work, exchanges
 
 ROOMY_HEIGHT = 18
 
@@ -38,11 +38,11 @@ class ToolsPane(Pane):
     """
     BINDINGS = [
         Binding("ctrl+s", "send", "Send", id="tools.send"),
-        Binding("ctrl+down,alt+down", "step(1)", "Next call", id="tools.next"),
-        Binding("ctrl+up,alt+up", "step(-1)", "Previous call", show=False, id="tools.previous"),
-        Binding("ctrl+t", "switch", "Form or JSON", show=False, id="tools.view"),
+        Binding("alt+down,ctrl+down", "step(1)", "Next call", id="tools.next"),
+        Binding("alt+up,ctrl+up", "step(-1)", "Previous call", show=False, id="tools.previous"),
+        Binding("ctrl+d", "switch", "Form or JSON", show=False, id="tools.view"),
         Binding("ctrl+e", "fail", "Error or result", show=False, id="tools.error"),
-        Binding("ctrl+l", "last", "The last answer to this tool", show=False, id="tools.last"),
+        Binding("ctrl+y", "last", "The last answer to this tool", show=False, id="tools.last"),
         Binding("ctrl+k", "menu", "Saved answers, files, command", show=False, id="tools.more"),
         Binding("ctrl+g", "edit", "Write the answer in $EDITOR", show=False, id="tools.editor"),
     ]
@@ -52,7 +52,7 @@ class ToolsPane(Pane):
 
     def __init__(self, session: Session, presenting: bool = False) -> None:
         super().__init__(session, presenting)
-        self.desk = Desk(session, self._spawn, self._changed)
+        self.pending = Pending(session, self._spawn, self._changed)
         self.draft: Draft | None = None
         self.view = AnswerView(self._changed)
         self._calls = Caption(self._call_lines, self)
@@ -72,14 +72,16 @@ class ToolsPane(Pane):
 
     @property
     def needs_user(self) -> bool:
-        return any(draft.state == "open" for draft in self.desk.drafts)
+        return any(draft.state == "open" for draft in self.pending.drafts)
 
     def offer(self, answers: Sequence[Answer]) -> None:
         """Prefill these, each once and in order, when their tools are next called."""
-        self.desk.offer(answers)
+        self.pending.offer(answers)
 
     def sync(self) -> None:
-        if self.desk.sync():
+        if not self.is_mounted:
+            return
+        if self.pending.sync():
             self._changed()
         else:
             self._send_if_due()
@@ -97,7 +99,7 @@ class ToolsPane(Pane):
         return self.run_worker(cast("WorkType[None]", work))
 
     def _changed(self) -> None:
-        drafts = self.desk.drafts
+        drafts = self.pending.drafts
         unannounced = [draft for draft in drafts if draft.state == "open" and not draft.announced]
         for draft in unannounced:
             draft.announced = True
@@ -111,7 +113,7 @@ class ToolsPane(Pane):
         self._draw()
 
     def _send_if_due(self) -> None:
-        if answers := self.desk.due():
+        if answers := self.pending.due():
             self.post_message(self.Send(answers))
 
     def _follow_history(self) -> None:
@@ -162,10 +164,10 @@ class ToolsPane(Pane):
         self.take_focus()
 
     def on_unmount(self) -> None:
-        self.desk.put_away(self.desk.drafts)
+        self.pending.put_away(self.pending.drafts)
 
     def _call_lines(self, width: int) -> list[Line]:
-        drafts = self.desk.drafts
+        drafts = self.pending.drafts
         if self.draft not in drafts:
             return []
         rows = max(self.size.height // 5, 2)
@@ -180,18 +182,18 @@ class ToolsPane(Pane):
     def _hint_lines(self, width: int) -> list[Line]:
         if not (draft := self.draft):
             return []
-        key = self._key("tools.more") if self.desk.tool(draft.call).command else ""
+        key = self._key("tools.more") if self.pending.tool(draft.call).command else ""
         lines = wrap(call_lines.hint(draft, key, self._roomy), width)
         least = 3 if self._roomy else 1  # so that the buttons keep still
         return lines[: least * 3] + [[]] * (least - len(lines))
 
     def _history_lines(self, width: int) -> list[Line]:
-        return call_lines.history(exchanges(self.session), self.desk.unsent, width)
+        return call_lines.history(exchanges(self.session), self.pending.unsent, width)
 
     def _button_lines(self, width: int) -> list[Line]:
         if not (draft := self.draft):
             return []
-        last = all(other is draft or other.state == "ready" for other in self.desk.drafts)
+        last = all(other is draft or other.state == "ready" for other in self.pending.drafts)
         buttons = [
             ("Send" if last else "Next", "tools.send", "send"),
             ("JSON" if draft.form else "Form", "tools.view", "switch"),
@@ -210,17 +212,17 @@ class ToolsPane(Pane):
 
     def _key(self, id: str) -> str:
         bindings = (binding for _, binding in self._bindings if binding.id == id)
-        return self.app._keymap.get(id, next(bindings).key).partition(",")[0]
+        return str(getattr(self.app, "keymap", {}).get(id, next(bindings).key)).partition(",")[0]
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         draft = self.draft
         if action == "switch":
             return bool(draft and draft.schema and not draft.failing)
-        return len(self.desk.drafts) > 1 if action == "step" else bool(draft)
+        return len(self.pending.drafts) > 1 if action == "step" else bool(draft)
 
     def action_send(self) -> None:
         draft = self.draft
-        if not draft or self.desk.sending:
+        if not draft or self.pending.sending:
             return
         try:
             answer = draft.answer()
@@ -250,7 +252,7 @@ class ToolsPane(Pane):
         return True
 
     def _go_on(self, draft: Draft) -> None:
-        drafts = self.desk.drafts
+        drafts = self.pending.drafts
         index = drafts.index(draft)
         for other in drafts[index + 1 :] + drafts[:index]:
             if other.state == "sent":
@@ -261,10 +263,10 @@ class ToolsPane(Pane):
 
     def action_step(self, step: int) -> None:
         if self.draft:
-            self.action_select(self.desk.drafts.index(self.draft) + step)
+            self.action_select(self.pending.drafts.index(self.draft) + step)
 
     def action_select(self, index: int) -> None:
-        self.draft = self.desk.drafts[index % len(self.desk.drafts)]
+        self.draft = self.pending.drafts[index % len(self.pending.drafts)]
         self._draw()
 
     def action_choose(self, index: int) -> None:
@@ -287,7 +289,7 @@ class ToolsPane(Pane):
     def action_last(self) -> None:
         if draft := self.draft:
             try:
-                if written := self.desk.last_answer(draft.call):
+                if written := self.pending.last_answer(draft.call):
                     draft.fill(written)
                     draft.touch()
                 else:
@@ -304,9 +306,9 @@ class ToolsPane(Pane):
 
     def _run_menu(self, entry: Callable[[Menu], Awaitable[None]]) -> None:
         async def run(draft: Draft) -> None:
-            await entry(Menu(self.app, self.desk, draft))
-            if draft not in self.desk.drafts:  # the agent moved on meanwhile
-                self.desk.put_away([draft])
+            await entry(Menu(self.app, self.pending, draft))
+            if draft not in self.pending.drafts:  # the agent moved on meanwhile
+                self.pending.put_away([draft])
             self._changed()
 
         if self.draft:

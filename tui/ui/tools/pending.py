@@ -30,7 +30,7 @@ class Job(Protocol):
     def cancel(self) -> object: ...
 
 
-class Desk:
+class Pending:
     def __init__(
         self,
         session: Session,
