@@ -11,6 +11,11 @@ class ToolCall(Value, frozen=True):
     id: str = ""  # the server may leave it out, so it does not tell calls apart
     address: JsonObject = {}  # opaque: what the service needs to answer it or look it up
 
+    @property
+    def usual_result(self) -> JsonObject:
+        """A built-in template only asks to be shown, and is told that it was."""
+        return {"status": "success"} if "template_id" in self.args else {}
+
 
 class Say(Value, frozen=True):
     text: str

@@ -108,10 +108,12 @@ def _show(host: ScreenHost, opener: Opener) -> None:
     if not (sys.stdin.isatty() and sys.stderr.isatty()):
         raise InputError("The screen needs a terminal. In a script, use `callboard ask`.")
     from tui.ui.app import Callboard
+    from tui.ui.terminal import alt_keys
 
     debug_log = log_to_file() if host.workspace.flags.verbose else None
     app = Callboard(host, opener)
-    app.run()
+    with alt_keys():
+        app.run()
     if debug_log:
         click.echo(f"Requests were logged in {debug_log}", err=True)
     if app.main.error:

@@ -10,7 +10,7 @@ from models.inputs import Say, SetVariables
 from models.tables import Table
 from models.values import Json
 from tui.render import wording
-from tui.render.cards import cards_lines, choices_lines
+from tui.render.cards import cards_lines, choices_lines, without_ids
 from tui.render.code import code_lines
 from tui.render.json_tree import json_lines
 from tui.render.lines import (
@@ -65,10 +65,12 @@ def starts_unfolded(entry: Entry, presenting: bool) -> bool | None:
     return None
 
 
-def is_quiet(entry: Entry) -> bool:
-    """Quiet lines stand together, with no gap between them."""
-    kinds = Thinking | ToolExchange | Speech | ev.ServerTool | ev.Transfer | ev.Job | ev.Notice
-    return isinstance(entry, kinds)
+def follows_closely(entry: Entry, before: Entry) -> bool:
+    """Quiet lines stand together with no gap, and some belong to whatever is above them."""
+    quiet = Thinking | ToolExchange | Speech | ev.ServerTool | ev.Transfer | ev.Notice
+    return isinstance(entry, Speech | ev.Job) or (
+        isinstance(entry, quiet) and isinstance(before, quiet)
+    )
 
 
 def entry_lines(entry: Entry, look: Look) -> list[Line]:
@@ -98,6 +100,7 @@ def entry_lines(entry: Entry, look: Look) -> list[Line]:
         case ev.Result(table):
             return _result(table, look)
         case ev.Cards(cards):
+            cards = tuple(map(without_ids, cards)) if look.presenting else cards
             return cards_lines(cards, width, look.written)
         case ev.Choices(choices):
             return choices_lines(choices, width, look.first_choice, look.written)

@@ -8,7 +8,6 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from textual._ansi_sequences import ANSI_SEQUENCES_KEYS
 from textual.app import App, SystemCommand
 from textual.screen import Screen
 
@@ -17,10 +16,6 @@ from tui.files import data_folder, read_text, write_private
 from tui.ui.host import Host, Opener
 from tui.ui.screen import MainScreen
 from tui.ui.themes import DARK, LIGHT
-
-# Textual reads alt+1 as the "¡" that a Mac would type, unless these entries are gone.
-for _digit in "123456789":
-    ANSI_SEQUENCES_KEYS.pop(f"\x1b{_digit}", None)  # type: ignore[attr-defined]
 
 
 class Callboard(App[None]):

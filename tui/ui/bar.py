@@ -6,7 +6,7 @@ from textual import events
 from textual.strip import Strip
 from textual.widget import Widget
 
-from tui.render.lines import Line, ink_at
+from tui.render.lines import PLAIN, Line, ink_at
 from tui.ui.paint import painter
 
 
@@ -14,10 +14,12 @@ class Bar(Widget):
     ALLOW_SELECT = False
     DEFAULT_CSS = "Bar { height: 1; padding: 0 2; background: $background; }"
 
-    def __init__(self, draw: Callable[[int], list[Line]], id: str | None = None) -> None:
+    def __init__(
+        self, draw: Callable[[int], list[Line]], id: str | None = None, paper: str = ""
+    ) -> None:
         """`draw` makes the lines for a width. A span's action is one of the screen's."""
         super().__init__(id=id)
-        self._draw = draw
+        self._draw, self._paper = draw, paper
         self._lines: list[Line] = [[]]
 
     def redraw(self) -> None:
@@ -33,6 +35,9 @@ class Bar(Widget):
 
     def render_line(self, y: int) -> Strip:
         line = self._lines[y] if y < len(self._lines) else []
+        if self._paper:
+            spans = [*line, (" " * self.size.width, PLAIN)]
+            line = [(text, ink._replace(paper=self._paper)) for text, ink in spans]
         return painter(self.app).window(line, 0, self.size.width)
 
     async def on_click(self, event: events.Click) -> None:

@@ -1,4 +1,4 @@
-"""Completes a slash command as it is typed."""
+"""Completes a slash command, or a choice's number, as it is typed."""
 
 from os.path import commonprefix
 
@@ -10,6 +10,8 @@ SHOWN = 6
 
 
 def completion_lines(desk: Desk, text: str, width: int) -> list[Line]:
+    if choice := desk.choices.get(text):  # not on Enter: the number may be the message
+        return [[], crop([("tab sends  ", MUTED), (one_line(choice.utterance), PRIMARY)], width)]
     found = _candidates(desk, text)
     column = max((len(label) for _, label, _ in found[:SHOWN]), default=0) + 2
     lines = [
@@ -34,7 +36,7 @@ def _candidates(desk: Desk, text: str) -> list[tuple[str, str, str]]:
         return []
     name, space, begun = text[1:].partition(" ")
     found = []
-    for command in listed(desk):
+    for command in sorted(listed(desk), key=lambda command: command.name != name):
         usage = f"/{command.name} {command.argument}".strip()
         if not space and command.name.startswith(name.lower()):
             found.append((f"/{command.name}{' ' * bool(command.argument)}", usage, command.help))

@@ -57,10 +57,12 @@ class Desk(Widget):
         self._told_trouble = False
 
     @property
-    def choices(self) -> list[ev.Choice]:
+    def choices(self) -> dict[str, ev.Choice]:
+        """By their numbers."""
         turn = self.transcript.offering
         offers = turn.entries if turn else []
-        return [c for offer in offers if isinstance(offer, ev.Choices) for c in offer.choices]
+        listed = (c for offer in offers if isinstance(offer, ev.Choices) for c in offer.choices)
+        return {str(number): choice for number, choice in enumerate(listed, 1)}
 
     def compose(self) -> ComposeResult:
         yield self.transcript

@@ -13,7 +13,7 @@ from textual.screen import Screen
 from textual.timer import Timer
 
 from models.errors import CallboardError
-from tui.render.lines import Ink, Line
+from tui.render.lines import Ink, Line, indent
 from tui.ui.bar import Bar
 from tui.ui.host import Host, Opened, Opener
 from tui.ui.keys import SCREEN_KEYS
@@ -33,6 +33,7 @@ class MainScreen(Screen[None]):
     BINDINGS = list(SCREEN_KEYS)
     DEFAULT_CSS = """
     MainScreen { overflow: hidden; background: $background; }
+    MainScreen > #header { padding: 0; }
     MainScreen > #body { height: 1fr; }
     MainScreen > #entry { height: auto; border-top: solid $panel; }
     MainScreen #mark { width: 2; padding: 0; }
@@ -50,9 +51,7 @@ class MainScreen(Screen[None]):
         self._turnstile = asyncio.Lock()  # messages go in the order that they were typed
         self._draft_timer: Timer | None = None
         self._body = Vertical(id="body")
-        self._header = Bar(
-            lambda w: [self.desk.header(w) if self.desk else [("Callboard", _BRAND)]]
-        )
+        self._header = Bar(self._draw_header, id="header", paper="surface")
         self._status = Bar(lambda width: [self.desk.status(width) if self.desk else []])
         self._completions = Bar(self._draw_completions)
         self._completions.display = False
@@ -169,7 +168,8 @@ class MainScreen(Screen[None]):
     def on_text_area_changed(self, message: Prompt.Changed) -> None:
         if message.text_area is not self.prompt:
             return
-        if self.desk and (self._completions.display or self.prompt.text.startswith("/")):
+        text = self.prompt.text
+        if self._completions.display or text.startswith("/") or text.isdecimal():
             self._completions.display = bool(self._draw_completions(self.size.width))
             self._completions.redraw()
         if not self._draft_timer:
@@ -192,6 +192,9 @@ class MainScreen(Screen[None]):
     @staticmethod
     def _draft_is_stored(desk: "Desk") -> bool:
         return bool(desk.session.log.archive and not desk.session.log.trouble)
+
+    def _draw_header(self, width: int) -> list[Line]:
+        return indent([self.desk.header(width - 4) if self.desk else [("Callboard", _BRAND)]])
 
     def _draw_completions(self, width: int) -> list[Line]:
         if not self.desk:
@@ -218,10 +221,14 @@ class MainScreen(Screen[None]):
         self.action_command("choose", str(number))
 
     def action_complete(self) -> None:
-        if self.desk and self.prompt.has_focus and self._completions.display:
-            from tui.ui.completion import completed
+        from tui.ui.completion import completed
 
-            self.prompt.replace_text(completed(self.desk, self.prompt.text))
+        desk, text = self.desk, self.prompt.text
+        if desk and self.prompt.has_focus and text in desk.choices:
+            self.prompt.replace_text("")
+            self.action_command("choose", text)
+        elif desk and self.prompt.has_focus and text.startswith("/"):
+            self.prompt.replace_text(completed(desk, text))
         else:
             self.focus_next()
 

@@ -48,10 +48,13 @@ async def send(desk: Desk, item: Input) -> bool:
 
 @command("choose NUMBER", "Send one of the numbered choices")
 async def choose(desk: Desk, number: str) -> None:
-    if not (number.isdecimal() and 0 < int(number) <= len(desk.choices)):
+    if not (choice := desk.choices.get(number)):
         raise InputError(f"There is no choice {number}.")
     desk.main.focus_home()
-    await send(desk, Say(desk.choices[int(number) - 1].utterance))
+    calls = [exchange.call for exchange in desk.session.conversation.pending]
+    if calls and all(call.usual_result for call in calls) and not desk.session.busy:
+        desk.send(*(Answer.result(call, call.usual_result) for call in calls))
+    await send(desk, Say(choice.utterance))
 
 
 @command("retry", "Send a failed or stopped turn again")

@@ -40,4 +40,4 @@ def command(
 
 def listed(desk: Desk) -> list[Command]:
     ces = desk.session.conversation.start.service == "ces"
-    return [command for command in COMMANDS.values() if ces or not command.ces_only]
+    return [COMMANDS[name] for name in sorted(COMMANDS) if ces or not COMMANDS[name].ces_only]

@@ -11,7 +11,7 @@ from textual.cache import LRUCache
 
 from models.entries import Turn
 from models.events import Job
-from tui.render.entries import is_quiet
+from tui.render.entries import follows_closely
 from tui.render.lines import Line
 from tui.ui.transcript.blocks import Block, Heading, Stage, block_for
 
@@ -61,7 +61,7 @@ class Layout:
             if before is None:
                 block.gap = not said
             else:
-                block.gap = not (is_quiet(entry) and (is_quiet(before) or isinstance(entry, Job)))
+                block.gap = not follows_closely(entry, before)
             self.blocks.append(block)
             before = entry
 
