@@ -43,6 +43,7 @@ class HeadlessCall:
         """Begin to send a WAV file, at the pace of speech."""
         format = self._session.conversation.start.input_audio
         self._call.uplink.recite(await asyncio.to_thread(read_wav, path, format))
+        await self._session.log.flush()
         self._unanswered = True
 
     async def quiet(self) -> None:

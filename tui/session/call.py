@@ -9,7 +9,8 @@ from typing import Literal, Protocol, TypeAlias
 
 from models.calls import Disconnected, Signal
 from models.errors import CallboardError, Failure, ServiceError
-from models.events import Audio, Event
+from models.events import Audio, Event, Sent
+from models.inputs import SetVariables
 from models.records import Record
 from models.values import Json
 from tui.session.session import BREATH_SECONDS, Session
@@ -61,7 +62,7 @@ class Call:
         self._resumed = False  # nothing has come or gone since a reconnection
         self._earlier = self._log.recent()  # without the inputs that wait for the socket
         session.line = self._post
-        self._log.listeners.append(self._note_activity)
+        self._log.listeners.append(self._follow)
         self._log.add("note", "Call started.")
         self._connection = asyncio.create_task(self._stay_connected())
         self._task = asyncio.create_task(self._end())
@@ -84,9 +85,12 @@ class Call:
         self._outbox.append(frame)
         self._posted.set()
 
-    def _note_activity(self, events: Sequence[Event]) -> None:
+    def _follow(self, events: Sequence[Event]) -> None:
         if any(not isinstance(event, Audio) or event.speaker == "agent" for event in events):
             self._active_at = time.monotonic()
+        latest = next((event for event in reversed(events) if isinstance(event, Sent)), None)
+        if latest and all(isinstance(item, SetVariables) for item in latest.inputs):
+            self._log.add("done")  # variables alone get no reply
 
     def _enter(self, state: CallState) -> None:
         self.state = state
@@ -98,7 +102,7 @@ class Call:
         if not hung_up:
             self.failure = self._connection.result()
         self.hang_up()
-        self._log.listeners.remove(self._note_activity)
+        self._log.listeners.remove(self._follow)
         await self._log.flush()
         conversation = self._session.conversation
         if self._outbox and not (self.failure or hung_up):

@@ -15,6 +15,7 @@ from tui.audio.codecs import read_wav, to_wav
 from tui.audio.microphone import Microphone
 from tui.config import Sound
 from tui.render.lines import ACCENT, FAINT, MUTED, PRIMARY, SUCCESS, WARNING, Ink, Line, one_line
+from tui.render.wording import clock
 from tui.session.call import Call, Dial
 from tui.session.session import Session
 from tui.ui.dialogs import save_file, tell
@@ -75,7 +76,7 @@ class Voice:
         """Opening it starts a call if there is none, and on speakers cuts the agent short."""
         if self._microphone.is_open:
             self._close_microphone()
-        elif self._ensure_call():
+        elif self._call_to_speak_in():
             if not self._sound.headphones:
                 self._player.stop()
             self._microphone_levels.clear()
@@ -130,7 +131,7 @@ class Voice:
         except CallboardError as error:
             self._tell_problem(str(error))
             return
-        if call := self._ensure_call():
+        if call := self._call_to_speak_in():
             call.uplink.recite(samples)
             self._refresh()
 
@@ -165,13 +166,15 @@ class Voice:
             return []
         if self._call.state == "open" and self._call.uplink.reciting:
             return [("Saying a file", SUCCESS)]
+        if self._call.state == "open" and self._microphone.is_open:
+            return []  # the microphone's mark says as much
         return [CALL_STATES[self._call.state]]
 
     def _playback_status(self) -> Line:
         speaker = self._speaker
         if not speaker.playing:
             return []
-        times = (f" {_clock(speaker.heard)} / {_clock(speaker.heard + speaker.left)}", MUTED)
+        times = (f" {clock(speaker.heard)} / {clock(speaker.heard + speaker.left)}", MUTED)
         if speaker.paused:
             return [("Paused", WARNING), times]
         return [("Playing ", PRIMARY), (_meter(self._speaker_levels), PRIMARY), times]
@@ -180,7 +183,7 @@ class Voice:
         if self._player.muted:
             return [("Muted", WARNING)]
         if self._player.volume != self._sound.volume or not self._player.volume:
-            return [(f"Volume {self._player.volume}%", MUTED)]
+            return [(f"Vol {self._player.volume}%", MUTED)]
         return []
 
     @property
@@ -200,6 +203,14 @@ class Voice:
                 self._speaker.prepare()
                 self._microphone.prepare()
         return self._call
+
+    def _call_to_speak_in(self) -> Call | None:
+        """Speech carries no other inputs, so those that wait for a message go ahead of it."""
+        session, call = self._session, self._ensure_call()
+        conversation = session.conversation
+        if call and session.staged and not (conversation.pending or conversation.ended):
+            session.send()
+        return call
 
     def _close_microphone(self) -> None:
         self._microphone.close()
@@ -245,7 +256,3 @@ class Voice:
 def _meter(levels: Iterable[float]) -> str:
     bars = "".join(BARS[round(level * (len(BARS) - 1))] for level in levels)
     return bars.rjust(METER_CELLS, BARS[0])
-
-
-def _clock(seconds: float) -> str:
-    return "{}:{:02}".format(*divmod(round(seconds), 60))
