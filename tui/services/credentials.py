@@ -14,7 +14,13 @@ from models.errors import Failure, ServiceError
 from models.values import Value
 from tui.config import Profile
 from tui.services.background import in_background
-from tui.services.endpoints import TOKEN_VARIABLE, Endpoint, given_token, named_project
+from tui.services.endpoints import (
+    PROJECT_ADVICE,
+    TOKEN_VARIABLE,
+    Endpoint,
+    given_token,
+    named_project,
+)
 from tui.services.redaction import Redactor
 
 SIGN_IN_SECONDS = 45
@@ -77,6 +83,14 @@ class Credentials:
         self._grant = replace(self._grant, lasts_until=0)
 
     async def project(self) -> str:
+        """Raises ServiceError if there is none."""
+        if project := await self.find_project():
+            return project
+        raise ServiceError(
+            Failure("credentials", "The credentials name no project.", PROJECT_ADVICE)
+        )
+
+    async def find_project(self) -> str:
         """The project that the profile names, or else the credentials; empty if neither does."""
         if project := named_project(self._profile):
             return project

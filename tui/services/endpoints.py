@@ -16,6 +16,7 @@ API_NAMES: dict[ServiceName, str] = {
     "analytics": "geminidataanalytics.googleapis.com",
 }
 TOKEN_VARIABLE = "CALLBOARD_ACCESS_TOKEN"
+PROJECT_ADVICE = "Pass --project, or set `project` in the profile."
 
 # Narrow on purpose: every URL parser must find the same host in an address that we trust.
 _ADDRESS = re.compile(

@@ -85,7 +85,7 @@ def page_text(body: bytes) -> str:
 def _explain(status: int, error: JsonObject, words: str, situation: Situation) -> tuple[str, str]:
     clues = f"{words} {_detail(error, 'reason')}".lower()
     project = situation.project if _PROJECT_ID.fullmatch(situation.project) else "PROJECT"
-    if status == 401 or (status == 403 and situation.source == "none"):
+    if status == 401:
         if situation.source == "none":
             return "The endpoint wants credentials.", SIGN_IN_ADVICE["none"]
         return "The credentials have expired or are not valid.", SIGN_IN_ADVICE[situation.source]
@@ -139,11 +139,13 @@ def _explain_denial(
         )
     if "billing" in clues:
         return "The project has no billing.", f"Run: gcloud billing projects link {project}"
-    return (
-        NO_PERMISSION,
+    advice = (
         f"An administrator can run: gcloud projects add-iam-policy-binding {project} "
-        f"--member=user:EMAIL --role={situation.role}",
+        f"--member=user:EMAIL --role={situation.role}"
     )
+    if situation.source == "none":
+        advice = f"{SIGN_IN_ADVICE['none']}\n{advice}"
+    return NO_PERMISSION, advice
 
 
 def _error_in(frame: JsonObject) -> JsonObject:

@@ -4,7 +4,7 @@ import uuid
 from collections.abc import AsyncGenerator, Sequence
 from contextlib import aclosing
 
-from models.errors import Failure, ServiceError
+from models.errors import ServiceError
 from models.inputs import Input, ToolCall
 from models.records import Record, Start, latest_start
 from models.targets import Target
@@ -14,7 +14,6 @@ from tui.config import Profile
 from tui.services import roles
 from tui.services.analytics.history import earlier_messages
 from tui.services.analytics.requests import inline_context, looker_credentials, question
-from tui.services.analytics.settings import NO_PROJECT, NO_PROJECT_ADVICE
 from tui.services.client import Client, Request
 from tui.services.curl import curl_command
 from tui.services.history import since_latest_start
@@ -38,7 +37,7 @@ class AnalyticsService:
         return question(inputs)
 
     async def exchange(self, frame: Json, log: Sequence[Record]) -> AsyncGenerator[Json, None]:
-        await self.find_project()
+        self._project = self._project or await self.http.credentials.project()
         await self._create_conversation(log)
         async with aclosing(self.http.stream(self._chat(frame, log))) as frames:
             async for received in frames:
@@ -52,13 +51,6 @@ class AnalyticsService:
 
     async def aclose(self) -> None:
         await self.http.aclose()
-
-    async def find_project(self) -> str:
-        """The project that questions run in. Raises ServiceError if there is none."""
-        self._project = self._project or await self.http.credentials.project()
-        if not self._project:
-            raise ServiceError(Failure("credentials", NO_PROJECT, NO_PROJECT_ADVICE))
-        return self._project
 
     @property
     def _parent(self) -> str:

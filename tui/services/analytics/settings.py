@@ -3,11 +3,9 @@
 from models.errors import InputError
 from models.targets import Target
 from tui.config import Profile
-from tui.services.endpoints import given_token, named_project
+from tui.services.endpoints import PROJECT_ADVICE, given_token, named_project
 
 MAX_EXPLORES = 5
-NO_PROJECT = "Inline data sources need a project to run in."
-NO_PROJECT_ADVICE = "Pass --project, or set `project` in the profile."
 
 _INLINE_ONLY = ("system_instruction", "max_billed_bytes", "python_analysis", "chart_images")
 
@@ -35,4 +33,4 @@ def _check_inline(target: Target, profile: Profile) -> None:
     if target.kind == "looker" and len(target.sources) > MAX_EXPLORES:
         raise InputError(f"The service takes at most {MAX_EXPLORES} Looker explores.")
     if given_token() and not named_project(profile):  # a bare token belongs to no project
-        raise InputError(f"{NO_PROJECT} {NO_PROJECT_ADVICE}")
+        raise InputError(f"Inline data sources need a project to run in. {PROJECT_ADVICE}")

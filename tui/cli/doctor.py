@@ -1,0 +1,90 @@
+"""`callboard doctor`: says what is wrong and how to mend it."""
+
+import asyncio
+import os
+from collections.abc import AsyncIterator
+from typing import TYPE_CHECKING
+
+import click
+
+from models.errors import CallboardError, InputError
+from tui.cli.options import complete_target, open_workspace, service_options
+from tui.render.lines import clean
+
+if TYPE_CHECKING:
+    from tui.cli.agents import Agent
+    from tui.cli.checkups import Finding
+    from tui.cli.workspace import Workspace
+
+_COLOURS = {"ok": "green", "note": "yellow", "problem": "red"}
+_STATE_WIDTH, _AREA_WIDTH = 9, 13
+
+
+@click.command()
+@click.argument("target", required=False, shell_complete=complete_target)
+@click.option("--send", metavar="TEXT", help="Also send the agent this message.")
+@service_options
+def doctor(target: str | None, send: str | None) -> None:
+    """Say what is wrong, and how to mend it.
+
+    Checks the config, credentials, network, access, sound and terminal, for TARGET or the
+    default profile. The agent is sent no message without --send.
+    """
+    from tui.cli.checkups import Finding
+
+    try:
+        workspace = open_workspace()
+        name = target or workspace.config.default
+        agent = workspace.find_agent(name) if name else None
+        if agent:
+            workspace.fresh_start(agent)
+    except InputError as error:
+        _show(Finding("config", "problem", str(error)))
+        raise InputError from error
+    if send and not agent:
+        raise click.UsageError("--send needs a TARGET.")
+    if not asyncio.run(_report(_findings(workspace, agent, send))):
+        raise CallboardError
+
+
+async def _findings(
+    workspace: "Workspace", agent: "Agent | None", message: str | None
+) -> "AsyncIterator[Finding]":
+    from tui.cli import checkups
+
+    for finding in checkups.check_config(workspace):
+        yield finding
+    if agent:
+        async for finding in checkups.check_agent(workspace, agent):
+            yield finding
+        if message:
+            yield await checkups.check_turn(workspace, agent, message)
+    else:
+        yield await checkups.check_default_credentials()
+        text = "No agent was named. To check the network and access, run: callboard doctor TARGET"
+        yield checkups.Finding("access", "note", text)
+    sound, calls = workspace.config.sound, bool(agent and agent.profile.voice)
+    for finding in await asyncio.gather(
+        checkups.check_sound("speaker", sound.output_device, calls),
+        checkups.check_sound("microphone", sound.input_device, calls),
+    ):
+        yield finding
+    yield checkups.check_terminal()
+
+
+async def _report(findings: "AsyncIterator[Finding]") -> bool:
+    """Whether all is well."""
+    well = True
+    async for finding in findings:
+        _show(finding)
+        well &= finding.state != "problem"
+    return well
+
+
+def _show(finding: "Finding") -> None:
+    """Lines are not wrapped, so that a command can be copied whole."""
+    state = finding.state.ljust(_STATE_WIDTH)
+    if not os.environ.get("NO_COLOR"):
+        state = click.style(state, _COLOURS[finding.state])
+    text = clean(finding.text).replace("\n", "\n" + " " * (_STATE_WIDTH + _AREA_WIDTH))
+    click.echo(f"{state}{finding.area.ljust(_AREA_WIDTH)}{text}")
