@@ -27,6 +27,7 @@ _TOKENS = {"input token count": "in", "output token count": "out", "thought toke
 _NAMING_ATTRIBUTES = ("name", "stage", "model", "voice")
 _COLOURS = {"LLM": "primary", "Tool": "accent", "Guardrail": "warning", "TTS": "success"}
 _WIDEST = 120
+_WIDEST_TEXT = 56
 _LONGEST_NAME = 200
 _MOST_TOKENS = 10**12
 
@@ -74,7 +75,7 @@ class Waterfall:
     def line(self, bar: Bar, margin: int, width: int) -> Line:
         """What follows a margin on a line of `width`. Times and bars line up whatever it is."""
         width = min(width, _WIDEST)
-        track = width * 3 // 10
+        track = max(width * 3 // 10, width - _WIDEST_TEXT)
         time = f" {'' if bar.seconds is None else _duration(bar.seconds):>7} "
         room = max(width - margin - track - len(time), 1)
         name = crop(span_name(bar.span), room)

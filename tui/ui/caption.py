@@ -8,7 +8,7 @@ from textual.geometry import Size
 from textual.strip import Strip
 from textual.widget import Widget
 
-from tui.render.lines import BOLD, FAINT, MUTED, PLAIN, Ink, Line, crop, line_width
+from tui.render.lines import BOLD, FAINT, MUTED, PLAIN, Ink, Line, ink_at, spread
 from tui.ui.paint import painter
 
 MOST_CHOICES = 5
@@ -40,18 +40,8 @@ class Caption(Widget):
 
     async def on_click(self, event: Click) -> None:
         x, y = event.offset
-        for span in self.lines[y] if 0 <= y < len(self.lines) else []:
-            if (x := x - line_width([span])) < 0:
-                if action := span[1].action:
-                    await self.app.run_action(action, self._actor)
-                return
-
-
-def spread(left: Line, right: Line, width: int) -> Line:
-    """One line with `right` at its end, and as much of `left` as fits."""
-    room = width - line_width(right)
-    left = crop(left, max(room - 1, 0) if right else width)
-    return crop([*left, (" " * (room - line_width(left)), PLAIN), *right], width)
+        if 0 <= y < len(self.lines) and (action := ink_at(self.lines[y], x).action):
+            await self.app.run_action(action, self._actor)
 
 
 def links(actions: dict[str, str]) -> Line:

@@ -10,9 +10,9 @@ from textual.containers import Vertical
 
 from models.values import Json, to_json
 from tui.render.json_tree import json_lines
-from tui.render.lines import BOLD, MUTED, PLAIN, Line, clean, one_line
+from tui.render.lines import BOLD, MUTED, PLAIN, Line, clean, one_line, spread
 from tui.render.wrap import wrap
-from tui.ui.caption import Caption, links, spread
+from tui.ui.caption import Caption, links
 from tui.ui.desktop import copy
 from tui.ui.dialogs import Dialog
 from tui.ui.lines_view import LinesView

@@ -29,6 +29,7 @@ from tui.render.lines import (
     crop,
     line_width,
     one_line,
+    spread,
     web_url,
 )
 from tui.render.table_files import (
@@ -42,7 +43,7 @@ from tui.render.table_files import (
     tsv_row,
 )
 from tui.render.wrap import wrap
-from tui.ui.caption import Caption, links, spread
+from tui.ui.caption import Caption, links
 from tui.ui.cursor_view import SearchLine
 from tui.ui.data.arrange import subset, summary
 from tui.ui.data.grid import Grid

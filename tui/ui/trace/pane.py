@@ -10,11 +10,11 @@ from textual.widgets import Input
 from models.entries import Turn
 from models.errors import CallboardError
 from tui.render import wording
-from tui.render.lines import MUTED, PLAIN, Line, crop, one_line, plain
+from tui.render.lines import MUTED, PLAIN, Line, crop, one_line, plain, spread
 from tui.render.waterfall import Waterfall, timing_lines
 from tui.render.wrap import wrap
 from tui.session.session import Session
-from tui.ui.caption import Caption, choice_lines, links, spread
+from tui.ui.caption import Caption, choice_lines, links
 from tui.ui.cursor_view import SearchLine
 from tui.ui.desktop import copy
 from tui.ui.dialogs import pick, tell
@@ -43,7 +43,6 @@ class TracePane(Pane):
         self._log_length = 0
         self._waterfall: Waterfall | None = None
         self._traces = 0
-        self._in_view = False
         self.outline = Outline()
         self._head = Caption(self._head_lines, self)
         self._search = SearchLine(self.outline, "Search keys and values")
@@ -63,7 +62,7 @@ class TracePane(Pane):
         return max(self.turn.number - self._turns[0].number, 0) if self.turn else 0
 
     def sync(self) -> None:
-        if self._in_view and self._log_length != len(self.session.log):
+        if self._log_length != len(self.session.log):
             self._catch_up()
 
     def show(self, turn: Turn) -> None:
@@ -86,13 +85,6 @@ class TracePane(Pane):
         roots = sections(self.session.log, turn, self._waterfall)
         (self.outline.show if is_new else self.outline.grow)(roots)
         self._head.redraw()
-
-    def on_show(self) -> None:
-        self._in_view = True
-        self.sync()
-
-    def on_hide(self) -> None:
-        self._in_view = False
 
     def on_resize(self) -> None:
         self._head.redraw()
