@@ -1,0 +1,137 @@
+"""Writes a session as a scenario."""
+
+import base64
+import math
+import mimetypes
+from collections import Counter
+from collections.abc import Iterator
+
+from models.entries import Turn, Utterance
+from models.errors import InputError
+from models.inputs import Attach, Dial, Say, SetVariables, Trigger
+from models.values import JsonObject
+from tui.session.continuing import answers_in
+from tui.session.log import Log
+from tui.session.scenario.judging import Conduct
+from tui.session.scenario.proposing import expectations, steady
+from tui.session.scenario.shape import VERSION
+from tui.session.scenario.toml_text import as_data, assignment, data_assignment, inline
+
+LARGEST_SCENARIO = 1 << 20  # what can be read back
+MOST_EMBEDDED_BYTES = 512 << 10
+LEAST_SECONDS = 30
+SLOWDOWN_ALLOWED = 4
+
+_HEADING = """\
+# Run this with: callboard check TARGET FILE
+# The `expect` lines are proposals from one run. Put the words that matter in `contains`, and
+# delete what may change: dates in `args`, or `columns` and `rows` that the model names itself."""
+
+
+def to_scenario(title: str, log: Log) -> str:
+    turns = [turn for turn in log.conversation.turns if turn.utterance]
+    finished = [turn for turn in turns if _is_repeatable(turn)]
+    if not finished:
+        raise InputError("This session has no finished turn with an input to make a scenario from.")
+    last = next((turn for turn in finished if Conduct(turn.entries).ended), finished[-1])
+    slowest = max(turn.seconds for turn in finished)
+    within = max(LEAST_SECONDS, 10 * math.ceil(slowest * SLOWDOWN_ALLOWED / 10))
+    head = [_HEADING, f"version = {VERSION}", assignment("title", title)]
+    parts = ["\n".join([*head, f"within = {within}  # seconds for each turn"])]
+    files = _Files()
+    for turn in turns:
+        if not _is_repeatable(turn):
+            parts.append(f"# Turn {turn.number} of the session did not finish, and is left out.")
+        elif turn.number > last.number:
+            parts.append(f"# Turn {turn.number} came after the session's end, and is left out.")
+        else:
+            parts.append("\n".join(_turn_lines(turn, turn is last, files)))
+    text = "\n\n".join(parts + files.sections) + "\n"
+    if len(text.encode()) > LARGEST_SCENARIO:
+        raise InputError(f"The scenario would pass the limit of {LARGEST_SCENARIO >> 20} MB.")
+    return text
+
+
+def _is_repeatable(turn: Turn) -> bool:
+    said = turn.utterance
+    return turn.state in ("done", "waiting") and bool(said and (said.inputs or said.heard.strip()))
+
+
+class _Files:
+    """Attachments. A log keeps their bytes, but not where they came from."""
+
+    def __init__(self) -> None:
+        self.sections: list[str] = []
+        self._count = 0
+        self._room = MOST_EMBEDDED_BYTES
+
+    def lines(self, attachments: list[Attach]) -> Iterator[str]:
+        names = []
+        for item in attachments:
+            self._count += 1
+            name = f"attachment-{self._count}{mimetypes.guess_extension(item.mime_type) or ''}"
+            names.append(name)
+            if len(item.data) > self._room:
+                size = f"{len(item.data):,} bytes"
+                yield f"# Too large to embed: save the file of {size} beside this one, as {name}."
+                continue
+            self._room -= len(item.data)
+            content = assignment("base64", base64.b64encode(item.data).decode())
+            kind = assignment("type", item.mime_type)
+            self.sections.append(f"[embedded.{inline(name)}]\n{kind}\n{content}")
+        if names:
+            yield assignment("attach", names)
+
+
+def _turn_lines(turn: Turn, is_last: bool, files: _Files) -> Iterator[str]:
+    utterance = turn.utterance or Utterance(turn.started_at)
+    typed, variables = _inputs(utterance)
+    yield "[[turn]]"
+    if utterance.heard:
+        yield '# As it was recognised. To speak it, put wav = "FILE.wav" in place of `say`.'
+    yield from (assignment(key, text) for key, text in typed.items())
+    if variables:
+        yield data_assignment("variables", variables)
+    yield from files.lines([item for item in utterance.inputs if isinstance(item, Attach)])
+    expected = expectations(turn, Conduct(turn.entries), typed.get("say", ""))
+    if is_last:  # an earlier end shows by the turns that it leaves unsent
+        expected.setdefault("ends", False)
+    for key, value in expected.items():
+        if key == "calls":
+            value = [
+                c | {"args": as_data(c["args"])} if c["args"] else {"tool": c["tool"]}
+                for c in value
+            ]
+        yield assignment(f"expect.{key}", list(map(as_data, value)) if key == "rows" else value)
+    yield from _answer_lines(turn)
+
+
+def _inputs(utterance: Utterance) -> tuple[dict[str, str], JsonObject]:
+    typed = {"say": utterance.heard, "event": "", "dtmf": ""}
+    variables: JsonObject = {}
+    for item in utterance.inputs:
+        match item:
+            case Say(text):
+                typed["say"] += "\n" * bool(typed["say"]) + text
+            case Trigger(event):
+                typed["event"] = event
+            case Dial(digits):
+                typed["dtmf"] += digits
+            case SetVariables(values):
+                variables |= values
+    return {key: text for key, text in typed.items() if text}, variables
+
+
+def _answer_lines(turn: Turn) -> Iterator[str]:
+    answers = answers_in(turn)
+    times_called = Counter(answer.call.name for answer in answers)
+    for answer in answers:
+        yield "\n[[turn.answer]]"
+        yield assignment("tool", answer.call.name)
+        if times_called[answer.call.name] > 1 and (args := steady(answer.call.args)):
+            yield data_assignment("args", args)  # the calls may come in another order
+        error = answer.response.get("error")
+        if len(answer.response) == 1 and isinstance(error, str) and error and error.isprintable():
+            yield assignment("error", error)
+        else:
+            yield data_assignment("result", answer.response)
