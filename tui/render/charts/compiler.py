@@ -1,6 +1,9 @@
 """Vega-Lite and Vega, by way of vl-convert, with no route to the network or the disk."""
 
+import json
+import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 
 import vl_convert
 
@@ -8,15 +11,18 @@ from models.errors import CallboardError
 from models.values import JsonObject, to_json_bytes
 from tui.render.charts.specs import with_literal_fields
 from tui.render.charts.svg import inert_svg, rasterise
+from tui.render.lines import clean
 
 EXPORT_SCALE = 2
 EXPORT_SIZE = (4096, 4096)
+_JSON_ESCAPE = re.compile(r"\\(?:(u....|[bf])|.)")
 
 
 def compile_spec(spec: JsonObject) -> JsonObject:
     """The spec as Vega. Each image becomes a point, since drawing one would fetch it."""
     spec = with_literal_fields({key: value for key, value in spec.items() if key != "usermeta"})
-    vega: JsonObject = vl_convert.vegalite_to_vega(to_json_bytes(spec).decode())
+    with _explained("it is not valid Vega-Lite"):
+        vega: JsonObject = vl_convert.vegalite_to_vega(_printable_json(spec))
     for group in groups(vega):
         if any("url" in source for source in group.get("data", ())):
             raise CallboardError("its data is at a URL, and Callboard fetches none.")
@@ -30,6 +36,16 @@ def compile_spec(spec: JsonObject) -> JsonObject:
     return vega
 
 
+def _printable_json(spec: JsonObject) -> str:
+    """vl-convert measures text as XML, and aborts on a character that XML cannot hold."""
+
+    def printable(escape: re.Match[str]) -> str:
+        return clean(json.loads(f'"{escape[0]}"')) if escape[1] else escape[0]
+
+    text = re.sub("[\ufffe\uffff]", "\ufffd", to_json_bytes(spec).decode())
+    return _JSON_ESCAPE.sub(printable, text)
+
+
 def groups(group: JsonObject) -> Iterator[JsonObject]:
     """A Vega spec and every group mark within it."""
     yield group
@@ -40,15 +56,28 @@ def groups(group: JsonObject) -> Iterator[JsonObject]:
 
 def lay_out(vega: JsonObject) -> JsonObject:
     """The scenegraph's root group."""
-    scene = vl_convert.vega_to_scenegraph(to_json_bytes(vega).decode(), allowed_base_urls=[])
+    with _explained("Vega could not lay it out"):
+        scene = vl_convert.vega_to_scenegraph(to_json_bytes(vega).decode(), allowed_base_urls=[])
     root: JsonObject = scene["scenegraph"]["items"][0]
     return root
 
 
 def to_svg(spec: JsonObject) -> bytes:
     vega = to_json_bytes(compile_spec(spec)).decode()
-    return inert_svg(vl_convert.vega_to_svg(vega, allowed_base_urls=[]).encode())
+    with _explained("Vega could not lay it out"):
+        svg = vl_convert.vega_to_svg(vega, allowed_base_urls=[])
+    return inert_svg(svg.encode())
 
 
 def to_png(spec: JsonObject) -> bytes:
     return rasterise(to_svg(spec), EXPORT_SIZE, EXPORT_SCALE)
+
+
+@contextmanager
+def _explained(problem: str) -> Iterator[None]:
+    """vl-convert's errors are a heading, a message and a JavaScript stack."""
+    try:
+        yield
+    except ValueError as error:
+        message = re.sub(r"\A.* failed:\n(\w*Error: )?", "", str(error)).strip()
+        raise CallboardError(problem + ": " + message.partition("\n")[0]) from error

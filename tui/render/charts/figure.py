@@ -63,7 +63,9 @@ def _survey(view: Plot | Group, palette: Palette) -> None:
         raise CallboardError(f"it has more than {MAX_PLOTS} plots.")
     if not any(plot.marks for plot in found):
         raise CallboardError("it has no values to show.")
-    symbols = [s for inner in views(view) for legend in inner.legends for s, _ in legend.entries]
+    keys = [legend for inner in views(view) for legend in inner.legends]
+    palette.has_ramp = any(legend.ramp for legend in keys)
+    symbols = [symbol for legend in keys for symbol, _ in legend.entries]
     for symbol in symbols:  # series take their glyphs in the legend's order
         if (paint := paint_of(symbol, "fill", "stroke")) and paint.colour != BLACK:
             palette.series(paint)
@@ -113,7 +115,11 @@ def _add_headings(sheet: Sheet, view: Plot | Group, width: int, palette: Palette
 
 def _draw_rows(group: Group, width: int, rows: int, palette: Palette) -> Sheet:
     """Views of any kind. A row that is too wide goes on in the next."""
-    lines = [line for row in group.rows for line in _split(row, width // _LEAST_VIEW_WIDTH)]
+    lines = [
+        line
+        for row in group.rows
+        for line in _split(row, int(width * len(row) / sum(map(_weight, row))) // _LEAST_VIEW_WIDTH)
+    ]
     alone = [line[0] for line in lines if len(line) == 1 and isinstance(line[0], Plot)]
     left = max((margins(oriented(plot, width), width).left for plot in alone), default=0)
     heights = [max(plot.y.length for view in line for plot in plots(view)) for line in lines]

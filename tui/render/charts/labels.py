@@ -75,9 +75,8 @@ def _shared_length(one: str, other: str) -> int:
 def thinned(ticks: list[Tick], apart: Callable[[Tick, Tick], bool]) -> list[Tick]:
     """As many as stand `apart`: evenly where they were even, and keeping landmarks."""
     if even_step(ticks, 0.2):
-        for stride in range(1, len(ticks)):
-            choices = [ticks[phase::stride] for phase in range(stride)]
-            best = max(choices, key=_landmarks) if stride < 20 else choices[0]
+        for stride in _strides(ticks):
+            best = max((ticks[phase::stride] for phase in range(stride)), key=_landmarks)
             if all(apart(*pair) for pair in pairwise(best)):
                 return best
     kept: list[Tick] = []
@@ -87,8 +86,17 @@ def thinned(ticks: list[Tick], apart: Callable[[Tick, Tick], bool]) -> list[Tick
     return sorted(kept)
 
 
+def _strides(ticks: list[Tick]) -> list[int]:
+    """Years and counts go by fives and tens, but months also by threes and twelves."""
+    counted = all(label.isdecimal() for _, label in ticks)
+    small = (1, 2, 5) if counted else (1, 2, 3, 4, 5, 6, 8)
+    strides = [digit * 10**power for power in range(6) for digit in small]
+    return sorted(stride for stride in strides + [12] * (not counted) if stride < len(ticks))
+
+
 def _landmarks(ticks: list[Tick]) -> int:
-    return sum(1 + 9 * (label == "0") for _, label in ticks if _LANDMARK.fullmatch(label))
+    labels = [label for _, label in ticks if _LANDMARK.fullmatch(label)]
+    return sum(1 + 2 * label.endswith("0") + 99 * (label == "0") for label in labels)
 
 
 def centred(tick: Tick, limits: tuple[int, int], row: int = 0) -> Placed:

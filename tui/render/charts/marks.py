@@ -15,7 +15,6 @@ from tui.render.lines import shorten
 
 MAX_MARKERS = 100  # more points than this are drawn in braille, which is finer
 MAX_LARGE_SPECKS = 300
-_MOST_CATEGORIES = 10  # more colours than this are a ramp
 _MARKER_SPACING = 9  # columns between the markers that name a line when there is no colour
 
 
@@ -24,6 +23,7 @@ class MarkPainter:
         self.plot, self.x, self.y, self.palette = plot, x, y, palette
         self.canvas = Canvas(x.cells, y.cells, palette)
         self._lines = [mark for mark in plot.marks if mark.kind in ("line", "trail")]
+        self._has_boxes = any(_role(mark) == "box" for mark in plot.marks)
         self._written: set[Cell] = set()
 
     def paint_onto(self, sheet: Sheet, limits: tuple[int, int]) -> None:
@@ -54,7 +54,7 @@ class MarkPainter:
         return interpolated(self._place(points), str(mark.items[0].style.get("interpolate")))
 
     def _rects(self, mark: Mark) -> None:
-        role = mark.items[0].style.get("ariaRoleDescription")
+        role = _role(mark)
         upright = self._is_upright(mark)
         for item in mark.items:
             paint = paint_of(item.style, "fill", "stroke")
@@ -76,8 +76,8 @@ class MarkPainter:
 
     def _rect(self, item: Item, paint: Paint, upright: bool, is_bar: bool) -> None:
         """A cell can show a fraction along one side only, and a bar's length has first claim."""
-        left, right = self.x.span(item.x, item.x2)
-        top, bottom = self.y.span(item.y, item.y2)
+        left, right = self.x.span(max(item.x, 0), min(item.x2, self.plot.x.length))
+        top, bottom = self.y.span(max(item.y, 0), min(item.y2, self.plot.y.length))
         patterned = self.palette.pattern(paint) != SOLID
         if patterned or (_has_room(self.x) and (upright or not is_bar)):
             left, right = _whole_cells(left, right, self.x, is_bar and upright)
@@ -85,8 +85,9 @@ class MarkPainter:
             top, bottom = _whole_cells(top, bottom, self.y, is_bar and not upright)
         if is_bar and upright and right - left >= 3 and not self.plot.x.bands:
             right -= 1
-        if is_bar and not upright and _rows_touch(self.y) and not patterned:
-            top += 1 / GRAIN
+        if is_bar and not patterned:  # a hairline parts bars that have no cell between them
+            right -= (upright and _bands_touch(self.x)) / GRAIN
+            top += (not upright and _bands_touch(self.y)) / GRAIN
         self.canvas.box(left, top, right, bottom, paint)
 
     def _tick(self, item: Item, paint: Paint) -> None:
@@ -95,7 +96,9 @@ class MarkPainter:
             self._rule(Item(x, item.y, x, item.y2, item.style), paint)
         else:
             y = (item.y + item.y2) / 2
-            self._rule(Item(item.x, y, item.x2, y, item.style), paint)
+            # With no colour behind it, a median would wipe out a box that is one row tall.
+            inset = (item.x2 - item.x) / 3 * (self._has_boxes and not self.palette.coloured)
+            self._rule(Item(item.x + inset, y, item.x2 - inset, y, item.style), paint)
 
     def _rules(self, mark: Mark) -> None:
         for item in mark.items:
@@ -164,10 +167,9 @@ class MarkPainter:
             as_dots = True
         else:
             as_dots = len(painted) > MAX_MARKERS and len(set(markers)) == 1
-        categorical = len({paint.colour for _, paint in painted}) <= _MOST_CATEGORIES
         for (item, paint), marker in zip(painted, markers, strict=True):
             x, y = self.x.at(item.x), self.y.at(item.y)
-            ink = self.palette.ink(paint) if categorical else self.palette.marker_ink(paint)
+            ink = self.palette.ink(paint)
             if as_dots:
                 self.canvas.speck(x, y, ink, large=len(painted) <= MAX_LARGE_SPECKS)
             else:
@@ -241,6 +243,11 @@ def _sign(item: Item, key: str) -> int:
     return (value > 0) - (value < 0) if isinstance(value, int | float) else 0
 
 
+def _role(mark: Mark) -> str | None:
+    """Bars, ticks, boxes and the cells of a heat map are all rectangles to Vega."""
+    return mark.items[0].style.get("ariaRoleDescription")
+
+
 def _is_dashed(item: Item) -> bool:
     dashes = item.style.get("strokeDash")
     return isinstance(dashes, list) and any(dashes[1::2])
@@ -254,7 +261,7 @@ def _has_room(ruler: Ruler) -> bool:
     return not (isinstance(ruler, BandRuler) and ruler.crowded)
 
 
-def _rows_touch(ruler: Ruler) -> bool:
+def _bands_touch(ruler: Ruler) -> bool:
     return isinstance(ruler, BandRuler) and ruler.gapless and not ruler.crowded and ruler.cells > 1
 
 

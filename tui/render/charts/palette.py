@@ -17,7 +17,7 @@ _PATTERNS = "█▒░▓#=+%x/o*@~:abcdefghijklmnpqrstuvwyz"
 _LEVELS = "·░▒▓█"
 _WASH = "░"
 _MARKERS = "●○▲□◆+×▽*◇■△abcdefghijklmnpqrstuvwyz"
-_SIZES, _SIZE_STEPS = "·•●◉", (0.12, 0.35, 0.7)
+_SIZES, _SIZE_STEPS = "·•●", (0.12, 0.45)
 _SHAPES = {
     "square": "■",
     "cross": "+",
@@ -44,8 +44,8 @@ class Palette:
         self.coloured = background is not None
         self.background = _parse(background or "black") or BLACK
         self.largest_symbol = 0.0  # set where symbols differ in size
+        self.has_ramp = False
         self._dark = _luminance(self.background) < 0.18
-        self._thin_contrast = 5.5 if self._dark else 2.8
         self._series: dict[Rgb, int] = {}
         self._filled: set[Rgb] = set()
 
@@ -87,13 +87,10 @@ class Palette:
             return _SIZES[bisect(_SIZE_STEPS, size / self.largest_symbol)]
         return _MARKERS[0]
 
-    def marker_ink(self, paint: Paint) -> Ink:
-        """Little is changed, since a point's colour may be a level on a ramp."""
-        return self._ink(paint.colour, min(1, 0.3 + paint.opacity))
-
     def ink(self, paint: Paint) -> Ink:
         """For thin things, which need more contrast and opacity than a fill does."""
-        colour = _with_contrast(self._visible(paint.colour), self.background, self._thin_contrast)
+        least = 1 if self.has_ramp else 5.5 if self._dark else 2.8  # levels must stay apart
+        colour = _with_contrast(self._visible(paint.colour), self.background, least)
         return self._ink(colour, min(1, 0.45 + 0.75 * paint.opacity))
 
     def fill_ink(self, paint: Paint) -> Ink:
@@ -167,7 +164,7 @@ def _luminance(colour: Rgb) -> float:
     return 0.2126 * red + 0.7152 * green + 0.0722 * blue
 
 
-def contrast(one: Rgb, other: Rgb) -> float:
+def _contrast(one: Rgb, other: Rgb) -> float:
     darker, lighter = sorted((_luminance(one), _luminance(other)))
     return (lighter + 0.05) / (darker + 0.05)
 
@@ -176,4 +173,4 @@ def contrast(one: Rgb, other: Rgb) -> float:
 def _with_contrast(colour: Rgb, paper: Rgb, least: float) -> Rgb:
     away = WHITE if _luminance(paper) < 0.18 else BLACK
     shades = (_mix(colour, away, step / 25) for step in range(25))
-    return next((shade for shade in shades if contrast(shade, paper) >= least), away)
+    return next((shade for shade in shades if _contrast(shade, paper) >= least), away)

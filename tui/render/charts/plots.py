@@ -3,6 +3,7 @@
 import math
 from typing import NamedTuple
 
+from msgspec.structs import replace
 from rich.cells import cell_len
 
 from tui.render.charts import labels, rulers
@@ -60,7 +61,8 @@ def draw_plot(plot: Plot, columns: int, rows: int, margin: Margins, palette: Pal
         x, y = rulers.in_proportion(plot, columns, rows)
     else:
         x = rulers.across(plot, columns, labels.widest(plot.x.ticks))
-        y = rulers.down(plot, rows, _rows_apart(plot.y.ticks, (rows - 1) / plot.y.length, 1.6))
+        plot = plot if plot.y.bands else _with_ticks_apart(plot, rows)
+        y = rulers.down(plot, rows)
     limits = -margin.left, columns + margin.right
     inner = Sheet()
     ticks_down = _draw_side_labels(inner, plot, x, y, margin)
@@ -102,8 +104,16 @@ def _in_cells(ticks: list[Tick], ruler: Ruler) -> list[Tick]:
     return [Tick(ruler.at(first + round((at - first) / step) * step), text) for at, text in ticks]
 
 
-def _rows_apart(ticks: list[Tick], factor: float, least: float) -> list[Tick]:
-    return labels.thinned(ticks, lambda upper, lower: (lower.at - upper.at) * factor >= least)
+def _rows_apart(ticks: list[Tick], rows_per_unit: float, least: float) -> list[Tick]:
+    return labels.thinned(
+        ticks, lambda upper, lower: (lower.at - upper.at) * rows_per_unit >= least
+    )
+
+
+def _with_ticks_apart(plot: Plot, rows: int) -> Plot:
+    density = (rows - 1) / plot.y.length
+    axes = [Axis(_rows_apart(axis.ticks, density, 1.6), axis.title) for axis in plot.y.axes]
+    return replace(plot, y=replace(plot.y, axes=axes))
 
 
 def _row(at: float, y: Ruler) -> int:
@@ -115,7 +125,7 @@ def _draw_side_labels(sheet: Sheet, plot: Plot, x: Ruler, y: Ruler, margin: Marg
     """Returns the rows of the first axis's ticks."""
     rows: list[int] = []
     for side, (axis, room) in enumerate(zip(plot.y.axes, margin, strict=False)):
-        ticks = _rows_apart(_in_cells(axis.ticks, y), 1, 0.999 if plot.y.bands else 1.5)
+        ticks = _rows_apart(_in_cells(axis.ticks, y), 1, 0.999)
         rows = rows if side else [_row(tick.at, y) for tick in ticks]
         for at, label in labels.abbreviated(ticks, room - 1) if room > 1 else ():
             column = x.cells + 1 if side else -1 - cell_len(label)

@@ -76,13 +76,13 @@ def across(plot: Plot, columns: int, label_width: int) -> Ruler:
     return BandRuler(step * bands.count, step, offset, bands=bands, thickness=thickness)
 
 
-def down(plot: Plot, rows: int, ticks: list[Tick]) -> Ruler:
+def down(plot: Plot, rows: int) -> Ruler:
     bands = plot.y.bands
     if not plot.y.scaled and plot.y.length <= 40:  # a lone strip or bar
         bands = Bands(1, plot.y.length / 2, plot.y.length, plot.y.length, 1)
         rows = min(rows, 2)
     if not bands:
-        return _continuous(plot.y.length, rows, ticks, plot.grounded, exact=True)
+        return _continuous(plot.y.length, rows, plot.y.ticks, plot.grounded, exact=True)
     if bands.count * bands.parts > MAX_BAND_ROWS:
         return _shared(bands, max(rows, MAX_BAND_ROWS // 4))
     room = (rows + 1) // bands.count

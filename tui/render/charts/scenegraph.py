@@ -18,7 +18,7 @@ _SERIES = ("line", "trail", "area")
 
 def read_view(group: JsonObject, headers: tuple[JsonObject, ...] = ()) -> Plot | Group:
     """`headers` are the groups in which a facet keeps this view's name and shared axes."""
-    probes = [mark for mark in group.get("items", ()) if mark.get("name") == PROBE]
+    probes = _probes(group)
     view = _plot(group, probes[0]["items"][0]["description"], headers) if probes else _group(group)
     view.title = " · ".join(filter(None, (_title(holder) for holder in (*headers, group))))
     view.subtitle = _title(group, "title-subtitle")
@@ -26,8 +26,15 @@ def read_view(group: JsonObject, headers: tuple[JsonObject, ...] = ()) -> Plot |
     return view
 
 
+def _probes(group: JsonObject) -> list[JsonObject]:
+    return [mark for mark in group.get("items", ()) if mark.get("name") == PROBE]
+
+
 def _group(group: JsonObject) -> Group:
     cells = _children(group, "scope")
+    probe = next(filter(None, map(_probes, cells)), [])
+    # A facet with no rows has no marks at all, but must keep its place.
+    cells = [{**cell, "items": items} for cell in cells if (items := cell.get("items") or probe)]
     faceted = any(mark.get("name", "").endswith("cell") for mark in group.get("items", ()))
     rows: list[list[JsonObject]] = []
     for cell in cells:  # Vega fills its grid row by row

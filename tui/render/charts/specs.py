@@ -11,7 +11,7 @@ from models.tables import Column, Table
 from models.values import Json, JsonObject
 
 _COMPOSITIONS = ("layer", "spec", "concat", "hconcat", "vconcat")
-_PATH_SIGN = re.compile(r"[.\[\]]")
+_PATH_SIGN = re.compile(r"""[.\[\]'"]""")
 _DELIMITERS = {"csv": ",", "tsv": "\t"}
 
 

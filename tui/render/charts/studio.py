@@ -33,6 +33,7 @@ class ChartStudio:
         self._queue = ThreadPoolExecutor(1, "chart-studio")
         self._child: subprocess.Popen[bytes] | None = None
         self._closed = False
+        self._fatal: list[tuple[object, str]] = []  # inputs that cost a child, and how
 
     def warm(self) -> None:
         """Start the child now, so that the first chart does not wait for it."""
@@ -74,6 +75,10 @@ class ChartStudio:
         self._queue.shutdown(wait=False)
 
     def _exchange(self, job: str, arguments: tuple[object, ...]) -> Any:
+        subject = arguments[0] if arguments else object()
+        for fatal, reason in self._fatal:  # or each resize would hold up the other charts again
+            if fatal is subject:
+                raise CallboardError(reason)
         try:
             request = pickle.dumps((job, arguments))
         except RecursionError:
@@ -87,9 +92,11 @@ class ChartStudio:
             problem, result = pickle.load(child.stdout)
         except (OSError, EOFError, pickle.UnpicklingError):
             self._bury()
+            reason = "the renderer ran out of memory or was stopped."
             if time.monotonic() - started >= self._time_limit:
-                raise CallboardError(f"it took over {self._time_limit:g} seconds.") from None
-            raise CallboardError("the renderer ran out of memory or was stopped.") from None
+                reason = f"it took over {self._time_limit:g} seconds."
+            self._fatal.append((subject, reason))
+            raise CallboardError(reason) from None
         if problem:
             raise CallboardError(shorten(one_line(problem), REASON_WIDTH))
         return result

@@ -22,7 +22,7 @@ _JITTER_PARTS = 3
 def tune(vega: JsonObject, palette: Palette, width: int, rows: int) -> None:
     plots = list(_plots(vega))
     side_by_side = "layout" in vega and vega["layout"].get("columns") != 1
-    tick_counts = {"x": 3 if side_by_side else max(2, width // 13), "y": min(8, max(3, rows // 3))}
+    tick_counts = {"x": 3 if side_by_side else max(2, width // 13), "y": min(6, max(3, rows // 3))}
     scales = {scale["name"]: scale for group in groups(vega) for scale in group.get("scales", ())}
     vega["autosize"] = "pad"
     for scale in scales.values():
@@ -49,7 +49,7 @@ def _plots(group: JsonObject) -> Iterator[JsonObject]:
 
 
 def _tune_axis(axis: JsonObject, scale: JsonObject, tick_counts: dict[str, int]) -> None:
-    axis.update(labelOverlap=False, labelBound=False)
+    axis.update(labelOverlap=False, labelBound=False, labelLimit=0, labelFontSize=0)
     count = tick_counts["x" if axis["orient"] in ("top", "bottom") else "y"]
     asked = axis.get("tickCount")
     if isinstance(asked, dict) and "signal" in asked and scale["type"] not in _DISCRETE:

@@ -4,11 +4,11 @@ import ctypes
 import faulthandler
 import os
 import pickle
-import re
 import signal
 import sys
 from collections.abc import Callable
 
+from models.errors import CallboardError
 from tui.render.charts import bitmaps, compiler, figure
 
 _PR_SET_PDEATHSIG = 1
@@ -36,8 +36,10 @@ def serve(time_limit: float, memory_limit: int) -> None:
             reply = "", JOBS[job](*arguments)
         except MemoryError:
             return
-        except Exception as error:
-            reply = _reason(error), None
+        except CallboardError as error:
+            reply = str(error), None
+        except Exception as error:  # the input is hostile, and libraries raise what they like
+            reply = f"{error} ({type(error).__name__})", None
         faulthandler.cancel_dump_traceback_later()
         replies.write(pickle.dumps(reply))
         replies.flush()
@@ -53,12 +55,6 @@ def _confine(memory_limit: int) -> None:
         _, hard = resource.getrlimit(resource.RLIMIT_DATA)
         if hard == resource.RLIM_INFINITY or hard > memory_limit:
             resource.setrlimit(resource.RLIMIT_DATA, (memory_limit, memory_limit))
-
-
-def _reason(error: Exception) -> str:
-    """vl-convert's errors are a heading, a message and a JavaScript stack."""
-    message = re.sub(r"\A.* failed:\n(\w*Error: )?", "", str(error))
-    return message.strip().partition("\n")[0] or type(error).__name__
 
 
 if __name__ == "__main__":
