@@ -33,6 +33,7 @@ class Conversation:
         self.last_sent: tuple[Input, ...] = ()
         self._unconfirmed: list[ToolExchange] = []  # answered, with no response yet
         self._open_reply: Reply | None = None
+        self._open_speech: Speech | None = None
 
     @property
     def turn(self) -> Turn:
@@ -129,7 +130,7 @@ class Conversation:
         self._drop_calls()  # a new session on the server knows no old call
 
     def _send(self, inputs: tuple[Input, ...], at: float, position: int) -> None:
-        self.last_sent = inputs
+        self.last_sent, self._open_speech = inputs, None
         self._unconfirmed = [
             exchange
             for item in inputs
@@ -159,7 +160,7 @@ class Conversation:
         self.turns.append(
             Turn(number, position, position, at, utterance=utterance, running_since=at)
         )
-        self._open_reply = None
+        self._open_reply = self._open_speech = None
 
     def _finish(self, state: TurnState, at: float) -> None:
         turn = self.turn
@@ -204,9 +205,9 @@ class Conversation:
         ]
 
     def _add_audio(self, audio: ev.Audio, position: int) -> None:
-        speech = self.latest(Speech)
+        speech = self._open_speech
         if not speech or speech.format != audio.format or speech.cut_at is not None:
-            speech = self._place(Speech(audio.format, position, position))
+            speech = self._open_speech = self._place(Speech(audio.format, position, position))
         _changed(speech).last = position
         speech.seconds += len(audio.data) / audio.format.bytes_per_second
 

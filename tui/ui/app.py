@@ -21,7 +21,10 @@ from tui.ui.themes import DARK, LIGHT
 class Callboard(App[None]):
     TITLE = "Callboard"
     CSS = """
-    * { scrollbar-size-vertical: 1; }
+    Widget {
+        scrollbar-size-vertical: 1; scrollbar-color: $foreground 25%;
+        scrollbar-background: $background; scrollbar-background-hover: $background;
+    }
     ToastRack { margin-bottom: 3; }
     Toast { padding: 0 1; }
     """

@@ -36,6 +36,12 @@ class Desk(Widget):
     Desk { height: 1fr; }
     Desk.wide { layout: horizontal; }
     Desk > Transcript { width: 1fr; }
+    Desk.wide > Side {
+        width: 42%; max-width: 76; height: 1fr; padding: 0 1;
+        border-top: none; border-left: solid $panel;
+    }
+    Desk.wide > Side > #tabs { margin-bottom: 1; }
+    Desk.filled > Side { width: 1fr; max-width: 100%; height: 1fr; padding: 0 2; border: none; }
     Desk.filled > Transcript { display: none; }
     """
 

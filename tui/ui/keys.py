@@ -5,10 +5,11 @@ from typing import Any
 
 from textual.app import App
 from textual.binding import Binding
+from textual.keys import key_to_character
 
 from tui.render.lines import MUTED, PLAIN, Ink, Line, one_line
 
-_NAMES = {"escape": "esc", "pageup": "pgup", "pagedown": "pgdn"}
+_NAMES = {"escape": "esc", "pageup": "pgup", "pagedown": "pgdn", "slash": "/"}
 
 
 def _command(keys: str, name: str, description: str) -> Binding:
@@ -45,11 +46,12 @@ SCREEN_KEYS = [
     _action("pagedown", "page(1)", "Scroll the chat down", "page_down", priority=True),
     _command("ctrl+end", "latest", "Jump to the latest message"),
     _action("ctrl+c", "copy_or_quit", "Copy the selection, or else quit", "interrupt", True),
+    _action(
+        "alt+1", "choose(1)", "Send choice 1 to 9; or type its number and tab", "choice_1", True
+    ),
     *(
-        _action(
-            f"alt+{n}", f"choose({n})", f"Send choice {n}" + ", and so on" * (n == 1), f"choice_{n}"
-        )
-        for n in range(1, 10)
+        _action(f"alt+{n}", f"choose({n})", f"Choice {n}", f"choice_{n}", True)
+        for n in range(2, 10)
     ),
 ]
 
@@ -62,9 +64,10 @@ def key_of(app: App[Any], id: str) -> str:
 
 
 def key_name(key: str) -> str:
-    from textual.keys import format_key
-
-    return _NAMES.get(key) or (key if key[-1:].isalnum() and "_" not in key else format_key(key))
+    *modifiers, name = key.split("+")
+    character = "" if name == "space" else key_to_character(name) or ""
+    shown = character if character.isprintable() and character else _NAMES.get(name, name)
+    return "+".join([*modifiers, shown])
 
 
 def hint(key: str, label: str) -> Line:

@@ -51,10 +51,13 @@ class SessionPicker(Dialog[tuple[str, bool]]):
             yield Static(id="keys")
 
     def on_mount(self) -> None:
-        shown = [(key, a.binding) for key, a in self.active_bindings.items() if a.node is self]
-        keys = (f"{key_name(key)} {b.description.lower()}" for key, b in shown if b.show)
+        keys = (f"{key_name(key)} {binding.description}" for key, binding in self._own_keys())
         self.query_one("#keys", Static).update(Content("   ".join(keys)))
         self.on_input_changed()
+
+    def _own_keys(self) -> list[tuple[str, Binding]]:
+        active = self.active_bindings.items()
+        return [(key, one.binding) for key, one in active if one.node is self and one.binding.id]
 
     @work(exclusive=True, group="search")
     async def on_input_changed(self) -> None:

@@ -64,6 +64,9 @@ class Prompt(TextArea):
         if height != self.size.height:
             self.styles.height = height
 
+    def check_consume_key(self, key: str, character: str | None = None) -> bool:
+        return not key.startswith("alt+") and super().check_consume_key(key, character)
+
     async def on_key(self, event: events.Key) -> None:
         """Run these bindings in their turn. Textual's own dispatch races with fast typing."""
         active = self.screen.active_bindings.get(event.key) if not event.is_printable else None

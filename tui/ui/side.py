@@ -18,12 +18,6 @@ class Side(Widget):
     DEFAULT_CSS = """
     Side { display: none; height: 55%; border-top: solid $panel; padding: 0 2; }
     Side > #tabs { padding: 0; }
-    .wide > Side {
-        width: 42%; max-width: 76; height: 1fr; padding: 0 1;
-        border-top: none; border-left: solid $panel;
-    }
-    .wide > Side > #tabs { margin-bottom: 1; }
-    .filled > Side { width: 1fr; max-width: 100%; height: 1fr; padding: 0 2; border: none; }
     """
 
     def __init__(self, session: Session, presenting: bool) -> None:
