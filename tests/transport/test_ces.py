@@ -147,7 +147,6 @@ async def test_a_reconstructed_session_is_given_its_history_until_an_exchange_su
     ]
     sent = [turn.json["config"].get("historicalContexts") for turn in server.turns]
     assert sent == [None] * 4 + [history, history, None]
-    assert server.turns[-2].json["inputs"] == [{"variables": {"seen": 1}}, {"text": "b"}]
     assert "/sessions/second:" in server.turns[-1].path
 
 

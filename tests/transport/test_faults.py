@@ -90,13 +90,19 @@ async def test_a_frame_is_shown_before_the_next_arrives(server, chat):
 
 @pytest.mark.parametrize(
     ("limit", "value", "chunk"),
-    [("MAX_RESPONSE_FRAMES", 50, b",{}"), ("MAX_RESPONSE_BYTES", 1 << 20, b" " * 9999)],
-    ids=["frames", "bytes"],
+    [
+        ("MAX_RESPONSE_FRAMES", 50, b",{}"),
+        ("MAX_RESPONSE_BYTES", 1 << 20, b" " * 9999),
+        ("MAX_VALUES", 9999, b",[" + b"0," * 999 + b"0]"),
+    ],
+    ids=["frames", "bytes", "values"],
 )
 async def test_a_stream_with_no_end_is_refused(server, chat, monkeypatch, limit, value, chunk):
     monkeypatch.setattr(client, limit, value)
     server.reply(itertools.chain([BEGUN], itertools.repeat(chunk)))
-    assert "did not end" in (await chat().send("Hi")).cause
+    cause = (await chat().send("Hi")).cause
+    assert cause.startswith("The response did not end")
+    assert ("1 MB" if limit.endswith("BYTES") else f"{value:,}") in cause
 
 
 async def test_an_error_page_with_no_end_is_not_read_to_its_end(server, chat):

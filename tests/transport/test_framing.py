@@ -91,6 +91,12 @@ def test_a_frame_past_the_size_limit_is_refused_before_it_ends(monkeypatch):
     assert read(b"[" + b'{"a":1},' * 100 + b"{}]", 7)[1] == "whole"
 
 
+def test_a_frame_of_too_many_values_is_refused(monkeypatch):
+    monkeypatch.setattr(framing, "MAX_VALUES", 100)
+    assert read(b'{"a":[' + b"{}," * 50, 7) == ([], "malformed")
+    assert read(b"[" + b'{"a":1},' * 100 + b"{}]", 7)[1] == "whole"
+
+
 def test_a_frame_is_decoded_once_however_many_chunks_it_takes(monkeypatch):
     decoded, decode = [], framing._decode
     monkeypatch.setattr(framing, "_decode", lambda *given: decoded.append(1) or decode(*given))

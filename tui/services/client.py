@@ -18,7 +18,7 @@ from tui.services import failures
 from tui.services.background import in_background
 from tui.services.credentials import Credentials
 from tui.services.endpoints import find_endpoint
-from tui.services.framing import FrameReader, malformed
+from tui.services.framing import MAX_VALUES, FrameReader, malformed
 from tui.services.redaction import Redactor
 
 if TYPE_CHECKING:
@@ -162,7 +162,7 @@ class Client:
                     # Reading to the end frees the connection, or completes a page's words.
                     opening += await _last_words(chunks)
                     break
-                _check_limits(size, reader.count, deadline)
+                _check_limits(size, reader, deadline)
         logger.info("Received %d messages in %d bytes", reader.count, size)
         _check_ending(reader, opening)
 
@@ -202,10 +202,12 @@ async def _last_words(chunks: AsyncGenerator[bytes, None]) -> bytes:
     return bytes(body)
 
 
-def _check_limits(size: int, frames: int, deadline: float) -> None:
+def _check_limits(size: int, reader: FrameReader, deadline: float) -> None:
     if size > MAX_RESPONSE_BYTES:
         limit = f"{MAX_RESPONSE_BYTES >> 20} MB"
-    elif frames > MAX_RESPONSE_FRAMES:
+    elif reader.values > MAX_VALUES:
+        limit = f"{MAX_VALUES:,} values"
+    elif reader.count > MAX_RESPONSE_FRAMES:
         limit = f"{MAX_RESPONSE_FRAMES:,} messages"
     elif time.monotonic() > deadline:
         limit = "time"

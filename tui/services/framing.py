@@ -11,6 +11,7 @@ from models.values import Json
 
 MAX_FRAME_SIZE = 64 << 20  # in characters; the services cut a result at 3 MB
 MAX_NESTING = 128
+MAX_VALUES = 5_000_000  # an empty object is 3 bytes on the wire, and 70 in memory
 _MAX_BARE_VALUE = 5000  # longer than any number that Python reads
 _SLICE = 1 << 16
 
@@ -34,6 +35,7 @@ class _Brackets:
 
     def __init__(self) -> None:
         self.saw_quote = False
+        self.values = 0  # roughly: commas and brackets
         self._depth = 0
         self._in_string = 0
         self._escaping = False
@@ -54,6 +56,7 @@ class _Brackets:
         self._in_string ^= (len(stretches) - 1) % 2
         depths = list(accumulate(memoryview(steps).cast("b"), initial=self._depth))
         self._depth = depths[-1]
+        self.values += len(steps) + chunk.count(b",")
         return depths[1:]
 
 
@@ -68,6 +71,7 @@ class FrameReader:
         self._brackets = _Brackets()
         self._unfinished: list[str] = []
         self._unfinished_size = 0
+        self._earlier_values = 0  # before the unfinished frame
         self._awaits: Literal["body", "first", "element", "comma"] = "body"
 
     def feed(self, chunk: bytes) -> list[Json]:
@@ -96,6 +100,11 @@ class FrameReader:
         if self._unfinished or self._awaits != "body" or self._utf8.getstate()[0]:
             return "cut"
         return "whole" if self.count else "empty"
+
+    @property
+    def values(self) -> int:
+        """About how many JSON values there have been."""
+        return self._brackets.values
 
     @property
     def _floor(self) -> int:
@@ -127,7 +136,7 @@ class FrameReader:
             frame, end = _decode(text, position)
             self._check(end - position, [])
             frames.append(frame)
-            position = end
+            position, self._earlier_values = end, self.values
             if self._floor:
                 self._awaits = "comma"
         if content:
@@ -158,6 +167,8 @@ class FrameReader:
         self._unfinished.append(text)
         self._unfinished_size += len(text)
         self._check(self._unfinished_size, depths)
+        if self.values - self._earlier_values > MAX_VALUES:
+            raise _MalformedError(f"has a message above the limit of {MAX_VALUES:,} values")
 
     def _check(self, size: int, depths: list[int]) -> None:
         if size > MAX_FRAME_SIZE:

@@ -10,7 +10,7 @@ from models.tool_info import ToolInfo
 from models.values import Json, JsonObject, to_json
 from tui.config import Profile
 from tui.services import roles
-from tui.services.ces.history import historical_contexts, known_variables
+from tui.services.ces.history import historical_contexts
 from tui.services.ces.requests import session_config, session_inputs
 from tui.services.ces.tools import look_up_tool
 from tui.services.client import Client, Request
@@ -59,10 +59,7 @@ class CesService:
         await self.http.aclose()
 
     def _request(self, frame: Json, log: Sequence[Record]) -> Request:
-        config, inputs = self.config(log), frame["inputs"]
-        # Nothing published says that a history sets variables, so they go as an input too.
-        if variables := known_variables(config.get("historicalContexts", [])):
-            inputs = [{"variables": variables}, *inputs]
+        config = self.config(log)
         method = "streamRunSession" if self._profile.streaming else "runSession"
-        body = {"config": config, "inputs": inputs}
+        body = {"config": config, "inputs": frame["inputs"]}
         return Request(f"{config['session']}:{method}", roles.CES_CLIENT, body)
