@@ -31,7 +31,7 @@ async def choose(screen, label):
 async def test_with_no_schema_invalid_json_is_pointed_at_and_remote_text_stays_text(home, server):
     server.reply(calls("lookup", note="[/b]\x1b[2J"))
     async with asked(home, server) as screen:
-        await screen.sees('"[/b]␛[2J"')
+        await screen.sees('note="[/b]\\u001b[2J"')
         await burst(screen, '{"a": 1 "b": 2}', ["ctrl+s"])
         await screen.sees("line 1, column 9")
         assert len(server.turns) == 1
@@ -43,7 +43,7 @@ async def test_with_no_schema_invalid_json_is_pointed_at_and_remote_text_stays_t
         server.reply(says("Thanks"))
         await screen.press("ctrl+s")
         assert await answered(server, 2) == [{"a": 1, "b": 2}]
-        await screen.sees("→ a: 1")
+        await screen.sees("▏ a: 1")
 
 
 async def test_a_late_schema_leaves_typed_text_alone(home, server):

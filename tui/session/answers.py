@@ -10,20 +10,27 @@ from models.errors import CallboardError, InputError, UnansweredError
 from models.inputs import Answer, ToolCall
 from models.values import Json, to_json
 from tui.config import Tool
-from tui.session.answer_json import answer_text, parse_answer
+from tui.session.answer_json import parse_answer
 from tui.session.session import Session
 from tui.session.tool_command import run_command
 
-__all__ = ["AUTOMATIC_ROUNDS", "ENDLESS", "Answerer", "answer_calls", "named_text", "parse_answer"]
+__all__ = [
+    "AUTOMATIC_ROUNDS",
+    "ENDLESS",
+    "Answerer",
+    "answer_calls",
+    "named_answer",
+    "parse_answer",
+]
 
 AUTOMATIC_ROUNDS = 25
 ENDLESS = f"Stopped at the limit of {AUTOMATIC_ROUNDS} rounds of automatic answers in one turn."
 COMMANDS_AT_ONCE = 8
 
 
-def named_text(tool: Tool, name: str) -> str:
+def named_answer(tool: Tool, name: str, call: ToolCall) -> Answer:
     """One of a profile's answers. TOML's dates and times become ISO text."""
-    return answer_text(to_builtins(tool.answers[name]))
+    return Answer.result(call, to_builtins(tool.answers[name]))
 
 
 class Answerer:
@@ -44,7 +51,8 @@ class Answerer:
             return None
         tool = self.tools[call.name]
         if isinstance(tool.automatic, str):
-            source, text = f'The answer "{tool.automatic}"', named_text(tool, tool.automatic)
+            source = f'The answer "{tool.automatic}"'
+            text = to_json(named_answer(tool, tool.automatic, call).response)  # TOML allows nan
         else:
             source, text = "The command's output", await self.run(call)
         try:

@@ -84,7 +84,7 @@ class AnswerView(Widget):
         editor, form, draft = self.editor, self.form, self.draft
         failing = bool(draft and draft.failing)
         editor.is_field, editor.is_json = bool(form), not form and not failing
-        editor.soft_wrap = not form
+        editor.soft_wrap = not form or bool(form.row.schema.options)  # or a suggestion is cut off
         self.set_class(failing, "-error")
         editor.load_text(form.row.text if form else draft.written.text if draft else "")
         editor.suggestion, self._field_edited = "", False

@@ -26,17 +26,18 @@ from tui.render.lines import (
     indent,
     line_width,
     one_line,
+    spread,
 )
 from tui.render.wrap import wrap
 from tui.session.saved_answers import Written
-from tui.ui.caption import spread
 from tui.ui.tools.draft import Draft
 from tui.ui.tools.form_lines import row_hint
 
 ARGUMENT_LINES = 300
 DESCRIPTION_LIMIT = 2000
 HISTORY_CALLS = 20
-HISTORY_LINES = 8
+HISTORY_LINES = 12
+_LIST_TRIM = 32  # cells of a listed call that its number and its clock take
 
 EMPTY = (
     "When the agent calls a tool that runs on your side, the call waits here and you play "
@@ -64,19 +65,19 @@ def call_list(drafts: Sequence[Draft], current: int, width: int, rows: int) -> l
     return lines
 
 
-def details(draft: Draft, width: int, roomy: bool, from_draft: bool) -> list[Line]:
-    """`from_draft` says that the schema is the draft's, while a deployment answers."""
-    about: Line = [("The schema is the draft's. ", ACCENT)] if from_draft and draft.schema else []
+def details(draft: Draft, width: int, roomy: bool, listed: bool, deployed: bool) -> list[Line]:
+    """`listed` says that the call stands in a list, which shows the start of its arguments."""
+    about: Line = [("The schema is the draft's. ", ACCENT)] if deployed and draft.schema else []
     if description := draft.info.description[:DESCRIPTION_LIMIT].strip():
         about.append((clean(description), MUTED))
     lines = wrap(about, width) if about else []
-    args = draft.call.args
-    if not roomy and len(short := _arguments(draft.call, width)) < width - 2:
+    args, short = draft.call.args, _arguments(draft.call, width)
+    if not args or (listed and not roomy and len(_name(draft.call) + short) < width - _LIST_TRIM):
+        return lines
+    if not roomy and len(short) < width - 2:
         arguments = [crop([(f"  {short}", PLAIN)], width)]
     else:
         arguments = indent(json_lines(args, width - 2, ARGUMENT_LINES))
-    if not args:
-        return lines
     fits_first = len(lines) <= (3 if roomy else 1)  # a long description must not hide them
     return [*lines, *arguments] if fits_first else [*arguments, *lines]
 
@@ -122,8 +123,7 @@ def history(
         lines += indent(json_lines(call.args, width - 2, HISTORY_LINES)) if call.args else []
         if answer:
             reply = json_lines(answer.response, width - 2, HISTORY_LINES)
-            lines += indent(reply[:1], "→ ", ERROR if answer.failed else SUCCESS)
-            lines += indent(reply[1:])
+            lines += indent(reply, "▏ ", ERROR if answer.failed else SUCCESS)
         elif kept := unsent.get(id(exchange)):
             words = [("Kept for this tool's next call:\n", MUTED), (clean(kept.text[:2000]), PLAIN)]
             lines += indent(wrap(words, width - 2)[:HISTORY_LINES])
@@ -138,8 +138,8 @@ def _outcome(exchange: ToolExchange) -> Span:
 
 
 def _state(draft: Draft) -> Span:
-    if draft.state == "ready":
-        return ("error ready", ERROR) if draft.failing else ("ready", SUCCESS)
+    if draft.state == "ready" and draft.settled:
+        return ("error ready", ERROR) if draft.settled.failed else ("ready", SUCCESS)
     if draft.state == "sent":
         return "sending", MUTED
     waited, limit = time.time() - draft.exchange.asked_at, draft.info.timeout

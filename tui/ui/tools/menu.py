@@ -14,7 +14,7 @@ from models.errors import InputError
 from tui.files import read_text
 from tui.render.lines import clean, shorten
 from tui.session.answer_json import ANSWER_LIMIT
-from tui.session.answers import named_text
+from tui.session.answers import named_answer
 from tui.session.saved_answers import Saved, Written
 from tui.ui import desktop
 from tui.ui.dialogs import ask_text, confirm, pick, tell
@@ -51,7 +51,8 @@ class Menu:
             await self._use(Written(clean(text).rstrip(), draft.failing))
 
     def _items(self, saved: Saved) -> list[Item]:
-        answers = [(name, Written(named_text(self.tool, name))) for name in self.tool.answers]
+        tool, call = self.tool, self.draft.call
+        answers = [(name, Written.of(named_answer(tool, name, call))) for name in tool.answers]
         answers += saved.named.items()
         unnamed = (("Typed, never sent", saved.unsent), ("Last given", saved.last))
         answers += [(label, written) for label, written in unnamed if written]

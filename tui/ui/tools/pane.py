@@ -32,8 +32,6 @@ class ToolsPane(Pane):
     DEFAULT_CSS = """
     ToolsPane { background: $background; }
     ToolsPane LinesView { scrollbar-size-vertical: 1; }
-    ToolsPane #details { height: auto; max-height: 2; }
-    ToolsPane.-roomy #details { max-height: 30%; }
     ToolsPane.-roomy AnswerView { margin: 1 0; }
     """
     BINDINGS = [
@@ -56,7 +54,7 @@ class ToolsPane(Pane):
         self.draft: Draft | None = None
         self.view = AnswerView(self._changed)
         self._calls = Caption(self._call_lines, self)
-        self._details = LinesView(self._detail_lines, "details")
+        self._details = LinesView(self._detail_lines)
         self._details.can_focus = False
         self._hint = Caption(self._hint_lines, self)
         self._buttons = Caption(self._button_lines, self)
@@ -141,6 +139,8 @@ class ToolsPane(Pane):
             self.set_class(self._roomy, "-roomy")
             for part in (self._calls, self._details, self._hint, self._buttons):
                 part.redraw()
+            most = self.size.height // 3 if self._roomy else 2
+            self._details.styles.height = min(len(self._detail_lines(self.size.width)), most)
             self.refresh_bindings()
 
     def _keep_time(self, running: bool) -> None:
@@ -177,7 +177,8 @@ class ToolsPane(Pane):
         if not self.draft:
             return []
         deployed = self.session.conversation.start.variant not in ("", "draft")
-        return call_lines.details(self.draft, width, self._roomy, deployed)
+        listed = len(self.pending.drafts) > 1
+        return call_lines.details(self.draft, width, self._roomy, listed, deployed)
 
     def _hint_lines(self, width: int) -> list[Line]:
         if not (draft := self.draft):
