@@ -31,8 +31,10 @@ def _case(run: Run) -> ElementTree.Element:
     names = {"name": one_line(run.plan.title), "classname": path, "file": path}
     case = ElementTree.Element("testcase", names, time=f"{run.seconds:.3f}")
     if fault := run.fault:
-        message = one_line(f"Turn {run.turns_taken}: expected {fault.mismatches[0].expected}")
+        first = fault.mismatches[0]
         tag = "error" if fault.kind == "error" else "failure"
+        cause = first.actual if fault.kind == "error" else f"expected {first.expected}"
+        message = one_line(f"Turn {run.turns_taken}: {cause}")
         ElementTree.SubElement(case, tag, message=message).text = run.details
     if run.replay:
         ElementTree.SubElement(case, "system-out").text = run.replay

@@ -26,7 +26,7 @@ class Conduct:
     """What the agent did."""
 
     def __init__(self, entries: Sequence[Entry]) -> None:
-        self.text = "\n\n".join(entry.text for entry in entries if isinstance(entry, Reply))
+        self.text = "\n\n".join(text for entry in entries for text in _texts(entry) if text)
         self.exchanges = [entry for entry in entries if isinstance(entry, ToolExchange)]
         self.calls = [
             entry.call if isinstance(entry, ToolExchange) else ToolCall(entry.name, entry.args)
@@ -42,9 +42,14 @@ class Conduct:
     def unanswered(self) -> list[ToolCall]:
         return [exchange.call for exchange in self.exchanges if exchange.state != "answered"]
 
-    @property
-    def words(self) -> str:
-        return self.text or "no text"
+
+def _texts(entry: Entry) -> Iterator[str]:
+    if isinstance(entry, Reply):
+        yield entry.text
+    elif isinstance(entry, ev.Cards):
+        for card in entry.cards:
+            facts = (f"{name}: {value}" for name, value in card.facts)
+            yield "\n".join(filter(None, (card.title, card.subtitle, card.text, *facts)))
 
 
 def mismatches(expect: Expect, conduct: Conduct) -> Iterator[Mismatch]:
@@ -98,7 +103,8 @@ def _of_text(expect: Expect, conduct: Conduct) -> Iterator[Mismatch]:
         unmet.append(f"contains any of {', '.join(map(to_json, choices))}")
     unmet += [f"matches /{p}/" for p in expect.matches.items if not re.search(p, conduct.text)]
     if unmet:
-        yield Mismatch("\n".join(f"text that {each}" for each in unmet), conduct.words)
+        expected = "\n".join(f"text that {each}" for each in unmet)
+        yield Mismatch(expected, conduct.text or "no text")
 
 
 def _covers(wanted: Json, actual: Json) -> bool:

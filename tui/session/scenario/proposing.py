@@ -7,8 +7,10 @@ from itertools import islice
 
 from models import events as ev
 from models.entries import Turn
+from models.inputs import ToolCall
 from models.values import Json, JsonObject, to_json
 from tui.session.scenario.judging import Conduct, fold, holds
+from tui.session.scenario.toml_text import as_data
 
 MOST_FACTS = 3
 MOST_FIGURES = 2  # of a reply with more, none is likely to be the point
@@ -43,7 +45,7 @@ def expectations(turn: Turn, conduct: Conduct, asked: str) -> JsonObject:
         first_row,
         *(entry.response for entry in turn.entries if isinstance(entry, ev.ServerTool)),
     ]
-    calls = [{"tool": call.name, "args": steady(call.args)} for call in conduct.calls if call.name]
+    calls = [_of_call(call) for call in conduct.calls if call.name]
     proposed = _of_text(fold(conduct.text), fold(asked), data) | {
         "calls": list({to_json(call): call for call in calls}.values()),
         "unanswered": bool(conduct.unanswered),
@@ -55,7 +57,7 @@ def expectations(turn: Turn, conduct: Conduct, asked: str) -> JsonObject:
             proposed["columns"] = columns
         proposed["row_count"] = len(table.rows)
         if cells := dict(islice(steady(first_row).items(), MOST_CELLS)):
-            proposed["rows"] = [cells]
+            proposed["rows"] = [as_data(cells)]
     if ended := conduct.ended:
         proposed["ends"] = ended.reason if re.fullmatch(r"[\w.-]+", ended.reason) else True
     return proposed
@@ -69,6 +71,11 @@ def steady(fields: JsonObject) -> JsonObject:
         if len(to_json(value)) <= LONGEST_VALUE
         and all(len(text.split()) <= LONGEST_PHRASE for text in _scalars(value))
     }
+
+
+def _of_call(call: ToolCall) -> JsonObject:
+    args = steady(call.args)
+    return {"tool": call.name, "args": as_data(args)} if args else {"tool": call.name}
 
 
 def _is_name(text: str) -> bool:

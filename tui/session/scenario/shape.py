@@ -9,7 +9,7 @@ from models.errors import InputError
 from models.inputs import Answer, ToolCall
 from models.values import Json, to_json
 from tui.config import Section
-from tui.session.answer_json import parse_answer
+from tui.session.answer_json import DEPTH_LIMIT, parse_answer
 
 VERSION = 1
 
@@ -21,9 +21,11 @@ class Data:
     """A TOML value or, since TOML has no null and no large integer, JSON in a string."""
 
     def __init__(self, written: Json) -> None:
-        text = written if isinstance(written, str) else to_json(to_builtins(written))
         try:
+            text = written if isinstance(written, str) else to_json(to_builtins(written))
             self.value = parse_answer(text)
+        except RecursionError as error:
+            raise ValueError(f"nested deeper than the limit of {DEPTH_LIMIT}") from error
         except InputError as error:
             raise ValueError(f"expected a table, or JSON in a string. {error}") from error
 

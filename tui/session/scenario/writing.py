@@ -6,16 +6,15 @@ import mimetypes
 from collections import Counter
 from collections.abc import Iterator
 
-from models.entries import Turn, Utterance
+from models.entries import ToolExchange, Turn, Utterance
 from models.errors import InputError
 from models.inputs import Attach, Dial, Say, SetVariables, Trigger
 from models.values import JsonObject
-from tui.session.continuing import answers_in
 from tui.session.log import Log
 from tui.session.scenario.judging import Conduct
 from tui.session.scenario.proposing import expectations, steady
 from tui.session.scenario.shape import VERSION
-from tui.session.scenario.toml_text import as_data, assignment, data_assignment, inline
+from tui.session.scenario.toml_text import assignment, data_assignment, inline
 
 LARGEST_SCENARIO = 1 << 20  # what can be read back
 MOST_EMBEDDED_BYTES = 512 << 10
@@ -93,17 +92,12 @@ def _turn_lines(turn: Turn, is_last: bool, files: _Files) -> Iterator[str]:
     if variables:
         yield data_assignment("variables", variables)
     yield from files.lines([item for item in utterance.inputs if isinstance(item, Attach)])
-    expected = expectations(turn, Conduct(turn.entries), typed.get("say", ""))
+    conduct = Conduct(turn.entries)
+    expected = expectations(turn, conduct, typed.get("say", ""))
     if is_last:  # an earlier end shows by the turns that it leaves unsent
         expected.setdefault("ends", False)
-    for key, value in expected.items():
-        if key == "calls":
-            value = [
-                c | {"args": as_data(c["args"])} if c["args"] else {"tool": c["tool"]}
-                for c in value
-            ]
-        yield assignment(f"expect.{key}", list(map(as_data, value)) if key == "rows" else value)
-    yield from _answer_lines(turn)
+    yield from (assignment(f"expect.{key}", value) for key, value in expected.items())
+    yield from _answer_lines(conduct.exchanges)
 
 
 def _inputs(utterance: Utterance) -> tuple[dict[str, str], JsonObject]:
@@ -122,16 +116,18 @@ def _inputs(utterance: Utterance) -> tuple[dict[str, str], JsonObject]:
     return {key: text for key, text in typed.items() if text}, variables
 
 
-def _answer_lines(turn: Turn) -> Iterator[str]:
-    answers = answers_in(turn)
-    times_called = Counter(answer.call.name for answer in answers)
-    for answer in answers:
+def _answer_lines(exchanges: list[ToolExchange]) -> Iterator[str]:
+    times_called = Counter(exchange.call.name for exchange in exchanges)
+    for exchange in exchanges:
+        if not exchange.answer:
+            continue
+        call, response = exchange.call, exchange.answer.response
         yield "\n[[turn.answer]]"
-        yield assignment("tool", answer.call.name)
-        if times_called[answer.call.name] > 1 and (args := steady(answer.call.args)):
+        yield assignment("tool", call.name)
+        if times_called[call.name] > 1 and (args := steady(call.args)):
             yield data_assignment("args", args)  # the calls may come in another order
-        error = answer.response.get("error")
-        if len(answer.response) == 1 and isinstance(error, str) and error and error.isprintable():
+        error = response.get("error")
+        if len(response) == 1 and isinstance(error, str) and error and error.isprintable():
             yield assignment("error", error)
         else:
-            yield data_assignment("result", answer.response)
+            yield data_assignment("result", response)
