@@ -51,7 +51,9 @@ async def test_a_turn_is_explained_searched_and_copied(server):
             'tier: "silver"  set',
         ):
             await screen.sees(text)
-        await screen.press("down", "down", "right")
+        await screen.press("down", "v")
+        await screen.sees('    name: "Guardrail"')
+        await screen.press("escape", "down", "right")
         await screen.sees('model: "flash"')
         await screen.click("LLM")
         await screen.loses('model: "flash"')

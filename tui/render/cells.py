@@ -36,6 +36,7 @@ _VALUE_FORMAT = re.compile(
 )
 _FORMAT_LITERAL = re.compile(r'"([^"]*)"|\\(.)|[_*].')
 _LONGEST_FORMAT = 100
+_LONGEST_NUMERAL = 400  # the smallest double, written out, is shorter
 _MOST_DIGITS = 40  # a number with more before its point keeps the form that it came in
 _MOST_DECIMALS = 4
 
@@ -55,7 +56,7 @@ def as_number(value: Json) -> Number | None:
         return value
     if type(value) is float:
         return value if value - value == 0 else None
-    if isinstance(value, str) and _NUMERAL.fullmatch(value):
+    if isinstance(value, str) and len(value) <= _LONGEST_NUMERAL and _NUMERAL.fullmatch(value):
         return Decimal(value)
     return None
 

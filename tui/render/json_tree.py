@@ -41,17 +41,19 @@ def members(value: Json) -> Iterator[tuple[Key, Json]]:
     """What an object or an array holds. Nothing, for any other value."""
     if isinstance(value, dict):
         return iter(value.items())
-    return enumerate(value if isinstance(value, list) else ())
+    return enumerate(value if isinstance(value, list | tuple) else ())
 
 
 def branches(value: Json) -> bool:
-    return isinstance(value, dict | list) and bool(value)
+    return isinstance(value, dict | list | tuple) and bool(value)
 
 
 def leaf(value: Json, limit: int | None = None) -> Span:
     """A value with no members. Text is quoted and keeps its line breaks."""
     if not isinstance(value, str):
-        return to_json(value), MUTED if value is None or isinstance(value, dict | list) else ACCENT
+        return to_json(value), MUTED if value is None or isinstance(
+            value, dict | list | tuple
+        ) else ACCENT
     cut = limit is not None and len(value) > limit
     return f'"{clean(value[:limit])}{"…" if cut else chr(34)}', PLAIN
 

@@ -24,7 +24,9 @@ MOST_CHARACTERS = 30_000
 
 class Sheet(Dialog[None]):
     DEFAULT_CSS = """
-    Sheet > Vertical { width: 100; background: $background; border: round $panel; padding: 0 1; }
+    Sheet > Vertical {
+        width: 100; max-height: 100%; padding: 0 1; background: $background; border: round $panel;
+    }
     Sheet LinesView {
         height: auto; max-height: 75vh; margin-top: 1;
         scrollbar-size-vertical: 1; scrollbar-gutter: stable; scrollbar-background: $background;

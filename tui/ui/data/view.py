@@ -145,12 +145,17 @@ class TableView(Widget):
         value: Line = []
         if grid.cells and grid.row is not None:
             value = [(grid.cells.label, MUTED), (": ", FAINT), grid.cells.exact(grid.row, width)]
-        actions = links({name: name for name in ("filter", "summary", "row", "copy", "save")})
+        actions = links(
+            {name: name for name in ("sort", "filter", "summary", "row", "copy", "save")}
+        )
         if self.size.height >= _ROOMY:
             return [spread(value, status, width), actions]
-        if width - line_width(actions) < 40:
+        if width - line_width(actions) < 32:
             return [spread(value, status, width)]
         return [spread([*status, ("  ", PLAIN), *value], actions, width)]
+
+    def action_sort(self) -> None:
+        self.grid.action_sort()
 
     def action_filter(self) -> None:
         self._search.open()
