@@ -94,3 +94,10 @@ async def test_a_list_that_repeats_is_refused(server, profile):
 async def test_what_names_no_conversation_is_refused(profile, target, name):
     with pytest.raises(InputError):
         await fetch_conversation(parse_target(target), profile, name)
+
+
+async def test_a_listing_signs_in_once(server, key_file):
+    settings = {"endpoint": server.url, "trust_endpoint": True, "credentials": str(key_file)}
+    await list_agents("shop", Profile(target="", **settings))
+    tokens = {r.headers["authorization"] for r in server.requests if r.method == "GET"}
+    assert tokens == {"Bearer minted-1"}

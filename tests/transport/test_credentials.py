@@ -133,6 +133,14 @@ async def test_gcloud_gives_the_token_and_the_project(server, chat, gcloud):
 
 
 @posix_only
+async def test_a_gcloud_that_hangs_is_given_up_on(chat, gcloud, monkeypatch):
+    monkeypatch.setattr("tui.services.credentials.SIGN_IN_SECONDS", 0.1)
+    gcloud("exec /bin/sleep 600")
+    failure = await chat(credentials="gcloud", trust_endpoint=True).send("Hi")
+    assert "took more than" in failure.cause
+
+
+@posix_only
 async def test_gcloud_missing_or_signed_out(chat, gcloud):
     agent = chat(credentials="gcloud", trust_endpoint=True)
     assert "not on the PATH" in (await agent.send("Hi")).cause

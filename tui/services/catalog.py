@@ -43,8 +43,13 @@ async def list_agents(
     project: str, profile: Profile, locations: Sequence[str] = ()
 ) -> tuple[list[Agent], list[Failure]]:
     """All that can be listed, and why the rest could not: few projects use both services."""
+    signed_in = Client("ces", "us", profile)
+    try:
+        await signed_in.headers()
+    except ServiceError as error:
+        return [], [error.failure]
     searches = [
-        _attempt(_agents_at(service, project, location, profile))
+        _attempt(_agents_at(service, project, location, signed_in))
         for service, usual in USUAL_LOCATIONS.items()
         for location in locations or usual
     ]
@@ -96,10 +101,10 @@ async def _attempt(search: Awaitable[Sequence[Agent | Failure]]) -> Sequence[Age
 
 
 async def _agents_at(
-    service: ServiceName, project: str, location: str, profile: Profile
+    service: ServiceName, project: str, location: str, signed_in: Client
 ) -> list[Agent | Failure]:
     parent = f"projects/{project}/locations/{location}"
-    async with aclosing(Client(service, location, profile)) as client:
+    async with aclosing(signed_in.sibling(service, location)) as client:
         if service == "analytics":
             return [*await _data_agents(client, parent)]
         request = Request(f"{parent}/apps", roles.CES_VIEWER)

@@ -60,6 +60,13 @@ class Client:
         self._http: Http | None = None
         self._opening = asyncio.Lock()
 
+    def sibling(self, service: ServiceName, location: str) -> "Client":
+        """A client for another of the profile's hosts, which need not sign in again."""
+        client = Client(service, location, self._profile)
+        if client.credentials.source == self.credentials.source:
+            client.credentials, client.redactor = self.credentials, self.redactor
+        return client
+
     def url(self, request: Request) -> str:
         url = f"{self.base_url}/{self._profile.api_version}/{quote(request.path, safe='/:')}"
         return f"{url}?{urlencode(request.query, doseq=True)}" if request.query else url
@@ -133,8 +140,9 @@ class Client:
         else:
             headers = headers | {"Content-Type": "application/json"}
             body = to_json_bytes(request.body)
-            shown = self.redactor.text(body.decode())[:_LOGGED_BYTES]
-            logger.info("POST %s (%d bytes) %s", url, len(body), shown)
+            if logger.isEnabledFor(logging.INFO):  # as ASCII, since a history is remote text
+                shown = self.redactor.text(body.decode())[:_LOGGED_BYTES]
+                logger.info("POST %s (%d bytes) %a", url, len(body), shown)
             if request.secret_body and self.endpoint.trusted:
                 body = to_json_bytes(request.body | request.secret_body)
         began = time.monotonic()

@@ -4,9 +4,10 @@ import asyncio
 import re
 import shutil
 import time
+from collections.abc import Awaitable
 from contextlib import suppress
 from pathlib import Path
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, TypeVar
 
 from msgspec.structs import replace
 
@@ -26,6 +27,7 @@ from tui.services.redaction import Redactor
 SIGN_IN_SECONDS = 45
 _GCLOUD_TOKEN_SECONDS = 180  # gcloud prints no token that has less than this left
 
+_Result = TypeVar("_Result")
 Source: TypeAlias = Literal["none", "token", "adc", "gcloud", "file"]
 
 SIGN_IN_ADVICE: dict[Source, str] = {
@@ -97,20 +99,14 @@ class Credentials:
         if given_token():
             return ""
         if self._profile.credentials == "gcloud":
-            return await _gcloud("config", "get-value", "project")
+            return await _in_time(_gcloud("config", "get-value", "project"))
         if self.source == "none":
-            return await in_background(self._google_project)
+            return await _in_time(in_background(self._google_project))
         await self.headers()  # loading credentials can run gcloud, so once has to do for both
         return self._grant.project
 
     async def _sign_in(self) -> Grant:
-        try:
-            async with asyncio.timeout(SIGN_IN_SECONDS):
-                grant = await self._fetch_grant()
-        except TimeoutError:
-            cause = f"Signing in took more than {SIGN_IN_SECONDS} s."
-            advice = "Check the network, and HTTPS_PROXY if you are behind a proxy."
-            raise ServiceError(Failure("credentials", cause, advice)) from None
+        grant = await _in_time(self._fetch_grant())
         self._redactor.add(grant.token)
         if self.source != "none" and not re.fullmatch(r"[!-~]+", grant.token):
             cause = "The access token is empty, or holds spaces or other characters that none has."
@@ -153,6 +149,15 @@ def _source(profile: Profile, endpoint: Endpoint) -> Source:
     if key_file(profile):
         return "file"
     return "gcloud" if profile.credentials == "gcloud" else "adc"
+
+
+async def _in_time(work: Awaitable[_Result]) -> _Result:
+    try:
+        return await asyncio.wait_for(work, SIGN_IN_SECONDS)
+    except TimeoutError:
+        cause = f"Signing in took more than {SIGN_IN_SECONDS} s."
+        advice = "Check the network, and HTTPS_PROXY if you are behind a proxy."
+        raise ServiceError(Failure("credentials", cause, advice)) from None
 
 
 async def _gcloud(*arguments: str) -> str:
