@@ -2,6 +2,10 @@
 
 import asyncio
 import os
+import re
+import shutil
+import sys
+import textwrap
 from collections.abc import AsyncIterator
 from typing import TYPE_CHECKING
 
@@ -18,6 +22,8 @@ if TYPE_CHECKING:
 
 _COLOURS = {"ok": "green", "note": "yellow", "problem": "red"}
 _STATE_WIDTH, _AREA_WIDTH = 9, 13
+_MARGIN = " " * (_STATE_WIDTH + _AREA_WIDTH)
+_COMMAND = re.compile(r": (gcloud|export|callboard) ")
 
 
 @click.command()
@@ -82,9 +88,16 @@ async def _report(findings: "AsyncIterator[Finding]") -> bool:
 
 
 def _show(finding: "Finding") -> None:
-    """Lines are not wrapped, so that a command can be copied whole."""
     state = finding.state.ljust(_STATE_WIDTH)
     if not os.environ.get("NO_COLOR"):
         state = click.style(state, _COLOURS[finding.state])
-    text = clean(finding.text).replace("\n", "\n" + " " * (_STATE_WIDTH + _AREA_WIDTH))
-    click.echo(f"{state}{finding.area.ljust(_AREA_WIDTH)}{text}")
+    lines = (piece for line in clean(finding.text).split("\n") for piece in _wrapped(line))
+    click.echo(f"{state}{finding.area.ljust(_AREA_WIDTH)}" + f"\n{_MARGIN}".join(lines))
+
+
+def _wrapped(line: str) -> list[str]:
+    """A command stays on one line, so that it can be copied."""
+    if not sys.stdout.isatty() or _COMMAND.search(line):
+        return [line]
+    width = max(shutil.get_terminal_size().columns - len(_MARGIN), 30)
+    return textwrap.wrap(line, width, break_long_words=False, break_on_hyphens=False)
