@@ -77,6 +77,7 @@ def test_rewording_passes_and_other_behaviour_fails(record, check, server, call,
         ("Welcome to the garden shop.", "Our shop is glad to help.", "Sorry, something broke."),
         ("返品は無料で承ります。", "無料で返品できますよ。", "申し訳ございません。"),
         ("OK", "ok!", "No"),
+        ("That isn't allowed.", "Not allowed.", "Isn't that fine?"),
     ],
 )
 def test_a_turn_of_words_alone(record, check, server, first, reworded, changed):

@@ -26,7 +26,7 @@ _FIGURE = re.compile(r"(?<![\w.:/-])\d[\d.:]*\d(?![\w/-])")
 _COMMON = frozenset(
     _WORD.findall(
         "about after again all also and any anything are because been before but can could did "
-        "does don each else for from get had has have her here him his how http https into its "
+        "does each else for from get had has have her here him his how http https into its "
         "just let like many may more most much not now one only other our out over please she "
         "should some something sorry such sure than that the their them then there these they "
         "this those too usually very was were what when where which while who why will with "
@@ -89,7 +89,7 @@ def _of_text(reply: str, asked: str, data: list[Json]) -> JsonObject:
     if facts := [value for value in repeated if not holds(asked, value)]:
         return {"contains": facts[:MOST_FACTS]}
     figures = list(dict.fromkeys(_FIGURE.findall(reply)))
-    words = Counter(_WORD.findall(reply))
+    words = Counter(_WORD.findall(re.sub(r"\b\w+n't", "", reply)))
     known = _COMMON | set(_WORD.findall(asked))
     telling = [word for word in words if word not in known] or list(words)
     telling.sort(key=lambda word: -words[word] * len(word))
