@@ -186,7 +186,7 @@ async def test_it_hangs_up_after_the_end_though_keep_alives_go_on(switchboard, s
 @pytest.mark.parametrize(
     ("code", "reason", "words"),
     [
-        (1008, "", "The endpoint wants credentials"),
+        (1008, "", "roles/ces.client"),
         (1007, "generic::invalid_argument: rate", "audio settings"),
         (1011, "generic::resource_exhausted: Run", "quota"),
         (1000, "", "middle of a turn"),
@@ -237,6 +237,14 @@ async def test_the_token_passes_no_redirect_or_proxy_and_reaches_no_record(
     assert "redirected" in call.failure.cause
     assert len(switchboard.handshakes) == 1
     assert TOKEN not in json.dumps([record.data for record in session.log.recent()])
+
+
+async def test_an_address_that_takes_no_call_fails_the_input_that_waited(server, place):
+    session = open_session(server.url.replace("http", "https"))
+    call = place(session)
+    session.send(Say("Hello"))
+    await call.ended()
+    assert (call.failure.kind, state(session)) == ("network", "failed")
 
 
 async def test_hanging_up_does_not_wait_for_a_deaf_server(switchboard, session, place):

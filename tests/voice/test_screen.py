@@ -91,6 +91,7 @@ async def test_on_speakers_the_agent_does_not_hear_itself_and_the_key_cuts_it(so
         await screen.press("f6")
         await line.speak(LONG_REPLY, 48_000)
         await screen.sees("held")
+        await until(lambda: sound_card.sounded_at)
         await speak_into(sound_card, line, noise(0.2))
         assert not any(line.sound)
         await screen.press("f6", "f6")
@@ -154,6 +155,16 @@ async def test_mute_and_volume_change_what_is_heard(sound_card, on_call):
         await screen.say("/volume -50")
         await screen.sees("Vol 50%")
         await until(lambda: (1000).to_bytes(2, "little") * 100 in sound_card.heard)
+
+
+async def test_a_dying_sound_server_closes_the_microphone_and_the_call_goes_on(sound_card, on_call):
+    async with on_call() as (screen, line):
+        await screen.press("f6")
+        await screen.sees("● Mic on")
+        sound_card.server.kill()
+        await screen.sees("On call")
+        await screen.sees("microphone failed")
+        await line.more_chunks()
 
 
 async def test_with_no_device_one_line_says_so_and_a_file_can_still_be_said(on_call, tmp_path):

@@ -11,9 +11,23 @@ from tui.audio import process
 from tui.audio.codecs import encode
 from tui.audio.devices import probe
 from tui.audio.messages import Found
+from tui.audio.microphone import Microphone
 from tui.audio.speaker import Speaker
 
 PCM = AudioFormat()
+REFUSE_8_KHZ = """
+import sounddevice
+
+def fussy(stream):
+    def open_stream(rate, **options):
+        if rate == 8000:
+            raise sounddevice.PortAudioError("Invalid sample rate")
+        return stream(rate, **options)
+    return open_stream
+
+sounddevice.RawInputStream = fussy(sounddevice.RawInputStream)
+sounddevice.RawOutputStream = fussy(sounddevice.RawOutputStream)
+"""
 
 
 @pytest.fixture
@@ -43,6 +57,23 @@ async def test_a_change_of_format_keeps_pitch_and_length(sound_card, speaker):
     speaker.play(encode(tone(500, 0.5, 8000).tobytes(), "MULAW"), AudioFormat("MULAW", 8000))
     await until(lambda: sounding(sound_card.heard) > 0.89 and not speaker.playing)
     assert pitch(bytes(sound_card.heard).partition(first)[2][:24_000], 24_000) == 500
+
+
+async def test_a_device_that_refuses_the_rate_is_resampled_both_ways(
+    sound_card, speaker, tmp_path, monkeypatch
+):
+    (tmp_path / "sitecustomize.py").write_text(REFUSE_8_KHZ, "utf-8")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    format, captured = AudioFormat(rate=8000), bytearray()
+    microphone = Microphone("", lambda samples, _: captured.extend(samples), pytest.fail)
+    microphone.open(format)
+    await until(lambda: captured)
+    sound_card.speak(tone(700, 0.5, 24_000).tobytes())
+    speaker.play(tone(500, 0.5, 8000).tobytes(), format)
+    await until(lambda: min(sounding(captured, 8000), sounding(sound_card.heard)) > 0.49)
+    await microphone.aclose()
+    assert pitch(bytes(captured), 8000) == pytest.approx(700, abs=3)
+    assert pitch(bytes(sound_card.heard), 24_000) == pytest.approx(500, abs=3)
 
 
 async def test_a_pause_releases_the_device_and_goes_on_from_its_place(sound_card, speaker):

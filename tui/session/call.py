@@ -98,11 +98,16 @@ class Call:
 
     async def _end(self) -> None:
         await asyncio.wait([self._connection])
-        hung_up = self._connection.cancelled()
-        if not hung_up:
-            self.failure = self._connection.result()
         self.hang_up()
         self._log.listeners.remove(self._follow)
+        try:
+            await self._log_ending()
+        finally:
+            self._enter("ended")
+
+    async def _log_ending(self) -> None:
+        hung_up = self._connection.cancelled()
+        self.failure = None if hung_up else self._connection.result()
         await self._log.flush()
         conversation = self._session.conversation
         if self._outbox and not (self.failure or hung_up):
@@ -113,7 +118,6 @@ class Call:
             self._log.add("stop" if hung_up and not conversation.ended else "done")
         self._log.add("note", "Call ended.")
         await self._log.flush()
-        self._enter("ended")
 
     async def _stay_connected(self) -> Failure | None:
         delays = deque(RECONNECT_DELAYS)

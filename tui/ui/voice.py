@@ -158,7 +158,7 @@ class Voice:
         if not self._microphone_levels:
             return [("● Mic opening", LIVE)]
         if self._microphone_held:
-            return [("● Mic on", LIVE), (" held ", MUTED)]
+            return [("● Mic on", LIVE), (" (held)", MUTED)]
         return [("● Mic on ", LIVE), (_meter(self._microphone_levels), ACCENT)]
 
     def _call_status(self) -> Line:
