@@ -136,11 +136,19 @@ async def test_a_line_breaks_at_missing_values(studio):
     assert drawn == [True, False, True]
 
 
+async def test_lines_that_run_close_together_keep_their_own_colours(studio):
+    data = [{"a": a, "b": b, "k": str(b)} for a in (0, 1) for b in (1, 50, 51, 100)]
+    lines = await studio.draw(chart(data, "line", x="a:Q", y="b:Q", color="k:N"), 80, None, DARK)
+    dotted = Counter(ink for line in lines for text, ink in line for c in text if is_braille(c))
+    assert len(dotted) == 4
+    assert min(dotted.values()) > 25
+
+
 async def test_a_forecast_of_one_point_keeps_its_band(studio):
     rows = await text_of(studio, GALLERY["forecast"])
     margin = [row[:2] for row in rows]
     band = [index for index, row in enumerate(rows) if row.endswith("░")]
-    assert band[0] < row_with(margin, "10") < row_with(margin, " 5") < band[-1]
+    assert band[0] < row_with(margin, "10") < row_with(margin, " 4") < band[-1]
 
 
 async def test_slices_have_their_share_of_the_pie(studio):

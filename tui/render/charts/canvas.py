@@ -5,7 +5,7 @@ takes the block character that is most like its pixels.
 """
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from functools import lru_cache
 from itertools import pairwise
@@ -22,6 +22,8 @@ GRAIN = 8
 _FAR = 10_000  # cells; Pillow's coordinates overflow
 _BRAILLE = ((1, 8), (2, 16), (4, 32), (64, 128))
 _DASH, _DASH_PERIOD = 3, 5  # in dots
+
+_Dots = dict[Cell, dict[Ink, int]]
 
 
 def _mask(inside: Callable[[int, int], bool]) -> int:
@@ -52,8 +54,8 @@ class Canvas:
         self.columns, self.rows, self.palette = columns, rows, palette
         self._image = Image.new("RGB", (columns * GRAIN, rows * GRAIN), palette.background)
         self._pen = ImageDraw.Draw(self._image, "RGBA")
-        self._dots: dict[Cell, tuple[int, Ink]] = {}
-        self._specks: dict[Cell, tuple[int, Ink]] = {}  # the dots of points, which lines cover
+        self._dots: _Dots = defaultdict(dict)
+        self._specks: _Dots = defaultdict(dict)  # the dots of points, which lines cover
         self._glyphs: dict[Cell, Span] = {}
 
     def box(self, left: float, top: float, right: float, bottom: float, paint: Paint) -> None:
@@ -119,20 +121,17 @@ class Canvas:
                 if span := _fill_span(self._tile(column, row), background, coloured):
                     sheet.cells[column, row] = span
         dotted = (self._specks | self._dots).items()
-        braille = {
-            cell: (chr(0x2800 + dots), ink._replace(bold=coloured))  # bold dots are larger
-            for cell, (dots, ink) in dotted
-        }
+        braille = {cell: _braille(inks, cell[0], coloured) for cell, inks in dotted}
         for cell, (glyph, ink) in (braille | self._glyphs).items():
             paper = self.paper(*cell)
             sheet.cells[cell] = glyph, self.palette.on_paper(ink, paper, 1.8) if paper else ink
 
-    def _dot(self, layer: dict[Cell, tuple[int, Ink]], x: float, y: float, ink: Ink) -> None:
+    def _dot(self, layer: _Dots, x: float, y: float, ink: Ink) -> None:
         if self.holds(x, y):
             column, across = divmod(min(int(x * 2), self.columns * 2 - 1), 2)
             row, down = divmod(min(int(y * 4), self.rows * 4 - 1), 4)
-            dots = layer.get((column, row), (0, ink))[0]
-            layer[column, row] = dots | _BRAILLE[down][across], ink
+            inks = layer[column, row]
+            inks[ink] = inks.get(ink, 0) | _BRAILLE[down][across]
 
     def _tile(self, column: int, row: int) -> bytes:
         x, y = column * GRAIN, row * GRAIN
@@ -155,6 +154,12 @@ def whole(start: float, end: float) -> tuple[int, int]:
         low = math.floor((start + end) / 2)
         high = low + 1
     return low, high
+
+
+def _braille(inks: dict[Ink, int], column: int, bold: bool) -> Span:
+    """A cell has one colour, so series that share cells take turns. Bold dots are larger."""
+    ink, dots = list(inks.items())[column % len(inks)]
+    return chr(0x2800 + dots), ink._replace(bold=bold)
 
 
 def _pixels(start: float, end: float, cells: int) -> tuple[int, int]:
@@ -185,6 +190,8 @@ def _fill_span(tile: bytes, background: Rgb, coloured: bool) -> Span | None:
     options = [((shape ^ mask).bit_count(), False, glyph) for glyph, mask in _BLOCKS.items()]
     if coloured:
         options += [((behind ^ mask).bit_count(), True, glyph) for glyph, mask in _BLOCKS.items()]
+    if other != background:  # many fonts leave a seam of paper above an upper block
+        options = [option for option in options if option[2] not in "▀▔"]
     misfit, inverted, glyph = min(options)
     if misfit > shape.bit_count() or (inverted and glyph == SOLID):
         return None

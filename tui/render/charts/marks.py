@@ -13,8 +13,8 @@ from tui.render.charts.scene import Item, Mark, Plot, Point
 from tui.render.charts.sheet import Cell, Sheet
 from tui.render.lines import shorten
 
-MAX_MARKERS = 100  # more points than this are drawn in braille, which is finer
-MAX_LARGE_SPECKS = 300
+MAX_MARKERS = 200  # more points than this are drawn in braille, which is finer
+MAX_LARGE_SPECKS = 400
 _MARKER_SPACING = 9  # columns between the markers that name a line when there is no colour
 
 

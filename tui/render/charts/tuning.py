@@ -22,7 +22,10 @@ _JITTER_PARTS = 3
 def tune(vega: JsonObject, palette: Palette, width: int, rows: int) -> None:
     plots = list(_plots(vega))
     side_by_side = "layout" in vega and vega["layout"].get("columns") != 1
-    tick_counts = {"x": 3 if side_by_side else max(2, width // 13), "y": min(6, max(3, rows // 3))}
+    tick_counts = {
+        "x": 3 if side_by_side else max(2, width // 13),
+        "y": min(6, max(3, round(rows / 3))),
+    }
     scales = {scale["name"]: scale for group in groups(vega) for scale in group.get("scales", ())}
     vega["autosize"] = "pad"
     for scale in scales.values():
@@ -54,8 +57,6 @@ def _tune_axis(axis: JsonObject, scale: JsonObject, tick_counts: dict[str, int])
     asked = axis.get("tickCount")
     if isinstance(asked, dict) and "signal" in asked and scale["type"] not in _DISCRETE:
         axis["tickCount"] = count
-        if scale["type"] == "linear" and scale.get("nice") is True:
-            scale["nice"] = count + 1
 
 
 def _tune_ramp(scale: JsonObject, palette: Palette) -> None:
