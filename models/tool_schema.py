@@ -56,6 +56,7 @@ class Schema:
         self.kind = kind if kind in _TYPES else ""  # empty allows any kind
         self.nullable = nullable or raw.get("nullable") is True
         self.description = _part(raw, "description", str) or _part(raw, "title", str)
+        self.has_fields = self.kind == "object" and bool(_part(raw, "properties", dict))
         self.default = raw.get("default")
         self.required = {name for name in _part(raw, "required", list) if isinstance(name, str)}
 

@@ -87,6 +87,28 @@ async def test_pasted_json_fills_an_untouched_form(home, server):
         assert await answered(server) == [{"status": "lost"}]
 
 
+async def test_an_answer_too_long_to_show_is_sent_whole(home, server):
+    numbers = list(range(20_000))
+    server.reply(calls("lookup"))
+    async with asked(home, server) as screen:
+        await screen.type('{"n": ')
+        screen.app.post_message(Paste(f"{numbers}}}"))
+        await screen.sees("characters are here")
+        await burst(screen, "x", ["ctrl+z", "ctrl+z", "ctrl+s"])
+        assert await answered(server) == [{"n": numbers}]
+
+
+async def test_undoing_a_paste_that_overflowed_the_editor(home, server):
+    server.reply(calls("lookup"))
+    async with asked(home, server, size=(80, 24)) as screen:
+        screen.app.post_message(Paste("[" + "1,\n" * 40 + "2]"))
+        await screen.sees("2]")
+        await screen.press("ctrl+z")
+        await screen.sees("The result, as JSON")
+        await screen.press("ctrl+shift+z", "ctrl+s")
+        assert await answered(server) == [{"output": [1] * 40 + [2]}]
+
+
 async def test_an_answer_is_held_until_the_stream_has_brought_every_call(home, server):
     gate = threading.Event()
     first = calls("lookup", template_id="cesm_mcq")[0]

@@ -9,6 +9,7 @@ from models.values import Json, to_json
 
 ANSWER_LIMIT = 1 << 20
 DEPTH_LIMIT = 64
+INDENT_LIMIT = 40_000  # characters; longer JSON stays compact, and so within ANSWER_LIMIT
 NUMBER_LIMIT = 300  # characters; the service's numbers end near 1e308
 
 _TOKEN = re.compile(r'("(?:[^"\\]++|\\.)*+")(\s*:)?|[\[\]{}]|NaN|-?Infinity|-?\d[\d.eE+-]*')
@@ -51,7 +52,10 @@ def parse_answer(text: str) -> Json:
 
 def answer_text(value: Json, indent: int | None = 2) -> str:
     """JSON that is safe in an editor: what a terminal would act on is escaped, not replaced."""
-    return _UNPRINTABLE.sub(lambda match: f"\\u{ord(match[0]):04x}", to_json(value, indent))
+    text = to_json(value)
+    if indent and len(text) <= INDENT_LIMIT:
+        text = to_json(value, indent)
+    return _UNPRINTABLE.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
 
 
 def _refuse_losses(text: str) -> None:

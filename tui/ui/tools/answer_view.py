@@ -1,6 +1,7 @@
 """One draft on the screen: as a form with the editor on its current field, or as text."""
 
 from collections.abc import Callable
+from typing import Literal
 
 from textual import events
 from textual.app import ComposeResult
@@ -14,12 +15,14 @@ from tui.render.lines import FAINT, Line, line_width, shorten
 from tui.session.saved_answers import Written
 from tui.ui.dialogs import literal
 from tui.ui.paint import painter
-from tui.ui.tools.draft import Draft
+from tui.ui.tools.draft import EDITOR_LIMIT, Draft
 from tui.ui.tools.editor import Editor
 from tui.ui.tools.form import Form
 from tui.ui.tools.form_lines import label_width, placeholder, row_line
 from tui.ui.tools.pending import tidy
 
+WRAP_LIMIT = 10_000  # characters; wrapping is most of the cost of loading a text
+_WITHHELD = "Send them, open them in $EDITOR, or type to replace them."
 TEXT_ROWS = 6  # the least that the editor asks for
 
 
@@ -53,6 +56,7 @@ class AnswerView(Widget):
         self._doubted: set[Path] = set()
         self._at_start = True  # the cursor is where the form put it
         self._field_edited = False
+        self._withheld = 0  # the length of a text that is too long for the editor
 
     def compose(self) -> ComposeResult:
         yield self.editor
@@ -84,9 +88,13 @@ class AnswerView(Widget):
         editor, form, draft = self.editor, self.form, self.draft
         failing = bool(draft and draft.failing)
         editor.is_field, editor.is_json = bool(form), not form and not failing
-        editor.soft_wrap = not form or bool(form.row.schema.options)  # or a suggestion is cut off
+        text = form.row.text if form else draft.written.text if draft else ""
+        self._withheld = len(text) if len(text) > EDITOR_LIMIT else 0
+        # A field of options wraps only because a suggestion is cut off otherwise.
+        wraps = bool(form.row.schema.options) if form else len(text) <= WRAP_LIMIT
+        editor.set_reactive(Editor.soft_wrap, wraps)
         self.set_class(failing, "-error")
-        editor.load_text(form.row.text if form else draft.written.text if draft else "")
+        editor.load_text("" if self._withheld else text)
         editor.suggestion, self._field_edited = "", False
         end = editor.document.end
         if form:  # selected, so that typing replaces it
@@ -99,6 +107,8 @@ class AnswerView(Widget):
         width, height = self.size.width, max(self.size.height, 1)
         if not form or not self.draft:
             hint = "What went wrong?" if self.has_class("-error") else "The result, as JSON"
+            if self._withheld:
+                hint = f"{self._withheld:,} characters are here, too many to show. " + _WITHHELD
             styles.offset, styles.width, styles.height = (0, 0), "1fr", "1fr"
             self.styles.max_height = max(TEXT_ROWS, self.editor.wrapped_document.height + 1)
         else:
@@ -135,8 +145,10 @@ class AnswerView(Widget):
 
     def _admit(self, text: str) -> bool:
         draft, form = self.draft, self.form
-        if not draft or not form:
-            return bool(draft)
+        if not draft:
+            return False
+        if not form:
+            return len(text) <= WRAP_LIMIT or self._splice(draft, text)
         if self._at_start and not draft.typed and text.lstrip().startswith(("{", "[")):
             # The form may have opened a moment ago, under someone who set out to type JSON.
             draft.close_form()
@@ -149,6 +161,17 @@ class AnswerView(Widget):
             self._change(lambda form: form.cycle(1))
             return False
         return form.row.shape == "field" or (self._enter_group(form) and text != " ")
+
+    def _splice(self, draft: Draft, pasted: str) -> Literal[False]:
+        """A long paste goes round the editor, which then loads as much as it can bear."""
+        editor = self.editor
+        start, end = sorted(editor.selection)
+        before = editor.get_text_range((0, 0), start)
+        after = editor.get_text_range(end, editor.document.end)
+        draft.fill(Written(tidy(before + pasted + after), draft.failing))
+        draft.touch()
+        self.changed()
+        return False
 
     def _enter_group(self, form: Form) -> bool:
         """Go down to the group's first field. Says whether there was one near."""
@@ -163,6 +186,9 @@ class AnswerView(Widget):
         if not draft:
             return
         if not form:
+            if self._withheld:
+                draft.checkpoint()
+                self._withheld = 0
             draft.type(text)
         elif form.row.shape == "field" or form.row.text:
             if not self._field_edited:

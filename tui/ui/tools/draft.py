@@ -15,6 +15,7 @@ from tui.session.saved_answers import Written, is_json_error
 from tui.ui.tools.form import UNSET, Form
 
 LIVE_LIMIT = 40_000  # characters; longer text has no form, and is checked only when it is sent
+EDITOR_LIMIT = 80_000  # longer text is held but not shown, since loading it would stall the screen
 UNDO_STEPS = 50
 
 State: TypeAlias = Literal["open", "running", "ready", "sent"]
@@ -54,7 +55,7 @@ class Draft:
         if info.response_schema:
             self.schema = Schema(info.response_schema)
             if not self.typed and (
-                self.schema.properties or self.schema.kind not in ("", "object")
+                self.schema.has_fields or self.schema.kind not in ("", "object")
             ):
                 with suppress(InputError):
                     self.open_form()

@@ -74,8 +74,8 @@ class Editor(TextArea, inherit_bindings=False):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         """In a field, the keys that act on whole rows are the form's."""
-        if action == "undo":
-            return bool(self.history.undo_stack)
+        if action in ("undo", "redo"):
+            return bool(self.history.undo_stack if action == "undo" else self.history.redo_stack)
         return not (self.is_field and action in _ROW_ACTIONS)
 
     def action_new_line(self) -> None:
@@ -88,11 +88,15 @@ class Editor(TextArea, inherit_bindings=False):
         return result
 
     def undo(self) -> None:
-        super().undo()
-        self.edited()
+        self._travel(super().undo)
 
     def redo(self) -> None:
-        super().redo()
+        self._travel(super().redo)
+
+    def _travel(self, through_history: Callable[[], None]) -> None:
+        # Textual crashes if the scrollbar goes while the cursor is on a line that has gone.
+        self.move_cursor((0, 0))
+        through_history()
         self.edited()
 
     def get_line(self, line_index: int) -> Text:

@@ -189,8 +189,7 @@ def _is_group(schema: Schema, value: Json) -> bool:
     """Anything else is a field of JSON text, as is a value that goes against the schema."""
     if schema.kind == "array":
         return value is UNSET or isinstance(value, list)
-    has_fields = schema.kind == "object" and bool(schema.properties)
-    return has_fields and (value is UNSET or isinstance(value, dict))
+    return schema.has_fields and (value is UNSET or isinstance(value, dict))
 
 
 def _or(value: Json, empty: Json) -> Json:

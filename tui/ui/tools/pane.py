@@ -61,6 +61,7 @@ class ToolsPane(Pane):
         self._work = Vertical(self._calls, self._details, self.view, self._hint, self._buttons)
         self._history = LinesView(self._history_lines)
         self._history_key: object = None
+        self._details_key: object = None
         self._clock: Timer | None = None
 
     def compose(self) -> ComposeResult:
@@ -133,15 +134,21 @@ class ToolsPane(Pane):
             if had_focus:
                 self.take_focus()
         self.view.show(self.draft)
-        shown = bool(self.draft and self.size.width)
-        self._keep_time(shown)
-        if shown:
+        self._keep_time(bool(self.draft and self.size.width))
+        if self.draft and self.size.width:
+            for caption in (self._calls, self._hint, self._buttons):
+                caption.redraw()
+            self._draw_details(self.draft)
+
+    def _draw_details(self, draft: Draft) -> None:
+        """They can be long, and typing does not change them."""
+        key = (draft, id(draft.info), len(self.pending.drafts), self.size)
+        if key != self._details_key:
+            self._details_key = key
             self.set_class(self._roomy, "-roomy")
-            for part in (self._calls, self._details, self._hint, self._buttons):
-                part.redraw()
             most = self.size.height // 3 if self._roomy else 2
             self._details.styles.height = min(len(self._detail_lines(self.size.width)), most)
-            self.refresh_bindings()
+            self._details.redraw()
 
     def _keep_time(self, running: bool) -> None:
         if running and not self._clock:
@@ -267,8 +274,9 @@ class ToolsPane(Pane):
             self.action_select(self.pending.drafts.index(self.draft) + step)
 
     def action_select(self, index: int) -> None:
-        self.draft = self.pending.drafts[index % len(self.pending.drafts)]
-        self._draw()
+        if drafts := self.pending.drafts:
+            self.draft = drafts[index % len(drafts)]
+            self._draw()
 
     def action_choose(self, index: int) -> None:
         self.view.choose(index)
