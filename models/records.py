@@ -1,6 +1,6 @@
 """A session's log. Everything that a front end shows is derived from these records."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import Literal, TypeAlias
 
 from msgspec import convert
@@ -51,5 +51,5 @@ class Start(Value, frozen=True):
     reconstructed: bool = False  # the server is given the earlier records as history
 
 
-def latest_start(log: Iterable[Record]) -> Start:
-    return convert([record for record in log if record.kind == "start"][-1].data, Start)
+def latest_start(log: Sequence[Record]) -> Start:
+    return convert(next(record for record in reversed(log) if record.kind == "start").data, Start)

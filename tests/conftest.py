@@ -5,6 +5,8 @@ from hypothesis import settings
 
 from tests.support.server import Server
 
+os.environ["NO_GCE_CHECK"] = "true"  # google-auth reads it once, as it is imported
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 
@@ -21,7 +23,6 @@ def home(tmp_path, monkeypatch):
     folder.mkdir()
     monkeypatch.setenv("CALLBOARD_HOME", str(folder))
     monkeypatch.setenv("CLOUDSDK_CONFIG", str(tmp_path / "gcloud"))
-    monkeypatch.setenv("NO_GCE_CHECK", "true")
     monkeypatch.setenv("ALSA_CONFIG_PATH", os.devnull)
     return folder
 

@@ -3,22 +3,24 @@
 import re
 import tomllib
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar, get_args, get_origin
 
 import msgspec
 
 from models.errors import InputError
 from tui.files import read_text
 
+LARGEST_FILE = 1 << 20
+
 _Shape = TypeVar("_Shape")
 KeyPath = tuple[str | int, ...]
 
 
 def load_toml(path: Path, shape: type[_Shape]) -> _Shape:
-    text = read_text(path, 1 << 20)
+    text = read_text(path, LARGEST_FILE)
     try:
         document = tomllib.loads(text)
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is not valid TOML: {error}") from error
     try:
         return _convert(document, shape)
@@ -47,7 +49,9 @@ def _convert(value: Any, shape: type[_Shape]) -> _Shape:
 
 def _find_fault(value: Any, shape: Any, keys: KeyPath) -> tuple[KeyPath, str]:
     """Descend to the innermost wrong key, because msgspec's own paths leave table names out."""
-    arguments: Any = getattr(shape, "__args__", ())
+    if get_origin(shape) is Annotated:
+        shape = shape.__origin__
+    arguments = get_args(shape)
     children: list[tuple[str | int, Any, Any]] = []
     if isinstance(value, dict) and hasattr(shape, "__struct_fields__"):
         fields = {field.encode_name: field.type for field in msgspec.structs.fields(shape)}
@@ -55,9 +59,9 @@ def _find_fault(value: Any, shape: Any, keys: KeyPath) -> tuple[KeyPath, str]:
             if key not in fields:
                 return (*keys, key), f"unknown key. {nearest(key, list(fields))}"
         children = [(key, child, fields[key]) for key, child in value.items()]
-    elif isinstance(value, dict) and getattr(shape, "__origin__", None) is dict:
+    elif isinstance(value, dict) and get_origin(shape) is dict:
         children = [(key, child, arguments[1]) for key, child in value.items()]
-    elif isinstance(value, list) and getattr(shape, "__origin__", None) is list:
+    elif isinstance(value, list) and get_origin(shape) is list:
         children = [(index, child, arguments[0]) for index, child in enumerate(value)]
     for name, child, child_shape in children:
         if _problem(child, child_shape):

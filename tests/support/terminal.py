@@ -64,6 +64,12 @@ class Terminal:
         screen.dirty.clear()
         return "\n".join(self._lines.get(y, "") for y in range(screen.lines))
 
+    def colours(self):
+        """Those on the screen that are not a grey."""
+        cells = (cell for row in self._screen.buffer.values() for cell in row.values())
+        used = {colour for cell in cells for colour in (cell.fg, cell.bg)}
+        return {c for c in used - {"default", "black", "white"} if c != c[:2] * 3}
+
     def send(self, keys):
         sent = perf_counter()
         os.write(self._master, keys.encode())

@@ -47,7 +47,8 @@ class SoundProcess:
         if not self._killed:
             self._killed = True
             self.expect_reports(False)
-            self.task.cancel()
+            if asyncio.current_task() is not self.task:
+                self.task.cancel()
 
     async def aclose(self) -> None:
         self.kill()
@@ -79,12 +80,13 @@ class SoundProcess:
         self._write(b"".join(self._early))
         self._early.clear()
         try:
-            while True:
+            while not self._killed:
                 size = int.from_bytes(await process.stdout.readexactly(HEADER_BYTES))
                 self._report(unpack_report(await process.stdout.readexactly(size)))
         except asyncio.IncompleteReadError:  # PortAudio aborts on some ALSA set-ups
             self._lost()
         finally:
-            with suppress(ProcessLookupError):
-                process.kill()
+            if not process.stdout.at_eof():  # a kill would reap it behind asyncio's back
+                with suppress(ProcessLookupError):
+                    process.kill()
             await asyncio.shield(process.communicate())

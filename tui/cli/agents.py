@@ -65,7 +65,7 @@ def _agent(profile: Profile, name: str, config: Config, flags: Flags) -> Agent:
         raise InputError(f"{where} is not a profile, a demo, a resource name or bq:TABLE. {hint}")
     if demo:
         title, lines = profile.title or demo.title, profile.lines or list(demo.lines)
-        profile = replace(profile, title=title, lines=lines, http_audio=demo.speaks)
+        profile = replace(profile, title=title, lines=lines)
     profile = replace(
         _with_endpoint(profile, flags.endpoint or profile.endpoint),
         project=flags.project or profile.project,

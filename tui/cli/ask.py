@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
-from msgspec.structs import replace
 
 from models.errors import CallboardError, InputError
 from tui.cli.options import complete_target, input_options, open_workspace, service_options
@@ -64,8 +63,6 @@ def ask(
         variables=variables(assignments), greeting=event, voice=voice or bool(spoken or save_audio)
     )
     profile = agent.profile
-    if agent.demo:  # nobody listens
-        agent = replace(agent, profile=replace(profile, http_audio=False))
     answerer = Answerer(profile.tools, given_answers(answers))
     turns: list[Sequence[Input] | Path] = [[Trigger(profile.greeting)]] * bool(profile.greeting)
     turns += [[Say(_text(text))] for text in texts]

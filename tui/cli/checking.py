@@ -10,7 +10,6 @@ from pathlib import Path
 from textwrap import indent
 
 import click
-from msgspec.structs import replace
 
 from models.errors import CallboardError, InputError
 from tui.audio.codecs import read_wav
@@ -31,10 +30,7 @@ COUNTDOWN_STEP_IN_LOGS = 15  # seconds
 class Checker:
     def __init__(self, workspace: Workspace, target: str) -> None:
         self._workspace = workspace
-        agent = workspace.find_agent(target).adjusted()
-        if agent.demo:  # nobody listens
-            agent = replace(agent, profile=replace(agent.profile, http_audio=False))
-        self._agent = agent
+        self._agent = workspace.find_agent(target).adjusted()
         self._speech_seconds: dict[Path | None, float] = {None: 0}
 
     async def run_all(self, paths: Sequence[Path], allowed: Sequence[Path]) -> list[Run]:

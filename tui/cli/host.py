@@ -27,7 +27,7 @@ class ScreenHost:
         self.workspace = workspace
         self.config = workspace.config
         self.presenting = workspace.flags.present
-        workspace.demo_pace = 1
+        workspace.watched = True
 
     @property
     def store(self) -> "Store":
@@ -172,7 +172,7 @@ class ScreenHost:
 
 def _warmed(session: "Session") -> "Session":
     """Import what the first turn needs now, off the screen's thread."""
-    import tui.cli.voice  # noqa: F401
+    import tui.services.http  # noqa: F401
     from tui.render.markdown import markdown_lines
     from tui.services.translate import dialect_for
 

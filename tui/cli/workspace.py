@@ -24,7 +24,8 @@ class Workspace:
     def __init__(self, flags: Flags) -> None:
         self.flags = flags
         self.config = load_config(flags.config)
-        self.demo_pace = 0.0  # only a person wants the demo's lifelike pauses
+        self.watched = False  # only a person wants the demo's sound and its lifelike pauses
+        self.demo_pace = 1.0
         self._demo_server: DemoServer | None = None
 
     @cached_property
@@ -77,6 +78,8 @@ class Workspace:
             stored = self.store.begin(records, [e for r in records for e in translate(r)])
         log = Log(records, translator, stored)
         profile = agent.profile
+        if agent.demo and agent.demo.speaks and self.watched:
+            profile = replace(profile, http_audio=True)
         if agent.demo and not profile.endpoint:
             profile = replace(profile, endpoint=self._demo_url(), trust_endpoint=False)
         return Session(log, profile, connect(agent.target, profile, log.conversation.start))
@@ -90,5 +93,5 @@ class Workspace:
     def _demo_url(self) -> str:
         from tui.demo.server import DemoServer
 
-        self._demo_server = self._demo_server or DemoServer(pace=self.demo_pace)
+        self._demo_server = self._demo_server or DemoServer(pace=self.demo_pace * self.watched)
         return self._demo_server.url

@@ -223,7 +223,8 @@ def _result(table: Table, look: Look) -> list[Line]:
     else:
         lines = [[(one_line(table.name), Ink("muted", action="open"))]] * bool(table.name)
     short = len(table.rows) <= SHORT_TABLE_ROWS or (table.aside and len(table.rows) <= 200)
-    return lines + table_lines(table, look.width, None if look.written or short else PREVIEW_ROWS)
+    rows = len(table.rows) if short else PREVIEW_ROWS
+    return lines + table_lines(table, look.width, None if look.written else rows)
 
 
 def _failure(failure: Failure, look: Look) -> list[Line]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from models.entries import Entry, Reply
-from models.events import Chart, Picture
+from models.events import Chart, Picture, Result
 from models.tables import Table
 from tui.render.charts import ChartStudio
 from tui.render.entries import Look, entry_lines, sources_lines
@@ -23,14 +23,15 @@ class TextRenderer:
         self._width = width
         self._colour = colour
 
-    async def entry(self, entry: Entry, unfolded: bool = False) -> str:
+    async def entry(self, entry: Entry) -> str:
         if isinstance(entry, Reply):
             return await self.blocks(reply_blocks(entry)) + self.sources(entry)
         if isinstance(entry, Chart | Picture):
             width = min(self._width, CHART_WIDTH)
             # The terminal's background is unknown, so figures are drawn to read without colour.
             return self._text(await figure_lines(entry, self._studio, width, None, None))
-        return self._text(entry_lines(entry, Look(self._width, unfolded, written=True)))
+        look = Look(UNBOUNDED if isinstance(entry, Result) else self._width, written=True)
+        return self._text(entry_lines(entry, look))
 
     async def blocks(self, blocks: Iterable[Block]) -> str:
         texts = [

@@ -59,6 +59,8 @@ class Conversation:
             case ev.Completed():
                 self._finish("waiting" if self.pending else "done", at)
             case ev.Failed():
+                if self.turn.state == "done":  # a call dropped between turns: nothing to resend
+                    self.last_sent = ()
                 self._reopen_calls()
                 self._place(event)
                 self._finish("failed", at)
@@ -94,7 +96,7 @@ class Conversation:
             case ev.Traced():
                 turn.traces.append(event)
             case ev.Interrupted():
-                self._open_reply = None
+                self._open_reply = self._open_speech = None
             case ev.Ended():
                 self.ended = self._place(event)
                 self._drop_calls()
@@ -144,7 +146,7 @@ class Conversation:
         self.turn.state, self.turn.running_since = "running", at
 
     def _hear(self, text: str, at: float, position: int) -> None:
-        utterance = self.turn.utterance
+        utterance, self.last_sent = self.turn.utterance, ()
         if utterance and utterance.heard and not self.turn.entries:
             _changed(utterance).heard = text
             self.turn.started_at = self.turn.running_since = at
@@ -206,7 +208,7 @@ class Conversation:
 
     def _add_audio(self, audio: ev.Audio, position: int) -> None:
         speech = self._open_speech
-        if not speech or speech.format != audio.format or speech.cut_at is not None:
+        if not speech or speech.format != audio.format:
             speech = self._open_speech = self._place(Speech(audio.format, position, position))
         _changed(speech).last = position
         speech.seconds += len(audio.data) / audio.format.bytes_per_second

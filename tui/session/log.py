@@ -4,7 +4,7 @@ import asyncio
 import math
 import time
 from collections import deque
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
 from msgspec import to_builtins
@@ -40,6 +40,7 @@ class Log:
         self._translate = translator()
         self._records: dict[int, Record] = {}
         self._length = 0
+        self._added = len(records)
         self._audio: deque[tuple[int, int]] = deque()  # positions and sizes, oldest first
         self._audio_bytes = 0
         self._unwritten: list[Record] = []
@@ -53,7 +54,7 @@ class Log:
     def recent(self, first: int = 0, last: int | None = None) -> list[Record]:
         """The records between two positions, both included, less any old sound."""
         positions = range(first, self._length if last is None else last + 1)
-        return [record for position in positions if (record := self._records.get(position))]
+        return list(filter(None, map(self._records.get, positions)))
 
     def read(self, first: int = 0, last: int | None = None) -> list[Record]:
         """The same with the old sound, if it was archived. It may block."""
@@ -73,11 +74,14 @@ class Log:
         events = (event for record in records for event in translate(record))
         return b"".join(e.data for e in events if isinstance(e, Audio) and e.speaker == "agent")
 
-    def add(self, kind: RecordKind, data: Json = None) -> None:
+    def add(self, kind: RecordKind, data: Json = None) -> int:
+        """Returns the record's position."""
         plain = to_builtins(data) if isinstance(data, Value) else data
         self.extend([Record(time.time(), kind, plain)])
+        return self._added - 1
 
-    def extend(self, records: Iterable[Record]) -> None:
+    def extend(self, records: Sequence[Record]) -> None:
+        self._added += len(records)
         self._unwritten += records
         if not self._writer:
             self._writer = asyncio.create_task(self._write())

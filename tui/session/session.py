@@ -42,6 +42,12 @@ class Session:
         """Whether an HTTP exchange is under way."""
         return self._exchange is not None
 
+    @property
+    def can_retry(self) -> bool:
+        conversation = self.conversation
+        unfinished = conversation.turn.state in ("failed", "stopped")
+        return bool(self.service and unfinished and conversation.last_sent and not self.busy)
+
     def seconds(self, turn: Turn) -> float:
         """How long the service has worked on a turn so far."""
         if turn.running_since is None:
@@ -62,7 +68,8 @@ class Session:
             self.log.add("sent", frame)
             self.line(frame)
         elif not self.busy:
-            self._exchange = asyncio.create_task(self._run(service, frame))
+            position = self.log.add("sent", frame)
+            self._exchange = asyncio.create_task(self._run(service, frame, position))
         else:
             (self.queue.appendleft if _answers(inputs) else self.queue.append)(inputs)
         self.log.tell()
@@ -81,7 +88,7 @@ class Session:
 
     def retry(self) -> None:
         """Send the last inputs again. Only the user may ask for this."""
-        if self.conversation.turn.state in ("failed", "stopped") and not self.busy:
+        if self.can_retry:
             self.send(*self.conversation.last_sent)
 
     async def stop(self) -> None:
@@ -114,10 +121,9 @@ class Session:
             raise InputError("This session can only be read.")
         return self.service
 
-    async def _run(self, service: Service, frame: Json) -> None:
-        await self.log.flush()
-        before = self.log.recent()
-        self.log.add("sent", frame)
+    async def _run(self, service: Service, frame: Json, position: int) -> None:
+        await self.log.flush()  # so that whatever may have run is on record
+        before = self.log.recent(0, position - 1)
         try:
             await self._exchange_patiently(service, frame, before)
         except ServiceError as error:

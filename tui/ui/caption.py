@@ -1,4 +1,4 @@
-"""A few lines above or below a pane's main view, whose words can be clicked."""
+"""A few lines that never scroll, whose words can be clicked."""
 
 from collections.abc import Callable
 
@@ -18,9 +18,11 @@ class Caption(Widget):
     DEFAULT_CSS = "Caption { height: auto; background: $background; }"
     ALLOW_SELECT = False
 
-    def __init__(self, draw: Callable[[int], list[Line]], actor: DOMNode) -> None:
+    def __init__(
+        self, draw: Callable[[int], list[Line]], actor: DOMNode, id: str | None = None
+    ) -> None:
         """`draw` makes the lines for a width. A click runs its ink's action on `actor`."""
-        super().__init__()
+        super().__init__(id=id)
         self._draw, self._actor = draw, actor
         self._width = 0
         self.lines: list[Line] = []
@@ -39,7 +41,7 @@ class Caption(Widget):
         return painter(self.app).window(line, 0, self.size.width)
 
     async def on_click(self, event: Click) -> None:
-        x, y = event.offset
+        x, y = event.get_content_offset_capture(self)
         if 0 <= y < len(self.lines) and (action := ink_at(self.lines[y], x).action):
             await self.app.run_action(action, self._actor)
 

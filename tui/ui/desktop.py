@@ -17,18 +17,25 @@ from tui.files import read_text
 from tui.render.lines import web_url
 from tui.ui.dialogs import tell
 
+LARGEST_THROUGH_TERMINAL = 1 << 20
 _QUIET: dict[str, Any] = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 
 
 def copy(app: App[Any], text: str, what: str = "text") -> None:
     """Use both routes: OSC 52 crosses SSH, and a native program serves terminals that ignore it."""
     text = text.encode("utf-8", "replace").decode()
-    App.copy_to_clipboard(app, text)
+    through_terminal = len(text) <= LARGEST_THROUGH_TERMINAL
+    if through_terminal:
+        App.copy_to_clipboard(app, text)
 
     def copy_natively() -> None:
         copied = [_feed(command, text) for command in _clipboard_commands()]
         if any(copied):
             tell(app, f"Copied the {what}.")
+        elif not through_terminal:
+            tell(
+                app, f"The {what} is too large for the terminal's clipboard. Save it instead.", True
+            )
         else:  # the terminal never says whether it took the text
             tell(app, f"Sent the {what} to the terminal's clipboard.")
 

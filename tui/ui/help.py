@@ -8,7 +8,7 @@ from textual.containers import Vertical
 
 from tui.render.lines import MUTED, PLAIN, PRIMARY, Ink, Line, indent, one_line, spread
 from tui.render.wrap import wrap
-from tui.ui.bar import Bar
+from tui.ui.caption import Caption
 from tui.ui.commands import listed
 from tui.ui.desk import Desk
 from tui.ui.dialogs import Dialog
@@ -24,7 +24,6 @@ class HelpScreen(Dialog[None]):
     HelpScreen > Vertical {
         width: 100; height: 92%; padding: 0 1; background: $background; border: round $panel;
     }
-    HelpScreen Bar { padding: 0; }
     """
     BINDINGS = [Binding("f1,q", "dismiss(None)", show=False)]
 
@@ -40,7 +39,7 @@ class HelpScreen(Dialog[None]):
     def compose(self) -> ComposeResult:
         close: Line = [("esc close", MUTED._replace(action="dismiss(None)"))]
         with Vertical():
-            yield Bar(lambda width: [spread([("Help", Ink(bold=True))], close, width)])
+            yield Caption(lambda width: [spread([("Help", Ink(bold=True))], close, width)], self)
             yield LinesView(self._draw)
 
     def _draw(self, width: int) -> list[Line]:

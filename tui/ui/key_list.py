@@ -16,6 +16,18 @@ PLACES = {
     "": "Anywhere",
     "prompt": "In the prompt",
     "chat": "In the chat (shift+tab from the prompt)",
+    "tools": "In the Tools pane",
+    "form": "In a tool's form",
+    "data": "In the Data pane",
+    "grid": "In a table",
+    "trace": "In the Trace pane",
+    "outline": "In a trace's tree",
+    "rows": "In a table or a tree",
+    "search": "In a filter or a search",
+    "sheet": "In the view of one value",
+    "viewer": "In a full-screen chart or picture",
+    "sessions": "In the list of sessions",
+    "replay": "In a replay",
 }
 
 
@@ -34,7 +46,7 @@ def keys_by_place(keymap: Mapping[str, str]) -> dict[str, list[Key]]:
         prefix = id.rpartition(".")[0]
         keys = ", ".join(key_name(key.strip()) for key in keymap.get(id, binding.key).split(","))
         description = binding.description[:1].upper() + binding.description[1:]
-        places.setdefault(PLACES.get(prefix, prefix), []).append(Key(id, keys, description))
+        places[PLACES[prefix]].append(Key(id, keys, description))
     return places
 
 

@@ -72,7 +72,7 @@ def key_name(key: str) -> str:
 
 def hint(key: str, label: str) -> Line:
     """A key and what it does. A click presses it."""
-    action = f"key:{key}"
+    action = f"app.simulate_key({key!r})"
     name, muted = one_line(key_name(key)), MUTED._replace(action=action)
     return [("   ", PLAIN), (name, Ink(action=action)), (f" {label}", muted)]
 

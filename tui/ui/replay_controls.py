@@ -9,14 +9,14 @@ from textual.worker import Worker
 from tui.render.lines import MUTED, PLAIN, Line, clean
 from tui.render.wrap import wrap
 from tui.session.replay import Player
-from tui.ui.bar import Bar
+from tui.ui.caption import Caption
 
 if TYPE_CHECKING:
     from tui.ui.desk import Desk
 
 
-class ReplayControls(Bar, can_focus=True):
-    DEFAULT_CSS = "ReplayControls { width: 1fr; padding: 0; }"
+class ReplayControls(Caption, can_focus=True):
+    DEFAULT_CSS = "ReplayControls { width: 1fr; }"
     BINDINGS = [
         Binding("space", "pause", "pause", id="replay.pause"),
         Binding("right,enter", "step", "step", id="replay.step"),
@@ -28,7 +28,7 @@ class ReplayControls(Bar, can_focus=True):
     ]
 
     def __init__(self, desk: "Desk", player: Player) -> None:
-        super().__init__(self._draw_typing)
+        super().__init__(self._draw_typing, self)
         self._desk, self._player = desk, player
         self._typed = ""
         self._sound_paused = False

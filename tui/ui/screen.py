@@ -13,8 +13,8 @@ from textual.screen import Screen
 from textual.timer import Timer
 
 from models.errors import CallboardError
-from tui.render.lines import Ink, Line, indent
-from tui.ui.bar import Bar
+from tui.render.lines import PLAIN, Ink, Line
+from tui.ui.caption import Caption
 from tui.ui.host import Host, Opened, Opener
 from tui.ui.keys import SCREEN_KEYS
 from tui.ui.prompt import Prompt
@@ -33,10 +33,10 @@ class MainScreen(Screen[None]):
     BINDINGS = list(SCREEN_KEYS)
     DEFAULT_CSS = """
     MainScreen { overflow: hidden; background: $background; }
-    MainScreen > #header { padding: 0; }
+    MainScreen > #status, MainScreen > #completions { padding: 0 2; }
     MainScreen > #body { height: 1fr; }
     MainScreen > #entry { height: auto; border-top: solid $panel; }
-    MainScreen #mark { width: 2; padding: 0; }
+    MainScreen #mark { width: 2; }
     """
 
     def __init__(self, host: Host, opener: Opener) -> None:
@@ -51,16 +51,17 @@ class MainScreen(Screen[None]):
         self._turnstile = asyncio.Lock()  # messages go in the order that they were typed
         self._draft_timer: Timer | None = None
         self._body = Vertical(id="body")
-        self._header = Bar(self._draw_header, id="header", paper="surface")
-        self._status = Bar(lambda width: [self.desk.status(width) if self.desk else []])
-        self._completions = Bar(self._draw_completions)
+        self._header = Caption(self._draw_header, self)
+        self._status = Caption(self._draw_status, self, "status")
+        self._completions = Caption(self._draw_completions, self, "completions")
         self._completions.display = False
 
     def compose(self) -> ComposeResult:
         yield self._header
         yield self._body
         yield self._completions
-        yield Horizontal(Bar(lambda _: [[(">", _BRAND)]], id="mark"), self.prompt, id="entry")
+        mark = Caption(lambda _: [[(">", _BRAND)]], self, "mark")
+        yield Horizontal(mark, self.prompt, id="entry")
         yield self._status
 
     def on_mount(self) -> None:
@@ -194,7 +195,12 @@ class MainScreen(Screen[None]):
         return bool(desk.session.log.archive and not desk.session.log.trouble)
 
     def _draw_header(self, width: int) -> list[Line]:
-        return indent([self.desk.header(width - 4) if self.desk else [("Callboard", _BRAND)]])
+        words = self.desk.header(width - 4) if self.desk else [("Callboard", _BRAND)]
+        line = [("  ", PLAIN), *words, (" " * width, PLAIN)]
+        return [[(text, ink._replace(paper="surface")) for text, ink in line]]
+
+    def _draw_status(self, width: int) -> list[Line]:
+        return [self.desk.status(width) if self.desk else []]
 
     def _draw_completions(self, width: int) -> list[Line]:
         if not self.desk:
@@ -242,6 +248,8 @@ class MainScreen(Screen[None]):
             return
         if desk.session.busy:
             await desk.session.stop()
+        elif desk.voice.in_call and desk.session.conversation.turn.state == "running":
+            desk.voice.toggle_call()  # the only way to stop listening to a call
         elif desk.has_class("filled"):
             desk.remove_class("filled")
         elif desk.has_focus_within:

@@ -8,7 +8,7 @@ from textual.widget import Widget
 
 from tui.render.lines import MUTED, PLAIN, WARNING, Ink, Line, spread
 from tui.session.session import Session
-from tui.ui.bar import Bar
+from tui.ui.caption import Caption
 from tui.ui.pane import Pane
 
 PANES = ("tools", "data", "trace")
@@ -17,7 +17,6 @@ PANES = ("tools", "data", "trace")
 class Side(Widget):
     DEFAULT_CSS = """
     Side { display: none; height: 55%; border-top: solid $panel; padding: 0 2; }
-    Side > #tabs { padding: 0; }
     """
 
     def __init__(self, session: Session, presenting: bool) -> None:
@@ -25,7 +24,7 @@ class Side(Widget):
         self.session, self.presenting = session, presenting
         self.panes: dict[str, Pane] = {}
         self.current = ""  # empty while the side is closed
-        self._tabs = Bar(self._draw_tabs, id="tabs")
+        self._tabs = Caption(self._draw_tabs, self, "tabs")
 
     def compose(self) -> ComposeResult:
         yield self._tabs
@@ -62,9 +61,13 @@ class Side(Widget):
         line: Line = []
         for name in PANES[: 2 if self.presenting else 3]:
             ink = Ink("primary", bold=True, underline=True) if name == self.current else MUTED
-            line.append((name.title(), ink._replace(action=f"command({name!r}, 'show')")))
+            line.append((name.title(), ink._replace(action=f"screen.command({name!r}, 'show')")))
             if name == "tools" and (waiting := len(self.session.conversation.pending)):
                 line.append((f" {waiting}", WARNING))
             line.append(("   ", PLAIN))
-        controls = [("fill", "command('fill')"), ("  ", ""), ("close", "command('close')")]
+        controls = [
+            ("fill", "screen.command('fill')"),
+            ("  ", ""),
+            ("close", "screen.command('close')"),
+        ]
         return [spread(line, [(text, Ink("muted", action=act)) for text, act in controls], width)]

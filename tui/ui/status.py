@@ -100,7 +100,7 @@ def _hints(desk: "Desk") -> Iterator[Line]:
     lines = session.profile.lines
     offers = [
         (desk.voice.playing or session.busy, "stop", "stop"),
-        (failed, "retry", "retry"),
+        (session.can_retry, "retry", "retry"),
         (failed and desk.presenting, "rehearsal", "rehearsal"),
         (live and conversation.ended, "new", "new session"),
         (desk.transcript.top is not None and typing, "latest", "latest"),

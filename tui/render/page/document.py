@@ -121,7 +121,7 @@ class _Writer:
         mime_type, data = picture.mime_type.lower(), picture.data
         if mime_type not in _IMAGE_TYPES:
             try:
-                mime_type, data = "image/png", await picture_png(picture, self._studio)
+                mime_type, data = "image/png", await picture_png(picture, self._studio, None)
             except CallboardError as error:
                 reason = f"Picture not shown ({describe(picture)}): {error}"
                 return await self._part(Words(reason, "warning"))

@@ -86,7 +86,7 @@ class Queries:
 
     def _job(self, job: wire.BigQueryJob) -> Iterator[ev.Event]:
         self._current.job_url, self._current.row_caps = _console_url(job), ()
-        label = job.job_id or "BigQuery job"
+        label = f"BigQuery job {job.job_id}" if job.job_id else "BigQuery job"
         return self._unless_repeated(ev.Job(ev.Link(label, self._current.job_url)))
 
     def _unless_repeated(self, event: ev.Event) -> Iterator[ev.Event]:

@@ -156,7 +156,9 @@ def _named_result(spec: JsonObject) -> str:
 
 def _step_name(message: wire.SystemMessage) -> str:
     if message.text:
-        return _STEPS.get(message.text.type_name, "Answer")
+        kind, parts = message.text.type_name, message.text.parts
+        titled = kind in ("THOUGHT", "PROGRESS") and len(parts) > 1
+        return parts[0][:80] if titled else _STEPS.get(kind, "Answer")
     for field in sorted(message.model_fields_set):
         kind = json_name(field)
         inner = getattr(getattr(message, field), "model_fields_set", ())

@@ -20,11 +20,10 @@ from models.records import Record, Start, latest_start
 from models.sound import AudioFormat
 from models.values import Json, JsonObject, to_json_bytes
 from tui.config import Profile
-from tui.services import failures
+from tui.services import failures, roles
 from tui.services.background import in_background
 from tui.services.ces.closes import explain_close
-from tui.services.ces.history import known_variables
-from tui.services.ces.service import CLIENT_ROLE, CesService
+from tui.services.ces.service import CesService
 from tui.services.client import Client, Request, logger
 from tui.services.framing import MAX_FRAME_SIZE, malformed, parse_frame
 
@@ -112,7 +111,7 @@ async def open_socket(
     """Connect to the session of this log, and send its config. Raises ServiceError."""
     http, start = service.http, latest_start(log)
     config = service.config(log) | _audio_configs(start, profile)
-    situation = http.situation(Request(config["session"], CLIENT_ROLE))
+    situation = http.situation(Request(config["session"], roles.CES_CLIENT))
     url = (
         f"{'wss' if http.endpoint.secure else 'ws'}://{http.base_url.partition('://')[2]}"
         f"/ws/google.cloud.ces.{profile.api_version}.SessionService"
@@ -127,8 +126,6 @@ async def open_socket(
     socket = BidiSocket(connection, http, situation)
     with suppress(Disconnected):  # reading tells why, after any frames that came first
         await socket.write({"config": config})
-        if variables := known_variables(config.get("historicalContexts", [])):
-            await socket.write({"realtimeInput": {"variables": variables, "willContinue": True}})
     return socket
 
 

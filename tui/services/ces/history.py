@@ -24,11 +24,6 @@ def historical_contexts(log: Sequence[Record]) -> list[JsonObject]:
     return messages
 
 
-def known_variables(messages: list[JsonObject]) -> JsonObject:
-    changes = (c.get("updatedVariables", {}) for message in messages for c in message["chunks"])
-    return {name: value for change in changes for name, value in change.items()}
-
-
 def _finishes(record: Record) -> bool:
     """A call has no end of a response, only the end of a turn."""
     match record.kind, record.data:

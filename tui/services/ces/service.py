@@ -16,8 +16,6 @@ from tui.services.ces.tools import look_up_tool
 from tui.services.client import Client, Request
 from tui.services.curl import curl_command
 
-CLIENT_ROLE = roles.CES_CLIENT
-
 
 class CesService:
     resends_on_quota = False  # the quota is on tokens, so a tool may have run before it struck

@@ -15,8 +15,8 @@ from tui.session.scenario.judging import Conduct
 from tui.session.scenario.proposing import expectations, steady
 from tui.session.scenario.shape import VERSION
 from tui.session.scenario.toml_text import assignment, data_assignment, inline
+from tui.typed_toml import LARGEST_FILE
 
-LARGEST_SCENARIO = 1 << 20  # what can be read back
 MOST_EMBEDDED_BYTES = 512 << 10
 LEAST_SECONDS = 30
 SLOWDOWN_ALLOWED = 4
@@ -46,8 +46,8 @@ def to_scenario(title: str, log: Log) -> str:
         else:
             parts.append("\n".join(_turn_lines(turn, turn is last, files)))
     text = "\n\n".join(parts + files.sections) + "\n"
-    if len(text.encode()) > LARGEST_SCENARIO:
-        raise InputError(f"The scenario would pass the limit of {LARGEST_SCENARIO >> 20} MB.")
+    if len(text.encode()) > LARGEST_FILE:
+        raise InputError(f"The scenario would pass the limit of {LARGEST_FILE >> 20} MB.")
     return text
 
 

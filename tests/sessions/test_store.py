@@ -1,0 +1,147 @@
+import json
+import random
+import re
+import resource
+import sqlite3
+import stat
+import subprocess
+import time
+from contextlib import closing
+
+import pytest
+
+from models.events import Completed, Sent, Text
+from models.inputs import Say
+from models.records import Record
+from tests.support.command import CALLBOARD, run
+from tests.support.frames import ces
+from tests.support.screen import open_screen
+from tests.support.server import APP
+from tests.support.terminal import Terminal
+from tui.session.store import Store
+
+START = Record(1, "start", {"service": "ces", "label": "Help"})
+
+
+@pytest.fixture
+def store(home):
+    store = Store(home / "sessions.db")
+    yield store
+    store.database.close()
+
+
+def keep(store, question, *deltas):
+    stored = store.begin([START], [])
+    for event in (Sent((Say(question),)), *(Text(text, True) for text in deltas), Completed()):
+        stored.append([Record(2, "note", question)], [event])
+    return stored
+
+
+@pytest.mark.parametrize(
+    ("query", "titles"),
+    [
+        ("東京", ["weather"]),
+        ("京", ["weather"]),
+        ("京東", []),
+        ("KETT", ["kettles again", "kettles"]),
+        ("creme", ["kettles"]),
+        ("kettles refund", ["kettles again"]),
+        ("refund weather", []),
+        ("q3", ["kettles"]),
+        ('"refund* OR', []),
+        ("%", []),
+    ],
+)
+def test_search(store, query, titles):
+    keep(store, "kettles", "A Crè", "me one, in Q3.")
+    keep(store, "weather", "明日の東", "京は晴れ")
+    keep(store, "kettles again", "A ref", "und.")
+    assert [summary.title for summary in store.search(query)] == titles
+
+
+def test_sessions_are_listed_renamed_and_deleted_without_a_trace(home, store):
+    id = keep(store, "xyzzyplugh", "words").id
+    keep(store, "another")
+    assert run("sessions", "--rename", id[:6], "Kettle\x1b talk").returncode == 0
+    (found,) = json.loads(run("sessions", "kettle", "--format", "json").stdout)
+    assert (found["id"], found["turns"], found["agent"]) == (id, 1, "Help")
+    assert "Kettle␛ talk" in run("sessions").stdout
+    assert run("sessions", "--delete", id).returncode == 0
+    assert [summary.title for summary in store.search()] == ["another"]
+    assert not any(b"xyzzy" in path.read_bytes() for path in home.iterdir())
+
+
+def test_two_that_continue_one_session_each_keep_theirs(store):
+    id = keep(store, "shared").id
+    left, right = store.open(id), store.open(id)
+    left.append([Record(3, "note", "left")], [])
+    right.append([Record(3, "note", "right")], [])
+    stories = [[r.data for r in store.open(s.id).read()[1:]] for s in store.search("shared")]
+    assert sorted(stories) == [["shared", "shared", "left"], ["shared", "shared", "right"]]
+
+
+def test_several_run_at_once_in_a_private_file(home, store):
+    command = [CALLBOARD, "ask", "demo:support", "Hello"]
+    children = [subprocess.Popen(command, stderr=subprocess.PIPE) for _ in range(3)]
+    assert [child.communicate()[1] for child in children] == [b""] * 3
+    assert len(store.search()) == 3
+    assert {stat.S_IMODE(path.stat().st_mode) for path in home.iterdir()} == {0o600}
+
+
+def test_no_save_leaves_the_disk_alone(home):
+    assert run("ask", "demo:support", "Hello", "--no-save").returncode == 0
+    assert run("sessions", "--format", "json").stdout == "[]\n"
+    assert list(home.iterdir()) == []
+
+
+@pytest.mark.parametrize("fault", ["damaged", "newer"])
+async def test_a_store_that_cannot_be_used_is_left_as_it_is(home, store, fault):
+    path = home / "sessions.db"
+    keep(store, "old")
+    store.database.close()
+    if fault == "damaged":
+        path.write_bytes(b"not a database" * 100)
+    else:
+        with closing(sqlite3.connect(path)) as db:
+            db.execute("PRAGMA user_version = 2")
+    before = path.read_bytes()
+    async with open_screen() as screen:
+        await screen.say("Hello")
+        await screen.settled(1)
+        await screen.sees("Not being saved")
+        assert fault in screen.session.log.trouble
+    assert path.read_bytes() == before
+
+
+def test_a_full_disk_is_said_and_the_chat_goes_on(server):
+    def fill_disk():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (200_000, 200_000))
+
+    server.reply(ces("word " * 100_000))
+    server.reply(ces("Still here."))
+    done = run("ask", APP, "one", "two", "--endpoint", server.url, preexec_fn=fill_disk)
+    assert (done.returncode, done.stdout[-12:]) == (0, "Still here.\n")
+    assert done.stderr.count("not being saved") == 1
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_killed_process_loses_nothing_that_it_showed(server, store, seed):
+    def endless():
+        for number in range(20_000):
+            yield (b"," if number else b"[") + json.dumps(ces(f"w{number}. ")[0]).encode()
+            time.sleep(0.001)
+
+    def numbers(text):
+        return [int(number) for number in re.findall(r"w(\d+)\.", text)]
+
+    moment = random.Random(seed).randrange(400)
+    server.reply(endless())
+    with Terminal(CALLBOARD, "chat", APP, "--endpoint", server.url) as terminal:
+        terminal.wait_for("Type a message")
+        terminal.send("go\r")
+        terminal.wait_for(lambda text: max(numbers(text), default=-1) >= moment)
+        terminal.child.kill()
+        terminal.wait_for_exit()
+        shown = max(numbers(terminal.text))
+    kept = numbers(run("export", "last", "--format", "txt").stdout)
+    assert kept[: shown + 1] == list(range(shown + 1))
