@@ -109,6 +109,20 @@ async def test_undoing_a_paste_that_overflowed_the_editor(home, server):
         assert await answered(server) == [{"output": [1] * 40 + [2]}]
 
 
+async def test_a_rewind_offers_the_old_answer_for_editing(home, server):
+    for reply in (calls("lookup"), says("Thanks"), calls("lookup")):
+        server.reply(reply)
+    async with asked(home, server) as screen:
+        await burst(screen, "41", ["ctrl+s"])
+        await screen.sees("Thanks")
+        main, old = screen.app.main, screen.session
+        await main.open(lambda: main.host.rewind(old, old.conversation.turn))
+        await screen.press("enter")
+        await editing(screen)
+        await burst(screen, ["backspace"], "2", ["ctrl+s"])
+        assert await answered(server, 3) == [{"output": 42}]
+
+
 async def test_an_answer_is_held_until_the_stream_has_brought_every_call(home, server):
     gate = threading.Event()
     first = calls("lookup", template_id="cesm_mcq")[0]

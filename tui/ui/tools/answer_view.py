@@ -112,7 +112,8 @@ class AnswerView(Widget):
             styles.offset, styles.width, styles.height = (0, 0), "1fr", "1fr"
             self.styles.max_height = max(TEXT_ROWS, self.editor.wrapped_document.height + 1)
         else:
-            self._top = min(max(self._top, form.index - height + 1), form.index)
+            context = 1 if height > 2 else 0  # the row above may be the field's heading
+            self._top = min(max(self._top, form.index - height + 1), form.index - context)
             self._top = max(min(self._top, len(form.rows) - height), 0)
             self._labels = label_width(form, width)
             strict = self.draft.warned
