@@ -117,7 +117,7 @@ async def test_a_rewind_offers_the_old_answer_for_editing(home, server):
         await screen.sees("Thanks")
         main, old = screen.app.main, screen.session
         await main.open(lambda: main.host.rewind(old, old.conversation.turn))
-        await screen.press("enter")
+        await screen.say("Hello again")
         await editing(screen)
         await burst(screen, ["backspace"], "2", ["ctrl+s"])
         assert await answered(server, 3) == [{"output": 42}]
