@@ -115,9 +115,11 @@ async def test_a_rewind_offers_the_old_answer_for_editing(home, server):
     async with asked(home, server) as screen:
         await burst(screen, "41", ["ctrl+s"])
         await screen.sees("Thanks")
-        main, old = screen.app.main, screen.session
-        await main.open(lambda: main.host.rewind(old, old.conversation.turn))
-        await screen.say("Hello again")
+        await screen.say("/rewind")
+        await screen.sees("Which would you change?")
+        await screen.press("enter")
+        await screen.sees("This turn runs again")
+        await screen.press("down", "enter")
         await editing(screen)
         await burst(screen, ["backspace"], "2", ["ctrl+s"])
         assert await answered(server, 3) == [{"output": 42}]
