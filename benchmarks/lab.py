@@ -1,0 +1,88 @@
+"""What every benchmark has: a scratch folder, a server, and programs kept to both."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from time import perf_counter
+
+from benchmarks import frames, peers
+from benchmarks.screen import Screen
+from tests.support.command import CALLBOARD
+from tests.support.server import APP
+
+PROGRAMS = Path(__file__).with_name("programs")
+GREETED = "GREETED"
+
+
+class Lab:
+    def __init__(self, folder, runs):
+        self.folder, self.runs = folder, runs
+        self.new_home()
+
+    def __enter__(self):
+        self._server = subprocess.Popen(
+            [sys.executable, "-m", "benchmarks.server", self.folder],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            text=True,
+        )
+        self.url = self._server.stdout.readline().strip()
+        self.serve("hello", frames.streamed(f"Good **morning**. {GREETED}"))
+        self.serve("greet", [frames.said(f"Good **morning**. {GREETED}")])
+        return self
+
+    def __exit__(self, *_):
+        self._server.communicate()
+
+    def new_home(self):
+        """Programs from here on have an empty store."""
+        self.home = Path(tempfile.mkdtemp(dir=self.folder))
+
+    def serve(self, question, reply):
+        lines = (json.dumps(frame, ensure_ascii=False) for frame in reply)
+        (self.folder / f"{question}.jsonl").write_text("\n".join(lines), "utf-8")
+
+    @property
+    def surroundings(self):
+        """No program finds the user's files, credentials, proxy or sound card."""
+        settings = {
+            "PATH": os.environ["PATH"],
+            "HOME": str(self.home),
+            "CALLBOARD_HOME": str(self.home),
+            "CALLBOARD_ACCESS_TOKEN": "benchmark",
+            "NO_GCE_CHECK": "true",
+            "ALSA_CONFIG_PATH": os.devnull,
+        }
+        return {"cwd": self.home, "env": settings | peers.OFFLINE}
+
+    def screen(self, *command):
+        return Screen(*command, **self.surroundings)
+
+    def callboard(self, *arguments):
+        return CALLBOARD, *arguments, "--endpoint", self.url
+
+    def chat(self, target=APP):
+        return self.screen(*self.callboard("chat", target))
+
+    def stock_chat(self):
+        return self.screen(sys.executable, PROGRAMS / "stock_chat.py", self.url)
+
+    def run(self, *command, timeout=None):
+        """The seconds that a command takes, and what it prints."""
+        started = perf_counter()
+        done = subprocess.run(
+            command, stdout=subprocess.PIPE, check=True, timeout=timeout, **self.surroundings
+        )
+        return perf_counter() - started, done.stdout.decode()
+
+
+def warmed(screen, greeting="hello"):
+    """Take one short turn, so that the launch and the first connection are behind it."""
+    screen.shown("Type a message", screen.started)
+    screen.settle()
+    screen.ask(greeting, GREETED)
+    screen.settle()
+    return screen

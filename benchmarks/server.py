@@ -1,0 +1,43 @@
+"""Answers a question with the frames in FOLDER/QUESTION.jsonl, until its input closes.
+
+It has a process of its own, so that it never waits for the benchmark's interpreter.
+"""
+
+import sys
+import time
+from pathlib import Path
+
+from tests.support.server import Response, Server
+
+PACED_FRAMES_A_SECOND = 200
+
+
+def _turn(request):
+    body = request.json
+    latest = body["messages"][-1]["userMessage"] if "messages" in body else body["inputs"][-1]
+    question = latest.get("text", "hello")  # a tool's answer has no text
+    return Response(_array(_frames(question), paced=question == "paced"))
+
+
+def _frames(name):
+    return (Path(sys.argv[1]) / f"{name}.jsonl").read_bytes().split(b"\n")
+
+
+def _array(frames, paced):
+    started = time.perf_counter()
+    for number, frame in enumerate(frames):
+        if paced:
+            time.sleep(max(started + number / PACED_FRAMES_A_SECOND - time.perf_counter(), 0))
+        yield from Response((b"," if number else b"[") + frame + b"\n").chunks()
+    yield b"]"
+
+
+if __name__ == "__main__":
+    with Server() as server:
+        server.routes = {
+            ":chat": _turn,
+            ":streamRunSession": _turn,
+            "/tools/fill_in": lambda _: Response(_frames("tool")[0]),
+        }
+        print(server.url, flush=True)
+        sys.stdin.read()
