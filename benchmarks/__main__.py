@@ -1,6 +1,8 @@
 """The command behind `benchmarks/run`."""
 
 import tempfile
+import traceback
+from functools import partial
 from pathlib import Path
 
 import click
@@ -21,7 +23,7 @@ COMPARISONS = {
     "sound": resources.sound,
     "idle": resources.idle,
 }
-SURVEYS = {f"wide:{name}": name for name in wide.SURVEYS}
+SURVEYS = {f"wide:{name}": partial(wide.survey, name=name) for name in wide.SURVEYS}
 
 
 @click.command()
@@ -29,20 +31,29 @@ SURVEYS = {f"wide:{name}": name for name in wide.SURVEYS}
 @click.option("--runs", type=click.IntRange(1), default=5, help="The most runs of each side.")
 def main(names, runs):
     """With no name, run every comparison. `wide` times each feature at two sizes."""
-    compared = [name for name in COMPARISONS if name in names or not names]
-    surveyed = [survey for name, survey in SURVEYS.items() if name in names or "wide" in names]
+    compared = {name: job for name, job in COMPARISONS.items() if name in names or not names}
+    surveyed = {name: job for name, job in SURVEYS.items() if name in names or "wide" in names}
     click.echo(report.hardware())
     with tempfile.TemporaryDirectory() as folder, Lab(Path(folder), runs) as lab:
-        if compared:
-            click.echo(report.COMPARISON_HEADING)
-        for name in compared:
-            for row in COMPARISONS[name](lab):
-                click.echo(report.comparison(*row))
-        if surveyed:
-            click.echo(report.GROWTH_HEADING)
-        for name in surveyed:
-            for row in wide.survey(lab, name):
-                click.echo(report.growth(*row))
+        failed = [
+            *_tabulate(lab, compared, report.COMPARISON_HEADING, report.comparison),
+            *_tabulate(lab, surveyed, report.GROWTH_HEADING, report.growth),
+        ]
+    if failed:
+        raise click.ClickException(f"Not measured: {', '.join(failed)}")
+
+
+def _tabulate(lab, benchmarks, heading, as_line):
+    """Print a table, and yield the name of each benchmark that fails."""
+    if benchmarks:
+        click.echo(heading)
+    for name, benchmark in benchmarks.items():
+        try:
+            for row in benchmark(lab):
+                click.echo(as_line(*row))
+        except Exception:
+            traceback.print_exc()
+            yield name
 
 
 main(prog_name="benchmarks/run")

@@ -40,7 +40,7 @@ def result(random, rows, columns=10):
     return [{"systemMessage": {"data": {"result": found}}}]
 
 
-def chart(random, points, mark="point"):
+def chart(random, points):
     regions = "north", "south", "east", "west", "abroad"
     values = [
         {"day": n // 5, "sales": round(random.gauss(n % 5 * 20 + 60, 9), 2), "area": regions[n % 5]}
@@ -51,7 +51,7 @@ def chart(random, points, mark="point"):
         "y": {"field": "sales", "type": "quantitative"},
         "color": {"field": "area", "type": "nominal"},
     }
-    spec = {"mark": mark, "encoding": encoding, "data": {"values": values}}
+    spec = {"mark": "point", "encoding": encoding, "data": {"values": values}}
     return [{"systemMessage": {"chart": {"result": {"vegaConfig": spec}}}}]
 
 

@@ -16,8 +16,9 @@ from tests.support.command import CALLBOARD
 
 QUERIES = {
     "List sessions": "",
-    "Search for a common word": "delivery",
-    "Search for three words": "refund customer invoice",
+    "Search for a common word": "order",
+    "Search for two common words": "order your",
+    "Search for three rarer words (the small store has under 50)": "refund customer invoice",
     "Search for a missing word": "zeppelin",
 }
 
@@ -58,7 +59,7 @@ def sessions(lab):
         lab.home = home
         searches = (partial(store.search, query, 50) for query in QUERIES.values())
         seconds = [median(repeat(search, number=1, repeat=9)) for search in searches]
-        return *seconds, lab.run(CALLBOARD, "sessions", "delivery")[0]
+        return *seconds, lab.run(CALLBOARD, "sessions", "order")[0]
 
     sides = []
     for number in (10_000, 100):

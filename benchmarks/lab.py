@@ -73,9 +73,8 @@ class Lab:
     def run(self, *command, timeout=None):
         """The seconds that a command takes, and what it prints."""
         started = perf_counter()
-        done = subprocess.run(
-            command, stdout=subprocess.PIPE, check=True, timeout=timeout, **self.surroundings
-        )
+        done = subprocess.run(command, capture_output=True, timeout=timeout, **self.surroundings)
+        assert not done.returncode, done.stderr.decode()
         return perf_counter() - started, done.stdout.decode()
 
 

@@ -15,7 +15,7 @@ PACED_FRAMES_A_SECOND = 200
 def _turn(request):
     body = request.json
     latest = body["messages"][-1]["userMessage"] if "messages" in body else body["inputs"][-1]
-    question = latest.get("text", "hello")  # a tool's answer has no text
+    question = latest.get("text", "answered")  # a tool's answer has no text
     return Response(_array(_frames(question), paced=question == "paced"))
 
 

@@ -5,7 +5,6 @@ from functools import partial
 from typing import NamedTuple
 
 from benchmarks import frames, texts
-from benchmarks.lab import GREETED
 from benchmarks.screen import F2, F4, F9
 from tests.support.server import APP, DATA_AGENT
 
@@ -25,6 +24,7 @@ class Subject(NamedTuple):
     target: str = APP
     last_word: str = texts.LAST
     ask_flags: tuple[str, ...] = ()
+    ask_formats: tuple[str, ...] = ("text",)
 
 
 def _arrival(word):
@@ -48,19 +48,27 @@ def _result(title, size, make):
         Step("screen: sort", (F9,), "s", frames.LOWEST),
         Step("screen: filter", ("/data show", "\r", "/"), "ingrid", frames.IN_GRID),
     )
-    return Subject(title, size, replies, steps, DATA_AGENT)
+    return Subject(title, size, replies, steps, DATA_AGENT, ask_formats=("text", "jsonl", "csv"))
 
 
-def _chart(title, size, mark):
+def _chart(title, size):
     def replies(random, size):
-        return {"go": frames.chart(random, size, mark)}
+        return {"go": frames.chart(random, size)}
 
     return Subject(title, size, replies, (_arrival(frames.CHARTED),), DATA_AGENT, frames.CHARTED)
 
 
+def _tool_replies(random, fields):
+    tool, answered = frames.tool(random, fields), frames.streamed(texts.LAST)
+    return {"go": frames.tool_call(), "tool": tool, "answered": answered}
+
+
 SUBJECTS = {
-    "line": _text("One line, at both sizes", lambda random, _: texts.sentence(random))._replace(
-        steps=(_arrival(texts.LAST),)
+    "line": Subject(
+        "One line, at both sizes",
+        1,
+        lambda *_: {"go": frames.streamed(texts.LAST)},
+        (_arrival(texts.LAST),),
     ),
     "markdown": _text("20 KB of mixed Markdown", texts.mixed),
     "paragraph": _text("One paragraph of 20 KB", texts.paragraph),
@@ -72,7 +80,7 @@ SUBJECTS = {
     "columns": _result(
         "A result of 30 columns x 500", 30, lambda random, size: frames.result(random, 500, size)
     ),
-    "chart": _chart("A scatter chart of 500 points", 500, "point"),
+    "chart": _chart("A scatter chart of 500 points", 500),
     "trace": Subject(
         "A trace of 500 spans",
         500,
@@ -86,13 +94,12 @@ SUBJECTS = {
     "form": Subject(
         "A tool's schema of 20 fields",
         20,
-        lambda random, size: {"go": frames.tool_call(), "tool": frames.tool(random, size)},
+        _tool_replies,
         (
             _arrival(frames.FIELD),
             Step("screen: fill in", (F2,), "TYPED", "TYPED"),
-            Step("screen: send", (F2,), "\x13", "morning. " + GREETED),
+            Step("screen: send", (F2,), "\x13", texts.LAST),
         ),
-        last_word=GREETED,
         ask_flags=("--answer", "fill_in={}"),
     ),
 }

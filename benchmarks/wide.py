@@ -50,7 +50,9 @@ def _reply(lab, subject, random, scale):
         for name, *step in subject.steps:
             yield name, _step(screen, *step)
     lab.new_home()
-    yield "ask", _command(lab, *lab.callboard("ask", subject.target, "go", *subject.ask_flags))
+    for format in subject.ask_formats:
+        ask = lab.callboard("ask", subject.target, "go", "--format", format, *subject.ask_flags)
+        yield f"ask {format}", _command(lab, *ask)
     yield from _stored(lab, subject.last_word)
     yield "check", _command(lab, *lab.callboard("check", subject.target, "export.scenario"))
 
