@@ -25,8 +25,9 @@ class Callboard(App[None]):
         scrollbar-size-vertical: 1; scrollbar-color: $foreground 25%;
         scrollbar-background: $background; scrollbar-background-hover: $background;
     }
-    ToastRack { margin-bottom: 3; }
-    Toast { padding: 0 1; }
+    ToastRack { dock: top; align: left top; margin: 1 0 0 0; }  /* over the oldest lines */
+    ToastHolder { align-horizontal: left; }
+    Toast { padding: 0 1; margin-top: 0; max-width: 90%; width: 64; }
     """
 
     def __init__(self, host: Host, opener: Opener) -> None:

@@ -139,7 +139,7 @@ class Desk(Widget):
         self.side.close()
 
     def on_pane_send(self, message: Pane.Send) -> None:
-        if self.send(*message.inputs):
+        if self.send(*message.inputs) and self.side.current == "tools":
             self.main.focus_home()
             if self.presenting or self.has_class("filled") or not self.has_class("wide"):
                 self.close_side()

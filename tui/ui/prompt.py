@@ -3,10 +3,11 @@
 from textual import events
 from textual.binding import Binding
 from textual.message import Message
-from textual.widgets import TextArea
+
+from tui.ui.text_box import TextBox
 
 
-class Prompt(TextArea):
+class Prompt(TextBox):
     DEFAULT_CSS = """
     Prompt, Prompt:focus {
         width: 1fr; height: 1; border: none; padding: 0 1 0 0;

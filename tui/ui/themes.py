@@ -1,4 +1,7 @@
-"""Callboard's own two themes. Textual's built-in ones work too."""
+"""Callboard's own two themes. Textual's built-in ones work too.
+
+The greys are barely tinted, or a terminal with 256 colours would round them to navy.
+"""
 
 from textual.theme import Theme
 
@@ -11,9 +14,9 @@ DARK = Theme(
     warning="#dcb767",
     error="#e58585",
     foreground="#d9dde4",
-    background="#14171c",
-    surface="#1d222a",
-    panel="#282e39",
+    background="#16181c",
+    surface="#212429",
+    panel="#2f3339",
     variables={"input-selection-background": "#7aa7e8 35%"},
 )
 LIGHT = Theme(
@@ -26,7 +29,7 @@ LIGHT = Theme(
     error="#b33434",
     foreground="#22272e",
     background="#fbfaf7",
-    surface="#efede8",
-    panel="#e2dfd8",
+    surface="#eeedea",
+    panel="#dfdeda",
     dark=False,
 )

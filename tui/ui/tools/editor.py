@@ -13,6 +13,7 @@ from textual.widgets.text_area import Edit, EditResult
 
 from tui.render.lines import ACCENT, PRIMARY, clean
 from tui.ui.paint import painter
+from tui.ui.text_box import TextBox
 
 COLOURED_LINE_LIMIT = 2000
 _TOKEN = re.compile(r'("(?:[^"\\]++|\\.)*+"?)(\s*:)?|-?\d[\d.eE+-]*|true|false|null')
@@ -29,7 +30,7 @@ def _editing_bindings() -> list[Binding]:
     ]
 
 
-class Editor(TextArea, inherit_bindings=False):
+class Editor(TextBox, inherit_bindings=False):
     """It never loses the focus between views, calls or fields, so no key can go astray."""
 
     BINDINGS = [
@@ -87,16 +88,8 @@ class Editor(TextArea, inherit_bindings=False):
         self.edited()
         return result
 
-    def undo(self) -> None:
-        self._travel(super().undo)
-
-    def redo(self) -> None:
-        self._travel(super().redo)
-
-    def _travel(self, through_history: Callable[[], None]) -> None:
-        # Textual crashes if the scrollbar goes while the cursor is on a line that has gone.
-        self.move_cursor((0, 0))
-        through_history()
+    def travel(self, through_history: Callable[[], None]) -> None:
+        super().travel(through_history)
         self.edited()
 
     def get_line(self, line_index: int) -> Text:

@@ -20,7 +20,6 @@ from tui.ui.tools.draft import Draft
 
 FRESH_SECONDS = 60  # an older call was resumed, and its command may have run already
 SEND_SECONDS = 1  # after this, a send that never reached the log may be tried again
-TEMPLATE_RESULT = {"status": "success"}
 
 
 Work: TypeAlias = Callable[[], Coroutine[None, None, None]]
@@ -143,8 +142,8 @@ class Pending:
             self._answer_alone(draft)
         elif fresh and tool.command and not tool.confirm:
             self.run_command(draft)
-        elif "template_id" in call.args:
-            draft.fill(Written(answer_text(TEMPLATE_RESULT)))
+        elif call.usual_result:
+            draft.fill(Written(answer_text(call.usual_result)))
         self._describe(draft)
         return draft
 
