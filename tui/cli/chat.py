@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from models.errors import CallboardError, InputError
+from tui.cli.endings import crash_report, forgive_a_closed_terminal
 from tui.cli.host import ScreenHost
 from tui.cli.logs import log_to_file
 from tui.cli.options import (
@@ -111,6 +112,7 @@ def _show(host: ScreenHost, opener: Opener) -> None:
     from tui.ui.terminal import alt_keys
 
     debug_log = log_to_file() if host.workspace.flags.verbose else None
+    forgive_a_closed_terminal()
     app = Callboard(host, opener)
     with alt_keys():
         app.run()
@@ -119,11 +121,5 @@ def _show(host: ScreenHost, opener: Opener) -> None:
     if app.main.error:
         raise app.main.error
     if app.crash:
-        import traceback
-
-        places = "".join(traceback.format_tb(app.crash.__traceback__))
-        raise CallboardError(
-            f"{places}Callboard stopped on a {type(app.crash).__name__}, which is a fault of its "
-            "own. `callboard resume` reopens a stored session."
-        )
+        raise CallboardError(crash_report(app.crash))
     click.get_current_context().exit(app.return_code or 0)

@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from models.errors import CallboardError
+from tui.cli.endings import Signals, keep_values_out_of_crashes
 from tui.cli.options import present_option, service_options
 
 # A command's module is imported only when it runs.
@@ -23,6 +24,7 @@ _MODULES = {
     "init": "init",
     "doctor": "doctor",
 }
+_SIGNALS = Signals()
 
 
 class _Commands(click.Group):
@@ -44,7 +46,7 @@ class _Commands(click.Group):
                 click.echo(clean(str(error)), err=True)
             context.exit(error.exit_code)
         except KeyboardInterrupt:
-            context.exit(130)
+            context.exit(_SIGNALS.exit_code)
 
 
 @click.group(
@@ -69,6 +71,8 @@ def callboard(context: click.Context) -> None:
 
 def main() -> None:
     gc.set_threshold(50_000, 20, 100)  # the default scans a large result again and again
+    keep_values_out_of_crashes()
+    _SIGNALS.listen()
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     callboard(prog_name="callboard")

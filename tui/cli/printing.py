@@ -24,6 +24,7 @@ _UNSAFE_IN_JSON = {code: f"\\u{code:04x}" for code in (*range(0x7F, 0xA0), 0x202
 class Printer:
     def __init__(self, session: Session, format: str, studio: ChartStudio) -> None:
         self._session, self._log, self._format = session, session.log, format
+        self._studio = studio
         self._said_trouble = False
         self._said_resend_at: float | None = None
         self._on_terminal = sys.stdout.isatty()
@@ -52,8 +53,12 @@ class Printer:
                 changed.clear()
                 await self._catch_up(settled=False)
             running.result()
+        except asyncio.CancelledError:
+            self._studio.close()  # the user is leaving, so no chart is waited for
+            raise
         finally:
             running.cancel()
+            await asyncio.wait([running])
             self._log.listeners.remove(wake)
             await self._catch_up(settled=True)
 
@@ -83,8 +88,8 @@ class Printer:
                         return
                 if isinstance(entry, ToolExchange) and entry.state == "waiting":
                     continue
-                self._printed.add(id(entry))
                 await self._print(entry)
+                self._printed.add(id(entry))
             self._turn = turn.number
 
     def _print_frames(self) -> None:
@@ -99,8 +104,9 @@ class Printer:
         elif self._format != "text" or aside or isinstance(entry, Thinking | Speech | ev.Stopped):
             return
         elif isinstance(entry, Reply) and self._streaming.blocks:
-            rest, self._streaming = reply_blocks(entry)[self._streaming.blocks :], _Streaming()
+            rest = reply_blocks(entry)[self._streaming.blocks :]
             self._write(await self._results.blocks(rest) + self._results.sources(entry))
+            self._streaming = _Streaming()
         else:
             self._streaming = _Streaming()
             self._write("\n" * self._begun + await self._results.entry(entry))
@@ -111,8 +117,8 @@ class Printer:
         state.pieces = len(reply.pieces)
         if blocks := state.document.settled[state.blocks :]:
             gap = "\n" * (self._begun and not state.blocks)
-            state.blocks += len(blocks)
             self._write(gap + await self._results.blocks(blocks))
+            state.blocks += len(blocks)
 
     def _write(self, text: str) -> None:
         self._begun = self._begun or bool(text)

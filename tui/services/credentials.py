@@ -153,7 +153,8 @@ def _source(profile: Profile, endpoint: Endpoint) -> Source:
 
 async def _in_time(work: Awaitable[_Result]) -> _Result:
     try:
-        return await asyncio.wait_for(work, SIGN_IN_SECONDS)
+        async with asyncio.timeout(SIGN_IN_SECONDS):  # Python 3.11's wait_for can lose a cancel
+            return await work
     except TimeoutError:
         cause = f"Signing in took more than {SIGN_IN_SECONDS} s."
         advice = "Check the network, and HTTPS_PROXY if you are behind a proxy."

@@ -81,4 +81,7 @@ async def _stop(
             else:
                 os.killpg(process.pid, signal.SIGKILL)
     with suppress(TimeoutError):  # asyncio closes the pipes only once they are read to the end
-        await asyncio.wait_for(asyncio.gather(_ending(output), complaint, process.wait()), 1)
+        async with asyncio.timeout(1):
+            await _ending(output)
+            await complaint
+            await process.wait()

@@ -1,0 +1,78 @@
+"""How a command ends when a signal or a fault of its own stops it."""
+
+import io
+import logging
+import signal
+import sys
+import traceback
+from types import FrameType, TracebackType
+from typing import Any
+
+
+class Signals:
+    """Makes SIGTERM and SIGHUP act as Ctrl+C does, so that children stop and the log is closed."""
+
+    def __init__(self) -> None:
+        self._received = 0
+
+    @property
+    def exit_code(self) -> int:
+        return 128 + (self._received or signal.SIGINT)
+
+    def listen(self) -> None:
+        for name in ("SIGTERM", "SIGHUP"):
+            number = getattr(signal, name, None)
+            if number and signal.getsignal(number) == signal.SIG_DFL:  # nohup is obeyed
+                signal.signal(number, self._interrupt)
+
+    def _interrupt(self, number: int, frame: FrameType | None) -> None:
+        if self._received and number != signal.SIGTERM:  # a closed terminal sends SIGHUP twice
+            return
+        self._received = number
+        handler = signal.getsignal(signal.SIGINT)  # asyncio has its own while it runs
+        if not callable(handler):
+            raise KeyboardInterrupt
+        handler(signal.SIGINT, frame)
+
+
+class _Terminal(io.FileIO):
+    def write(self, data: Any) -> int:
+        try:
+            return super().write(data)
+        except OSError:
+            return len(data)
+
+
+def forgive_a_closed_terminal() -> None:
+    """Textual's writer thread dies on a failed write, and the app then waits for it for ever."""
+    if sys.platform != "win32":
+        terminal = io.BufferedWriter(_Terminal(sys.stderr.fileno(), "w", closefd=False))
+        text = io.TextIOWrapper(terminal, "utf-8", "backslashreplace", line_buffering=True)
+        sys.__stderr__ = sys.stderr = text  # type: ignore[misc]
+
+
+def crash_report(error: BaseException) -> str:
+    """The places alone, since an exception's own words may quote a secret."""
+    places = "".join(traceback.format_tb(error.__traceback__))
+    return (
+        f"{places}Callboard stopped on a {type(error).__name__}, which is a fault of its own. "
+        "`callboard resume` reopens a stored session."
+    )
+
+
+def keep_values_out_of_crashes() -> None:
+    sys.excepthook = _report_uncaught
+    logging.getLogger("asyncio").addFilter(_without_values)  # it reports a task that failed alone
+
+
+def _without_values(record: logging.LogRecord) -> bool:
+    if record.exc_info and (error := record.exc_info[1]):
+        record.msg, record.args, record.exc_info = crash_report(error), (), None
+    return True
+
+
+def _report_uncaught(_: object, error: BaseException, __: TracebackType | None) -> None:
+    if isinstance(error, OSError) and error.strerror:  # such as a full disk behind stdout
+        print(f"Callboard stopped: {error.strerror}.", file=sys.stderr)
+    elif not isinstance(error, KeyboardInterrupt):
+        print(crash_report(error), file=sys.stderr)
