@@ -58,7 +58,7 @@ def sessions(lab):
     def use(home, store):
         lab.home = home
         searches = (partial(store.search, query, 50) for query in QUERIES.values())
-        seconds = [median(repeat(search, number=1, repeat=9)) for search in searches]
+        seconds = [median(repeat(search, number=1, repeat=3)) for search in searches]
         return *seconds, lab.run(CALLBOARD, "sessions", "order")[0]
 
     sides = []

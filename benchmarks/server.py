@@ -5,6 +5,8 @@ It has a process of its own, so that it never waits for the benchmark's interpre
 
 import sys
 import time
+import traceback
+from http.server import ThreadingHTTPServer
 from pathlib import Path
 
 from tests.support.server import Response, Server
@@ -32,7 +34,13 @@ def _array(frames, paced):
     yield b"]"
 
 
+def _report_error(*_):
+    if not isinstance(sys.exception(), ConnectionError):  # clients are killed once they are timed
+        traceback.print_exc()
+
+
 if __name__ == "__main__":
+    ThreadingHTTPServer.handle_error = _report_error
     with Server() as server:
         server.routes = {
             ":chat": _turn,
