@@ -4,6 +4,8 @@ from typing import Literal, TypeAlias
 
 from models.values import Value
 
+MAX_RATE = 384_000  # in Hz
+
 Encoding: TypeAlias = Literal["LINEAR16", "MULAW", "ALAW"]
 
 

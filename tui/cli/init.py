@@ -1,6 +1,7 @@
 """`callboard init`: finds an agent and writes a profile for it."""
 
 import asyncio
+import os
 import re
 import sys
 from collections.abc import Collection
@@ -88,7 +89,7 @@ def _given_keys(settings: dict[str, str | None]) -> dict[str, str]:
     flags = current_flags()  # some may stand before the command's name
     given = {key: value or getattr(flags, key, "") for key, value in settings.items()}
     if given["credentials"] not in ("", "adc", "gcloud"):
-        key_file = Path(given["credentials"]).expanduser().absolute()
+        key_file = Path(os.path.expanduser(given["credentials"])).absolute()  # noqa: PTH111
         if not key_file.is_file():
             raise InputError(f"--credentials takes adc, gcloud or a file. There is no {key_file}.")
         given["credentials"] = str(key_file)

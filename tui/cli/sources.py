@@ -1,5 +1,6 @@
 """Reads a SOURCE: a stored session, a recording, or a response body that someone saved."""
 
+import os
 from pathlib import Path
 from typing import NamedTuple
 
@@ -36,7 +37,7 @@ class Source(NamedTuple):
 
 
 def read_source(name: str, store: Store, body: BodySettings | None = None) -> Source:
-    path = Path(name).expanduser()
+    path = Path(os.path.expanduser(name))  # noqa: PTH111 (Path's raises for an unknown user)
     if name.lower() != "last" and (path.exists() or not name.isalnum()):
         return _read_file(path, body or BodySettings())
     summary = store.find(name)

@@ -1,9 +1,11 @@
 """Chooses the service for a target. Nothing here touches the network."""
 
+import json
 import re
 import uuid
 from typing import TYPE_CHECKING
 
+from msgspec import to_builtins
 from msgspec.structs import replace
 
 from models.errors import InputError
@@ -60,6 +62,10 @@ def _ces_start(start: Start, target: Target, profile: Profile) -> Start:
         raise InputError("CES has no v1alpha. Set `api_version` to v1 or v1beta.")
     if not re.fullmatch(r"(projects/.+/agents/)?[\w-]*", profile.entry_agent):
         raise InputError("`entry_agent` must be an agent's id or full name, not its display name.")
+    try:
+        json.dumps(to_builtins([profile.variables, profile.dialogflow]), allow_nan=False)
+    except ValueError:
+        raise InputError("`variables` and `dialogflow` cannot hold nan or inf.") from None
     return replace(
         start,
         variant=target.deployment or "draft",

@@ -1,6 +1,7 @@
 """Finds, refreshes and guards the credentials for one endpoint."""
 
 import asyncio
+import os
 import re
 import shutil
 import time
@@ -138,7 +139,7 @@ class Credentials:
 def key_file(profile: Profile) -> Path | None:
     if profile.credentials in ("adc", "gcloud"):
         return None
-    return Path(profile.credentials).expanduser()
+    return Path(os.path.expanduser(profile.credentials))  # noqa: PTH111 (Path's can raise)
 
 
 def _source(profile: Profile, endpoint: Endpoint) -> Source:

@@ -2,6 +2,7 @@
 
 import codecs
 import json
+import math
 import re
 from itertools import accumulate
 from typing import Literal, TypeAlias
@@ -22,8 +23,15 @@ _NOT_STRUCTURE = bytes(set(range(256)) - set(b'[]{}"'))
 _CONTENT = re.compile(r"[^ \t\r\n]")
 _STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"', re.DOTALL)
 _BARE_VALUE = re.compile(r"[\w.+-]*", re.ASCII)
+
+
+def _finite(numeral: str) -> float | str:
+    number = float(numeral)
+    return number if math.isfinite(number) else numeral
+
+
 # Protobuf's JSON writes NaN and the infinities as strings, and so they can be sent back.
-_DECODER = json.JSONDecoder(parse_constant=str, strict=False)
+_DECODER = json.JSONDecoder(parse_constant=str, parse_float=_finite, strict=False)
 
 
 class _MalformedError(Exception):

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from models.errors import Failure, InputError
 from models.records import Record, ServiceName, Start
-from models.sound import AudioFormat
+from models.sound import MAX_RATE, AudioFormat
 from models.values import Json, JsonObject, to_json
 from models.wire import ces
 from models.wire.base import epoch_seconds
@@ -155,7 +155,7 @@ def _configured(start: Start, items: list[Json]) -> Start:
 
 def _audio_format(config: Json) -> AudioFormat | None:
     match config:
-        case {"audioEncoding": encoding, "sampleRateHertz": int(rate)} if rate > 0:
+        case {"audioEncoding": encoding, "sampleRateHertz": int(rate)} if 0 < rate <= MAX_RATE:
             try:
                 return convert({"encoding": encoding, "rate": rate}, AudioFormat)
             except ValidationError:

@@ -10,9 +10,11 @@ import msgspec
 
 from models.errors import InputError
 from models.records import Record, Start
-from models.values import to_json_bytes
+from models.sound import MAX_RATE
+from models.values import Json, to_json_bytes
 
 FORMAT = 1
+MAX_NESTING = 256  # twice that of a frame, and far less than Python can write out again
 HOLDS_EVERYTHING = "A recording holds everything: traces, variables, tool answers, data and sound."
 _HEADING = re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*"callboard_recording"')
 
@@ -34,7 +36,7 @@ def from_recording(data: bytes, path: Path) -> tuple[str, list[Record], bool]:
     records: list[Record] = []
     for number, line in lines:
         try:
-            value = json.loads(line)
+            value = json.loads(line, parse_constant=str)
             if number == lines[0][0]:
                 heading = _read_heading(value, path)
             else:
@@ -65,8 +67,21 @@ def _read_record(value: object) -> Record:
     record = msgspec.convert(value, Record)
     if not (math.isfinite(record.at) and 0 <= record.at < 1e11):
         raise msgspec.ValidationError("`at` is not a time")
+    if _is_too_deep(record.data):
+        raise msgspec.ValidationError(f"it is nested deeper than the limit of {MAX_NESTING} levels")
     if record.kind == "start":
         start = msgspec.convert(record.data, Start)
-        if min(start.input_audio.rate, start.output_audio.rate) <= 0:
-            raise msgspec.ValidationError("an audio `rate` is not positive")
+        if not all(0 < audio.rate <= MAX_RATE for audio in (start.input_audio, start.output_audio)):
+            raise msgspec.ValidationError(f"an audio `rate` is not from 1 to {MAX_RATE:,}")
+    elif record.kind == "cut" and msgspec.convert(record.data, float) < 0:
+        raise msgspec.ValidationError("a cut's time is negative")
     return record
+
+
+def _is_too_deep(value: Json) -> bool:
+    level: list[Json] = [[value]]
+    for _ in range(MAX_NESTING + 1):
+        children = (c for node in level for c in (node.values() if type(node) is dict else node))
+        if not (level := [child for child in children if isinstance(child, (dict, list))]):
+            return False
+    return True

@@ -3,10 +3,9 @@
 import struct
 
 from models import events as ev
-from models.sound import AudioFormat, Encoding
+from models.sound import MAX_RATE, AudioFormat, Encoding
 
 MAX_HEADER_BYTES = 64 << 10
-MAX_RATE = 384_000
 
 _WAV_ENCODINGS: dict[tuple[int, int], Encoding] = {  # by format tag and bits a sample
     (1, 16): "LINEAR16",

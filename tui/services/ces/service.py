@@ -16,6 +16,8 @@ from tui.services.ces.tools import look_up_tool
 from tui.services.client import Client, Request
 from tui.services.curl import curl_command
 
+LOOKUPS_AT_ONCE = 4  # more could fill the pool of connections, and hold up the turn
+
 
 class CesService:
     resends_on_quota = False  # the quota is on tokens, so a tool may have run before it struck
@@ -25,6 +27,7 @@ class CesService:
         self._target = target
         self._profile = profile
         self._lookups: dict[str, asyncio.Task[ToolInfo | None]] = {}
+        self._lookup_slots = asyncio.Semaphore(LOOKUPS_AT_ONCE)
 
     def frame(self, inputs: Sequence[Input]) -> Json:
         return {"inputs": session_inputs(inputs)}
@@ -42,8 +45,7 @@ class CesService:
     async def describe_tool(self, call: ToolCall) -> ToolInfo | None:
         key = to_json([call.address.get("tool"), call.address.get("toolsetTool")])
         if key not in self._lookups:
-            lookup = look_up_tool(self.http, self._target.name, call.address)
-            self._lookups[key] = asyncio.create_task(lookup)
+            self._lookups[key] = asyncio.create_task(self._look_up(call))
         return await asyncio.shield(self._lookups[key])
 
     def curl(self, frame: Json, log: Sequence[Record]) -> str:
@@ -55,6 +57,10 @@ class CesService:
             lookup.cancel()
         await asyncio.gather(*lookups, return_exceptions=True)
         await self.http.aclose()
+
+    async def _look_up(self, call: ToolCall) -> ToolInfo | None:
+        async with self._lookup_slots:
+            return await look_up_tool(self.http, self._target.name, call.address)
 
     def _request(self, frame: Json, log: Sequence[Record]) -> Request:
         config = self.config(log)

@@ -1,0 +1,78 @@
+"""A planted token and Looker secret, which the server echoes."""
+
+import logging
+import subprocess
+import sys
+
+import pytest
+
+from tests.faults.running import command
+from tests.support.frames import result, said
+from tests.support.screen import open_screen
+from tests.support.server import DATA_AGENT
+from tests.support.waiting import until
+from tui.cli.export import FORMATS
+from tui.cli.logs import log_to_file
+
+TOKEN, SECRET = "plantedtoken", "planted<&>key"
+LOOKER = f'trust_endpoint = true\nlooker_client_id = "id"\nlooker_client_secret = "{SECRET}"'
+
+
+@pytest.fixture(autouse=True)
+def planted(configure, monkeypatch):
+    configure(DATA_AGENT, LOOKER)
+    monkeypatch.setenv("CALLBOARD_ACCESS_TOKEN", TOKEN)
+
+
+@pytest.fixture
+def verbose_log():
+    yield log_to_file()
+    logger = logging.getLogger("callboard")
+    logger.handlers.pop().close()
+    logger.setLevel(logging.NOTSET)
+
+
+async def test_they_reach_no_file_output_export_or_copied_command(server, home, verbose_log):
+    echo = f"{TOKEN} {SECRET}"
+    answer = [result(echo, [{echo: echo}], **{echo: "STRING"}), said(echo), {echo: [echo]}]
+    page = f"<html><p>{TOKEN} planted&lt;&amp;&gt;key</p></html>".encode()
+    server.reply(answer)
+    server.reply(page, status=502)
+    server.reply(answer)
+    server.reply(page)
+    server.reply(status=302, headers={"Location": f"/?{echo}"})
+    shown = [(await command("ask", "agent", "one", "two", "--format", "jsonl")).output]
+    async with open_screen(opener=lambda host: host.resume("last")) as screen:
+        for number in (3, 4, 5):
+            await screen.say("Again")
+            await screen.settled(number)
+        shown.append(screen.text)
+        await screen.desk.show_pane("trace")
+        await screen.press("u")
+        shown.append(await until(lambda: screen.app.clipboard))
+    for format in FORMATS:
+        shown.append((await command("export", "last", "--format", format, "--traces")).output)
+
+    assert SECRET.encode() in server.turns[0].body
+    assert TOKEN in server.turns[0].headers["authorization"]
+    assert all("[secret]" in text for text in shown[:4])
+    assert "POST" in verbose_log.read_text("utf-8")
+    assert "planted" not in "".join(shown)
+    files = (file for file in home.iterdir() if file.name != "config.toml")
+    assert [file.name for file in files if b"planted" in file.read_bytes()] == []
+
+
+def test_a_headless_crash_shows_no_values(server):
+    broken = (
+        "import asyncio, os, tui.cli.main, tui.cli.turns\n"
+        "async def fail():\n"
+        "    raise ValueError(os.environ['CALLBOARD_ACCESS_TOKEN'])\n"
+        "async def take(*_):\n"
+        "    await asyncio.wait([asyncio.create_task(fail())])\n"
+        "    await fail()\n"
+        "tui.cli.turns.Turns.take = take\n"
+        "tui.cli.main.main()"
+    )
+    done = subprocess.run([sys.executable, "-c", broken, "ask", "agent", "Hi"], capture_output=True)
+    assert (done.returncode, done.stderr.count(b"stopped on a ValueError")) == (1, 2)
+    assert b"planted" not in done.stderr
