@@ -60,15 +60,13 @@ async def test_an_ending_stops_a_tools_command(server, configure, tmp_path, fron
     assert (len(server.turns), stored_kinds()) == (1, ["start", "sent", "received", "done"])
 
 
-async def test_the_screen_outlives_no_terminal_however_much_it_has_to_draw(server, configure):
+async def test_the_screen_leaves_a_closed_terminal_even_if_no_signal_comes(server, configure):
     configure(APP)
-    # The terminal is closed some time before the signal comes, as when a shell passes it on.
     script = f'trap "" HUP; "{CALLBOARD}" chat agent <&1 & wait $!'
     with Terminal("sh", "-c", script) as terminal:
         terminal.wait_for("Type a message")
         (screen,) = terminal.process.children()
         terminal.hang_up()
-        screen.terminate()
         await until(lambda: not is_alive(screen))
 
 

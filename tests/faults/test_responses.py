@@ -174,3 +174,4 @@ async def test_stalled_lookups_of_many_tools_do_not_hold_up_the_next_turn(server
         await until(lambda: len(server.requests) > LOOKUPS_AT_ONCE)
         screen.desk.send(Say("Never mind"))
         await screen.sees("Moving on")
+    assert len(server.requests) == 2 + LOOKUPS_AT_ONCE

@@ -57,6 +57,7 @@ async def test_they_reach_no_file_output_export_or_copied_command(server, home, 
     assert TOKEN in server.turns[0].headers["authorization"]
     assert all("[secret]" in text for text in shown[:4])
     assert "POST" in verbose_log.read_text("utf-8")
+    assert verbose_log.stat().st_mode & 0o077 == 0
     assert "planted" not in "".join(shown)
     files = (file for file in home.iterdir() if file.name != "config.toml")
     assert [file.name for file in files if b"planted" in file.read_bytes()] == []
@@ -74,5 +75,5 @@ def test_a_headless_crash_shows_no_values(server):
         "tui.cli.main.main()"
     )
     done = subprocess.run([sys.executable, "-c", broken, "ask", "agent", "Hi"], capture_output=True)
-    assert (done.returncode, done.stderr.count(b"stopped on a ValueError")) == (1, 2)
+    assert (done.returncode, done.stderr.count(b"(ValueError)")) == (1, 2)
     assert b"planted" not in done.stderr

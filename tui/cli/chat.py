@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from models.errors import CallboardError, InputError
-from tui.cli.endings import crash_report, forgive_a_closed_terminal
+from tui.cli.endings import crash_report, prepare_for_a_closed_terminal
 from tui.cli.host import ScreenHost
 from tui.cli.logs import log_to_file
 from tui.cli.options import (
@@ -112,7 +112,7 @@ def _show(host: ScreenHost, opener: Opener) -> None:
     from tui.ui.terminal import alt_keys
 
     debug_log = log_to_file() if host.workspace.flags.verbose else None
-    forgive_a_closed_terminal()
+    prepare_for_a_closed_terminal()
     app = Callboard(host, opener)
     with alt_keys():
         app.run()

@@ -2,11 +2,17 @@
 
 import io
 import logging
+import os
+import select
 import signal
 import sys
+import threading
+import time
 import traceback
 from types import FrameType, TracebackType
 from typing import Any
+
+_SIGHUP_SECONDS = 2  # for the usual ending to run its course
 
 
 class Signals:
@@ -43,19 +49,29 @@ class _Terminal(io.FileIO):
             return len(data)
 
 
-def forgive_a_closed_terminal() -> None:
+def prepare_for_a_closed_terminal() -> None:
     """Textual's writer thread dies on a failed write, and the app then waits for it for ever."""
     if sys.platform != "win32":
         terminal = io.BufferedWriter(_Terminal(sys.stderr.fileno(), "w", closefd=False))
         text = io.TextIOWrapper(terminal, "utf-8", "backslashreplace", line_buffering=True)
         sys.__stderr__ = sys.stderr = text  # type: ignore[misc]
+        threading.Thread(target=_leave_with_the_terminal, daemon=True).start()
+
+
+def _leave_with_the_terminal() -> None:
+    """SIGHUP does not pass through every wrapper, and Textual would spin on the closed input."""
+    watch = select.poll()
+    watch.register(0, select.POLLHUP)
+    if any(events & select.POLLHUP for _, events in watch.poll()):
+        time.sleep(_SIGHUP_SECONDS)
+        os.kill(os.getpid(), signal.SIGTERM)
 
 
 def crash_report(error: BaseException) -> str:
     """The places alone, since an exception's own words may quote a secret."""
     places = "".join(traceback.format_tb(error.__traceback__))
     return (
-        f"{places}Callboard stopped on a {type(error).__name__}, which is a fault of its own. "
+        f"{places}Callboard stopped on a fault of its own ({type(error).__name__}). "
         "`callboard resume` reopens a stored session."
     )
 
