@@ -71,6 +71,7 @@ class Turn(Struct, eq=False):
     last: int
     started_at: float
     state: TurnState = "running"
+    answered: bool = False  # a call can still fail after this
     utterance: Utterance | None = None
     entries: list[Entry] = []  # the agent's side
     traces: list[Traced] = []

@@ -19,7 +19,13 @@ def data_folder() -> Path:
 
 def _home() -> Path | None:
     home = os.environ.get("CALLBOARD_HOME")
-    return Path(home).expanduser() if home else None
+    return user_path(home) if home else None
+
+
+def user_path(typed: str) -> Path:
+    """A path as it is typed, or dropped on a terminal in quotes."""
+    # Path.expanduser() raises for a name such as ~photo.png.
+    return Path(os.path.expanduser(typed.strip().strip("'\"")))  # noqa: PTH111
 
 
 def read_bytes(path: Path, limit: int) -> bytes:

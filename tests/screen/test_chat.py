@@ -1,6 +1,7 @@
 from textual import events
 
 from tests.support.frames import buttons, calls, ces, inputs_of, paused, result, said, sql
+from tests.support.screen import open_screen
 from tests.support.server import DATA_AGENT
 from tests.support.waiting import until
 
@@ -53,7 +54,7 @@ async def test_several_lines_by_key_backslash_and_paste(server, connect):
         await screen.press("ctrl+j")
         await screen.say("b\\")
         screen.app.post_message(events.Paste("c\nd\n"))
-        await screen.pilot.pause()
+        await screen.sees("> a")  # the prompt has grown, and its first line still shows
         await screen.say("e")
         await screen.sees("Got it.")
         assert [inputs_of(turn) for turn in server.turns] == [[{"text": "a\nb\nc\nd\ne"}]]
@@ -166,3 +167,29 @@ async def test_after_the_end_a_message_is_kept_and_a_key_starts_anew(server, con
         await screen.press("enter")
         await screen.sees("Hello again.")
     assert server.turns[0].path != server.turns[1].path
+
+
+async def test_a_message_at_a_dialog_survives_quitting(server, connect):
+    server.reply(ces(calls("stock")))
+    async with connect() as screen:
+        await screen.say("hi")
+        await screen.sees("ctrl+s send")
+        await screen.press("escape")
+        await screen.say("precious words")
+        await screen.sees("The agent waits")
+        await screen.press("ctrl+c")
+        await until(lambda: screen.app.return_code == 0)
+    async with open_screen(opener=lambda host: host.resume("last")) as screen:
+        await screen.sees("> precious words")
+
+
+async def test_keys_in_a_burst_open_one_session_and_one_dialog(connect):
+    async with connect() as screen:
+        first = screen.desk
+        for key in ["ctrl+n"] * 3:
+            screen.app.simulate_key(key)
+        await until(lambda: screen.desk not in (None, first) and not screen.app.workers)
+        for key in ["ctrl+o"] * 2:
+            screen.app.simulate_key(key)
+        await screen.sees("No stored session")
+        assert (len(screen.app.main.query("Desk")), len(screen.app.screen_stack)) == (1, 2)

@@ -86,3 +86,9 @@ async def test_export_asks_before_it_replaces_a_file(server, connect, tmp_path):
         await screen.press("down", "enter")
         await screen.sees("Saved")
         assert "Worth keeping." in target.read_text(encoding="utf-8")
+
+
+async def test_a_name_that_begins_with_a_tilde_is_only_a_name(connect):
+    async with connect() as screen:
+        await screen.say("/image ~photo.png")
+        await screen.sees("Cannot read ~photo.png")

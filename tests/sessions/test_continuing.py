@@ -3,11 +3,16 @@
 import sqlite3
 from contextlib import closing
 
+from models.records import Record
 from tests.support.command import run
 from tests.support.frames import calls, ces, inputs_of, result, said, sql
 from tests.support.screen import open_screen
 from tests.support.server import APP, DATA_AGENT, Response
 from tests.support.waiting import until
+from tui.services.translate import translator
+from tui.session.continuing import cue
+from tui.session.log import Log
+from tui.session.replay import Player
 
 
 def ask(server, target, *arguments):
@@ -175,3 +180,19 @@ async def test_a_conversation_on_the_server_is_opened_and_continued(server):
         await screen.sees("Now 13.")
     body = server.turns[0].json
     assert (body["conversationReference"]["conversation"], len(body["messages"])) == (name, 1)
+
+
+def test_a_spoken_turn_falls_back_by_its_number():
+    def spoken(*turns):
+        frames = [frame for words, reply in turns for frame in (heard(words), *reply)]
+        start = Record(0, "start", {"service": "ces"})
+        return [start, *(Record(1, "received", frame) for frame in frames)]
+
+    def heard(words):
+        return {"recognitionResult": {"transcript": words}}
+
+    reply = [{"sessionOutput": {"text": "Yes.", "turnCompleted": True}}]
+    player = Player(spoken(("one", reply), ("two", reply)), translator)
+    for live in (spoken(("won", reply)), spoken(("won", reply), ("too", []))):
+        position = player.position_of(cue(Log(live, translator).conversation, ""))
+        assert player.records[position].data == heard("two")

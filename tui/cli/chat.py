@@ -101,6 +101,10 @@ def open_default() -> None:
 def _open(target: str | None, **settings: Any) -> None:
     workspace = open_workspace(on_screen=True)
     agent = workspace.find_agent(target or workspace.config.default_target).adjusted(**settings)
+    if workspace.flags.present and agent.profile.rehearsal:
+        from tui.cli.sources import read_source
+
+        read_source(agent.profile.rehearsal, workspace.store)  # fail now, not on stage
     host = ScreenHost(workspace)
     _show(host, lambda: host.open_agent(agent))
 

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from tui.session.session import Session
     from tui.session.store import Store, StoredSession
 
+_SET_BY_FLAGS = ("variables", "greeting", "voice", "lines", "rehearsal")
+
 
 class ScreenHost:
     """Its methods import what they need, because the first frame must not wait for that."""
@@ -49,10 +51,8 @@ class ScreenHost:
 
     def reopen(self, session: "Session") -> Opened:
         agent = self._agent_of(session)
-        kept = session.profile  # with what the command line added to it
-        profile = replace(agent.profile, variables=kept.variables, greeting=kept.greeting)
-        profile = replace(profile, lines=kept.lines or profile.lines, rehearsal=kept.rehearsal)
-        return self.open_agent(replace(agent, profile=profile))
+        kept = {key: getattr(session.profile, key) for key in _SET_BY_FLAGS}
+        return self.open_agent(agent.adjusted(**kept))
 
     def resume(self, name: str) -> Opened:
         summary = self.store.find(name)
@@ -86,21 +86,20 @@ class ScreenHost:
             player.seek(len(source.records))
         return Opened(player.session, player=player)
 
-    def rehearsal(self, session: "Session", line: str) -> Opened:
-        """The one that the profile names, or else the latest in which this line was answered."""
-        from tui.session.continuing import questions_in
+    def rehearsal(self, session: "Session", next_line: str) -> Opened:
+        """The one that the profile names, or else the latest in which the line was answered."""
+        from tui.session.continuing import cue
 
-        conversation, archive = session.conversation, session.log.archive
+        start, archive = session.conversation.start, session.log.archive
+        wanted = cue(session.conversation, next_line)
         sources = [session.profile.rehearsal] * bool(session.profile.rehearsal) or [
             summary.id
-            for summary in self.store.search(line)
-            if summary.target == conversation.start.target
-            and summary.id != (archive and archive.id)
+            for summary in self.store.search(wanted.line)
+            if summary.target == start.target and summary.id != (archive and archive.id)
         ]
-        answered = questions_in(conversation)[: -1 if conversation.turn.state != "done" else None]
         for source in sources:
             player = self.replay(source).player
-            if player and (position := player.position_of(line, answered.count(line))):
+            if player and (position := player.position_of(wanted)):
                 player.seek(position)
                 player.stepping = True
                 return Opened(player.session, player=player)

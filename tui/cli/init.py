@@ -1,12 +1,10 @@
 """`callboard init`: finds an agent and writes a profile for it."""
 
 import asyncio
-import os
 import re
 import sys
 from collections.abc import Collection
 from itertools import count
-from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
@@ -18,6 +16,7 @@ from models.targets import RESOURCE_NAME, Target, parse_target
 from tui.cli.logs import log_to_stderr
 from tui.cli.options import config_options, current_flags
 from tui.config import Config, Profile, default_config_path, load_config
+from tui.files import user_path
 from tui.render.lines import clean, one_line
 
 if TYPE_CHECKING:
@@ -89,7 +88,7 @@ def _given_keys(settings: dict[str, str | None]) -> dict[str, str]:
     flags = current_flags()  # some may stand before the command's name
     given = {key: value or getattr(flags, key, "") for key, value in settings.items()}
     if given["credentials"] not in ("", "adc", "gcloud"):
-        key_file = Path(os.path.expanduser(given["credentials"])).absolute()  # noqa: PTH111
+        key_file = user_path(given["credentials"]).absolute()
         if not key_file.is_file():
             raise InputError(f"--credentials takes adc, gcloud or a file. There is no {key_file}.")
         given["credentials"] = str(key_file)

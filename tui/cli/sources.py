@@ -1,13 +1,12 @@
 """Reads a SOURCE: a stored session, a recording, or a response body that someone saved."""
 
-import os
 from pathlib import Path
 from typing import NamedTuple
 
 from models.errors import InputError
 from models.records import Record
 from models.sound import AudioFormat, Encoding
-from tui.files import read_bytes
+from tui.files import read_bytes, user_path
 from tui.services.framing import FrameReader
 from tui.session.recording import from_recording, is_recording
 from tui.session.store import Store
@@ -37,7 +36,7 @@ class Source(NamedTuple):
 
 
 def read_source(name: str, store: Store, body: BodySettings | None = None) -> Source:
-    path = Path(os.path.expanduser(name))  # noqa: PTH111 (Path's raises for an unknown user)
+    path = user_path(name)
     if name.lower() != "last" and (path.exists() or not name.isalnum()):
         return _read_file(path, body or BodySettings())
     summary = store.find(name)

@@ -10,6 +10,7 @@ from tui.render.wrap import wrap
 if TYPE_CHECKING:
     from pygments.lexer import Lexer
 
+LONGEST_HIGHLIGHTED = 20_000
 LONGEST_HIGHLIGHTED_LINE = 1_000  # some lexers take quadratic time over a line
 
 _PAPER = Ink(paper="surface")
@@ -39,7 +40,8 @@ def code_lines(text: str, language: str, width: int) -> list[Line]:
 def highlight(text: str, language: str) -> list[Line]:
     """A line of spans for each line of the clean text."""
     rows = text.split("\n")
-    if not is_known(language) or max(map(len, rows)) > LONGEST_HIGHLIGHTED_LINE:
+    too_long = len(text) > LONGEST_HIGHLIGHTED or max(map(len, rows)) > LONGEST_HIGHLIGHTED_LINE
+    if too_long or not is_known(language):
         return [[(row, _PAPER)] if row else [] for row in rows]
     lines: list[Line] = [[]]
     tokens = _lexer(language.lower()).get_tokens_unprocessed(text + "\n")

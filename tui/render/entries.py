@@ -37,6 +37,7 @@ from tui.render.wrap import wrap
 SHORT_TABLE_ROWS = 15
 PREVIEW_ROWS = 10
 PREVIEW_LINES = 8
+SHOWN_CHARACTERS = 100_000  # of anything but an answer; a copy is whole
 UNFOLDED_LINES = 2000  # the rest is in the Data and Trace panes
 
 
@@ -94,7 +95,8 @@ def entry_lines(entry: Entry, look: Look) -> list[Line]:
             return [[(f"♪ {wording.spoken(entry)}", Ink("muted", action="open"))]]
         case ev.Code(title, text, language):
             shown = look.unfolded or look.written
-            return _fold(title, look) + (code_lines(text, language, width) if shown else [])
+            code = code_lines(_start_of(text, look), language, width) if shown else []
+            return _fold(title, look) + code
         case ev.Job(link):
             return [] if look.presenting else _links([link], MUTED, look)
         case ev.Result(table):
@@ -149,6 +151,11 @@ def sources_lines(reply: Reply, look: Look) -> list[Line]:
 _LINK = Ink("primary", underline=True)
 
 
+def _start_of(text: str, look: Look) -> str:
+    rest = 0 if look.written else len(text) - SHOWN_CHARACTERS
+    return f"{text[:SHOWN_CHARACTERS]}\n… {rest:,} more characters" if rest > 0 else text
+
+
 def _text(text: str, ink: Ink, width: int) -> list[Line]:
     return wrap([(clean(text), ink)], width)
 
@@ -156,7 +163,7 @@ def _text(text: str, ink: Ink, width: int) -> list[Line]:
 def _fold(title: str, look: Look, ink: Ink = MUTED, end: Line | None = None) -> list[Line]:
     ink = ink._replace(action="open")
     mark = "" if look.written else "▾ " if look.unfolded else "▸ "
-    line: Line = [(mark + one_line(title), ink)]
+    line: Line = [(mark + one_line(_start_of(title, look)), ink)]
     end = [("  ", PLAIN), *end] if end else []
     if look.written or look.unfolded:
         return wrap(line + end, look.width)
@@ -184,7 +191,7 @@ def _utterance(utterance: Utterance, look: Look) -> list[Line]:
     for item in utterance.inputs:
         if not (look.presenting and isinstance(item, SetVariables)):
             ink = PLAIN if isinstance(item, Say) else MUTED
-            lines += _text(wording.describe(item), ink, look.width)
+            lines += _text(_start_of(wording.describe(item), look), ink, look.width)
     return lines + (_text(utterance.heard.strip(), PLAIN, look.width) if utterance.heard else [])
 
 
@@ -195,7 +202,11 @@ def _thinking(thinking: Thinking, look: Look) -> list[Line]:
         title = latest.title or ("Thinking" if look.presenting else latest.body[:200])
     lines = _fold(title, look)
     for thought in thinking.thoughts if look.unfolded else ():
-        body = _text(thought.body.strip(), MUTED, look.width - 2) if thought.body else []
+        body = (
+            _text(_start_of(thought.body.strip(), look), MUTED, look.width - 2)
+            if thought.body
+            else []
+        )
         lines += indent(_text(thought.title, BOLD, look.width - 2) * bool(thought.title) + body)
     return lines
 

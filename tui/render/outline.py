@@ -61,7 +61,8 @@ def outline(turns: Sequence[Turn], traces: bool) -> list[Section]:
     for turn in turns:
         if turn.utterance:
             sections.append(Section("You", [*_said(turn.utterance, traces)]))
-        parts = [part for entry in turn.entries for part in _parts(entry, traces)]
+        entries = (e for e in turn.entries if turn.number or not isinstance(e, ev.Notice))
+        parts = [part for entry in entries for part in _parts(entry, traces)]
         if traces and turn.changed_variables:
             parts.append(Fold("Variables", [_json(turn.changed_variables)]))
         if traces and turn.traces:

@@ -1,7 +1,6 @@
 """Finds, refreshes and guards the credentials for one endpoint."""
 
 import asyncio
-import os
 import re
 import shutil
 import time
@@ -15,6 +14,7 @@ from msgspec.structs import replace
 from models.errors import Failure, ServiceError
 from models.values import Value
 from tui.config import Profile
+from tui.files import user_path
 from tui.services.background import in_background
 from tui.services.endpoints import (
     PROJECT_ADVICE,
@@ -139,7 +139,7 @@ class Credentials:
 def key_file(profile: Profile) -> Path | None:
     if profile.credentials in ("adc", "gcloud"):
         return None
-    return Path(os.path.expanduser(profile.credentials))  # noqa: PTH111 (Path's can raise)
+    return user_path(profile.credentials)
 
 
 def _source(profile: Profile, endpoint: Endpoint) -> Source:

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from msgspec import to_builtins
 from msgspec.structs import replace
@@ -60,9 +61,29 @@ def answers_in(turn: Turn) -> list[Answer]:
     return [e.answer for e in turn.entries if isinstance(e, ToolExchange) and e.answer]
 
 
+def typed_in(turn: Turn) -> str:
+    inputs = turn.utterance.inputs if turn.utterance else ()
+    return "\n".join(item.text for item in inputs if isinstance(item, Say))
+
+
 def questions_in(conversation: Conversation) -> list[str]:
-    utterances = (turn.utterance for turn in conversation.turns if turn.utterance)
-    return [item.text for said in utterances for item in said.inputs if isinstance(item, Say)]
+    return list(filter(None, map(typed_in, conversation.turns)))
+
+
+class Cue(NamedTuple):
+    """Where a presentation stands. Speech is never recognised alike twice, so it has no line."""
+
+    line: str
+    earlier_times: int  # that the line was said and answered
+    turn: int
+
+
+def cue(conversation: Conversation, next_line: str) -> Cue:
+    latest = conversation.turn
+    unanswered = bool(latest.number and not latest.answered)
+    line = typed_in(latest) if unanswered else next_line
+    answered = [typed_in(turn) for turn in conversation.turns if turn.answered]
+    return Cue(line, answered.count(line), latest.number + (not unanswered))
 
 
 def history_is_large(log: Sequence[Record]) -> bool:

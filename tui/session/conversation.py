@@ -57,10 +57,9 @@ class Conversation:
             case ev.Heard(text):
                 self._hear(text, at, position)
             case ev.Completed():
+                self.turn.answered = not self.pending
                 self._finish("waiting" if self.pending else "done", at)
             case ev.Failed():
-                if self.turn.state == "done":  # a call dropped between turns: nothing to resend
-                    self.last_sent = ()
                 self._reopen_calls()
                 self._place(event)
                 self._finish("failed", at)

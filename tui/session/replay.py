@@ -8,6 +8,7 @@ from models.events import Heard, Sent
 from models.inputs import Say
 from models.records import Record
 from tui.config import Profile
+from tui.session.continuing import Cue, typed_in
 from tui.session.log import Log
 from tui.session.ports import Translate
 from tui.session.session import Session
@@ -37,6 +38,8 @@ class Player:
         self.records = records
         self.speed = speed
         self.stepping = stepping  # pause before each input
+        self.at_input = False
+        self.released = False  # the user stepped past this input while sound still played
         self._translator = translator
         self._inputs = _inputs_by_position(records, translator())
         self._running = asyncio.Event()
@@ -69,10 +72,13 @@ class Player:
     def previous_input(self) -> int:
         return max((position for position in self._inputs if position < self.position), default=1)
 
-    def position_of(self, text: str, earlier_times: int = 0) -> int | None:
-        """Where the user said this and was answered, having said it so many times before."""
-        found = [at for at, said in self._inputs.items() if said == text and self._answered(at)]
-        return found[min(earlier_times, len(found) - 1)] if found else None
+    def position_of(self, cue: Cue) -> int | None:
+        """Where this recording has an answered turn that fits the cue."""
+        turns = Log(self.records, self._translator).conversation.turns
+        if not cue.line:
+            return turns[cue.turn].first if cue.turn < len(turns) else None
+        found = [turn.first for turn in turns if turn.answered and typed_in(turn) == cue.line]
+        return found[min(cue.earlier_times, len(found) - 1)] if found else None
 
     def change_speed(self, step: int) -> None:
         nearest = min(range(len(SPEEDS)), key=lambda index: abs(SPEEDS[index] - self.speed))
@@ -84,12 +90,14 @@ class Player:
         for position in range(began, len(self.records)):
             record = self.records[position]
             if position in self._inputs:
+                self.at_input, self.released = True, position == began
                 await log.flush()
                 await audience.heard_out()
-                if self.stepping and position > began:
+                if self.stepping and not self.released:
                     self.paused = True
                     log.tell()
                 await self._wait(0 if self.stepping or position == began else LONGEST_WAIT)
+                self.at_input = False
                 await self._type(self._inputs[position], audience)
             else:
                 owed += min(max(record.at - self.records[position - 1].at, 0), LONGEST_WAIT)
@@ -98,11 +106,6 @@ class Player:
                     owed = 0
             self.position += 1
             log.extend([record])
-
-    def _answered(self, position: int) -> bool:
-        kinds = (record.kind for record in self.records[position + 1 :])
-        endings = ("done", "failure", "stop", "sent")
-        return next((kind for kind in kinds if kind in endings), "done") in ("done", "sent")
 
     async def _wait(self, seconds: float) -> None:
         await asyncio.sleep(seconds / self.speed)

@@ -45,7 +45,8 @@ class Session:
     @property
     def can_retry(self) -> bool:
         conversation = self.conversation
-        unfinished = conversation.turn.state in ("failed", "stopped")
+        turn = conversation.turn
+        unfinished = turn.state in ("failed", "stopped") and not turn.answered
         return bool(self.service and unfinished and conversation.last_sent and not self.busy)
 
     def seconds(self, turn: Turn) -> float:

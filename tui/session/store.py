@@ -117,7 +117,7 @@ class StoredSession:
         self.id, self.number, self._length = id, number, length
         self._unwritten = unwritten
         self._words = ""  # a streamed word may be split between batches
-        self._hearing = False
+        self._heard = ""
         self._lock = threading.Lock()
 
     def append(self, records: Sequence[Record], events: Sequence[ev.Event]) -> None:
@@ -192,14 +192,16 @@ class StoredSession:
         for event in events:
             inputs = event.inputs if isinstance(event, ev.Sent) else ()
             text = _storable("\n".join(item.text for item in inputs if isinstance(item, Say)))
-            speaks = isinstance(event, ev.Heard) and not self._hearing
-            if isinstance(event, ev.Heard | ev.Completed):
-                self._hearing = isinstance(event, ev.Heard)
-            if speaks or not all(isinstance(item, Answer) for item in inputs):
+            heard = ""  # a spoken turn counts once its words are final
+            if isinstance(event, ev.Heard):
+                self._heard = _storable(event.text)
+            elif isinstance(event, ev.Completed | ev.Failed | ev.Stopped):
+                heard, self._heard = self._heard, ""
+            if heard or not all(isinstance(item, Answer) for item in inputs):
                 db.execute(
                     "UPDATE sessions SET turns = turns + 1, title = iif(title = '', ?, title)"
                     " WHERE number = ?",
-                    (" ".join(text.split())[:TITLE_LENGTH], self.number),
+                    (" ".join((text or heard).split())[:TITLE_LENGTH], self.number),
                 )
             if text:
                 added = db.execute("INSERT INTO prompts VALUES (?, ?)", (self.number, text))

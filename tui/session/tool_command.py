@@ -6,12 +6,12 @@ import signal
 import sys
 from asyncio.subprocess import PIPE, Process
 from contextlib import suppress
-from pathlib import Path
 
 from models.errors import CallboardError
 from models.inputs import ToolCall
 from models.values import to_json_bytes
 from tui.config import Tool
+from tui.files import user_path
 from tui.session.answer_json import ANSWER_LIMIT
 
 COMPLAINT_BYTES = 400  # the end of standard error, shown when the command fails
@@ -23,7 +23,7 @@ async def run_command(tool: Tool, call: ToolCall) -> str:
     subject = f"The command for {call.name} ({program})"
     try:
         process = await asyncio.create_subprocess_exec(
-            Path(program).expanduser() if program.startswith("~") else program,
+            user_path(program) if program.startswith("~") else program,
             *arguments,
             stdin=PIPE,
             stdout=PIPE,

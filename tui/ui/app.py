@@ -8,7 +8,9 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
+from textual.actions import SkipAction
 from textual.app import App, SystemCommand
+from textual.binding import Binding
 from textual.screen import Screen
 
 from models.errors import CallboardError
@@ -30,11 +32,14 @@ class Callboard(App[None]):
     Toast { padding: 0 1; margin-top: 0; max-width: 90%; width: 64; }
     """
 
+    BINDINGS = [Binding("ctrl+c", "quit_from_dialog", show=False, priority=True, system=True)]
+
     def __init__(self, host: Host, opener: Opener) -> None:
         super().__init__()
         self.main = MainScreen(host, opener)
         self.keymap = host.config.keys
         self.crash: BaseException | None = None
+        self._leaving = False
         self.animation_level = "none"
         self.register_theme(DARK)
         self.register_theme(LIGHT)
@@ -62,9 +67,17 @@ class Callboard(App[None]):
     async def action_quit(self) -> None:
         self.run_worker(self._leave(0))
 
+    async def action_quit_from_dialog(self) -> None:
+        selected = getattr(self.focused, "selected_text", "")
+        if self.screen is self.main or selected:
+            raise SkipAction
+        await self.action_quit()
+
     async def _leave(self, return_code: int) -> None:
-        await self.main.put_away(for_good=True)
-        self.exit(return_code=return_code)
+        if not self._leaving:  # or a second signal would not wait for the draft to be saved
+            self._leaving = True
+            await self.main.put_away(for_good=True)
+            self.exit(return_code=return_code)
 
     async def on_unmount(self) -> None:
         await self.main.put_away(for_good=True)

@@ -13,7 +13,7 @@ from textual.screen import ModalScreen
 from textual.widgets import Input, OptionList, Static
 
 from models.errors import CallboardError
-from tui.files import write_private
+from tui.files import user_path, write_private
 from tui.render.lines import clean, one_line
 
 _Result = TypeVar("_Result")
@@ -92,7 +92,7 @@ async def save_file(
     name = await ask_text(app, question, suggested)
     if not name or not name.strip():
         return None
-    path = Path(name.strip()).expanduser()
+    path = user_path(name)
     if path.exists() and not await confirm(app, f"{path} exists.", "Replace it"):
         return None
     try:

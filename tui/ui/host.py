@@ -54,8 +54,8 @@ class Host(Protocol):
 
     def replay(self, source: str) -> Opened: ...
 
-    def rehearsal(self, session: "Session", line: str) -> Opened:
-        """A replay that goes on from where this line was said in a rehearsal."""
+    def rehearsal(self, session: "Session", next_line: str) -> Opened:
+        """A replay that goes on from the turn that got no answer, or else from the next."""
 
     def dialer(self, session: "Session") -> "Dial | None": ...
 

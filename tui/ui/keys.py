@@ -9,7 +9,14 @@ from textual.keys import key_to_character
 
 from tui.render.lines import MUTED, PLAIN, Ink, Line, one_line
 
-_NAMES = {"escape": "esc", "pageup": "pgup", "pagedown": "pgdn", "slash": "/"}
+_NAMES = {
+    "escape": "esc",
+    "pageup": "pgup",
+    "pagedown": "pgdn",
+    "slash": "/",
+    "plus": "+",
+    "minus": "-",
+}
 
 
 def _command(keys: str, name: str, description: str) -> Binding:

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable
 from datetime import datetime
 
-from textual import work
+from textual import events, work
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Vertical
@@ -28,12 +28,10 @@ class SessionPicker(Dialog[tuple[str, bool]]):
     SessionPicker #keys { color: $text-muted; }
     """
     BINDINGS = [
-        Binding("enter", "choose(False)", "resume", priority=True, id="sessions.resume"),
+        Binding("enter", "choose(False)", "resume", id="sessions.resume"),
         Binding("ctrl+r", "choose(True)", "replay", id="sessions.replay"),
         Binding("f2", "rename", "rename", id="sessions.rename"),
         Binding("ctrl+d", "delete", "delete", priority=True, id="sessions.delete"),
-        Binding("up", "move(-1)", show=False),
-        Binding("down", "move(1)", show=False),
     ]
 
     def __init__(self, store: Store, query: str, presenting: bool) -> None:
@@ -50,16 +48,25 @@ class SessionPicker(Dialog[tuple[str, bool]]):
             yield self._list
             yield Static(id="keys")
 
-    def on_mount(self) -> None:
+    async def on_mount(self) -> None:
         keys = (f"{key_name(key)} {binding.description}" for key, binding in self._own_keys())
         self.query_one("#keys", Static).update(Content("   ".join(keys)))
-        self.on_input_changed()
+        await self.on_input_changed()
 
     def _own_keys(self) -> list[tuple[str, Binding]]:
-        active = self.active_bindings.items()
-        return [(key, one.binding) for key, one in active if one.node is self and one.binding.id]
+        bound = self._bindings.key_to_bindings.items()
+        return [(key, binding) for key, (binding, *_) in bound if binding.id]
 
-    @work(exclusive=True, group="search")
+    def on_input_submitted(self) -> None:
+        self.action_choose(False)
+
+    def on_key(self, event: events.Key) -> None:
+        """Like the search below, in the screen's own queue, so that keys keep their order."""
+        if event.key == "down":
+            self._list.action_cursor_down()
+        elif event.key == "up":
+            self._list.action_cursor_up()
+
     async def on_input_changed(self) -> None:
         try:
             self._found = await asyncio.to_thread(self._store.search, self._search.value)
@@ -86,9 +93,6 @@ class SessionPicker(Dialog[tuple[str, bool]]):
     def on_option_list_option_selected(self) -> None:
         self.action_choose(False)
 
-    def action_move(self, direction: int) -> None:
-        self._list.action_cursor_down() if direction > 0 else self._list.action_cursor_up()
-
     def action_choose(self, replaying: bool) -> None:
         if summary := self._chosen:
             self.dismiss((summary.id, replaying))
@@ -102,7 +106,9 @@ class SessionPicker(Dialog[tuple[str, bool]]):
     @work
     async def action_delete(self) -> None:
         summary = self._chosen
-        if summary and await confirm(self.app, f"Delete “{summary.title}” for good?", "Delete"):
+        if summary and await confirm(
+            self.app, f"Delete “{summary.title or 'Untitled'}” for good?", "Delete"
+        ):
             await self._change(lambda: self._store.delete(summary.id))
 
     async def _change(self, change: Callable[[], None]) -> None:
@@ -110,4 +116,4 @@ class SessionPicker(Dialog[tuple[str, bool]]):
             await asyncio.to_thread(change)
         except CallboardError as error:
             tell(self.app, str(error), problem=True)
-        self.on_input_changed()
+        await self.on_input_changed()

@@ -6,12 +6,18 @@ from collections.abc import Callable, Sequence
 from models import events as ev
 from models.entries import Speech
 from models.errors import CallboardError
+from models.inputs import Answer
 from tui.audio.speaker import Speaker
 from tui.config import Sound
 from tui.session.session import Session
 
 NEW_REPLY_SECONDS = 2  # after such a gap in a finished turn, sound is a reply of its own
 ECHO_SECONDS = 0.3  # that the room and the microphone's buffer lag behind the speaker
+
+
+def _begins_turn(event: ev.Event) -> bool:
+    """Whoever types on has finished listening."""
+    return isinstance(event, ev.Sent) and not any(isinstance(i, Answer) for i in event.inputs)
 
 
 class Player:
@@ -66,7 +72,7 @@ class Player:
                 case ev.Sent() | ev.Heard():
                     if self._session.profile.http_audio:
                         self.speaker.prepare()
-                    if self.speaker.paused:
+                    if self.speaker.paused or _begins_turn(event):
                         self.stop()
                     if self._discarding or not self.speaker.playing:
                         self._next_reply()

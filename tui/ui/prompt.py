@@ -64,6 +64,8 @@ class Prompt(TextBox):
         height = min(self.wrapped_document.height, self.TALLEST)
         if height != self.size.height:
             self.styles.height = height
+        elif self.wrapped_document.height <= self.TALLEST:  # it scrolled before it had grown
+            self.scroll_y = self.scroll_target_y = 0
 
     def check_consume_key(self, key: str, character: str | None = None) -> bool:
         return not key.startswith("alt+") and super().check_consume_key(key, character)

@@ -18,8 +18,8 @@ if TYPE_CHECKING:
 class ReplayControls(Caption, can_focus=True):
     DEFAULT_CSS = "ReplayControls { width: 1fr; }"
     BINDINGS = [
-        Binding("space", "pause", "pause", id="replay.pause"),
-        Binding("right,enter", "step", "step", id="replay.step"),
+        Binding("space", "pause", "play or pause", id="replay.pause"),
+        Binding("enter,right,ctrl+l", "step", "step", id="replay.step"),
         Binding("left", "back", "back", id="replay.back"),
         Binding("plus,equals_sign", "speed(1)", "faster", id="replay.faster"),
         Binding("minus", "speed(-1)", "slower", id="replay.slower"),
@@ -31,7 +31,6 @@ class ReplayControls(Caption, can_focus=True):
         super().__init__(self._draw_typing, self)
         self._desk, self._player = desk, player
         self._typed = ""
-        self._sound_paused = False
         self._playing: Worker[None] | None = None
 
     def on_mount(self) -> None:
@@ -54,13 +53,12 @@ class ReplayControls(Caption, can_focus=True):
 
     def action_step(self) -> None:
         self._desk.voice.stop_sound()
+        self._player.released = self._player.at_input
         self._run(paused=False, stepping=True)
 
     def _run(self, paused: bool, stepping: bool) -> None:
         self._player.paused, self._player.stepping = paused, stepping
-        if self._desk.voice.playing and paused != self._sound_paused:
-            self._sound_paused = paused
-            self._desk.voice.toggle_pause()
+        self._desk.voice.pause(paused)
         self._desk.main.redraw_bars()
 
     def action_speed(self, step: int) -> None:

@@ -49,6 +49,8 @@ class MainScreen(Screen[None]):
         self._studio: ChartStudio | None = None
         self._ready = asyncio.Event()
         self._turnstile = asyncio.Lock()  # messages go in the order that they were typed
+        self._switching = asyncio.Lock()
+        self._submitted: list[str] = []  # messages that have left the prompt, but are not yet sent
         self._draft_timer: Timer | None = None
         self._body = Vertical(id="body")
         self._header = Caption(self._draw_header, self)
@@ -65,6 +67,7 @@ class MainScreen(Screen[None]):
         yield self._status
 
     def on_mount(self) -> None:
+        self.set_focus(self.prompt)  # now, for keys that were typed during the launch
         self.call_after_refresh(self.run_worker, self._start)
 
     async def _start(self) -> None:
@@ -89,11 +92,14 @@ class MainScreen(Screen[None]):
 
     async def take_up(self, opened: Opened) -> None:
         """Put a session on the screen, in place of the one before."""
+        async with self._switching:
+            await self._replace_desk(opened)
+
+    async def _replace_desk(self, opened: Opened) -> None:
         from tui.render.charts import ChartStudio
         from tui.ui.desk import Desk
         from tui.ui.replay_controls import ReplayControls
 
-        self._ready.clear()
         if old := self.desk:
             await self.put_away()
             await old.remove()
@@ -102,6 +108,8 @@ class MainScreen(Screen[None]):
                 self.prompt.replace_text("")
         self._studio = self._studio or ChartStudio()
         desk = Desk(self, opened, self._studio)
+        if old:
+            desk.voice.keep_volume_of(old.voice)
         await self._body.mount(desk)
         self.desk = desk
         if opened.draft:
@@ -116,7 +124,9 @@ class MainScreen(Screen[None]):
     async def put_away(self, for_good: bool = False) -> None:
         if desk := self.desk:
             self.desk = None
-            draft = "\n".join(filter(None, (desk.take_queued_text(), self.prompt.text)))
+            self._ready.clear()
+            unsent = (desk.take_queued_text(), *self._submitted * for_good, self.prompt.text)
+            draft = "\n".join(filter(None, unsent))
             await desk.close()
             await self._save_draft(desk, draft)
             if not for_good:
@@ -141,8 +151,8 @@ class MainScreen(Screen[None]):
         self.app.run_worker(guarded())
 
     async def ready_desk(self) -> "Desk":
-        await self._ready.wait()
-        assert self.desk
+        while not (self.desk and self._ready.is_set()):
+            await self._ready.wait()
         return self.desk
 
     def redraw_bars(self) -> None:
@@ -157,6 +167,7 @@ class MainScreen(Screen[None]):
         self.redraw_bars()
 
     def on_prompt_submitted(self, message: Prompt.Submitted) -> None:
+        self._submitted += [message.text] * (not message.text.startswith("/"))
         self.attempt(self._submit(message.text))
 
     async def _submit(self, text: str) -> None:
@@ -164,7 +175,11 @@ class MainScreen(Screen[None]):
             desk = await self.ready_desk()
             from tui.ui.commands import submit
 
-            await submit(desk, text)
+            try:
+                await submit(desk, text)
+            finally:
+                if text in self._submitted:
+                    self._submitted.remove(text)
 
     def on_text_area_changed(self, message: Prompt.Changed) -> None:
         if message.text_area is not self.prompt:
@@ -212,14 +227,16 @@ class MainScreen(Screen[None]):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "page":  # a grid or an editor keeps these keys for itself
             return not (self.desk and self.desk.side.has_focus_within)
-        return True
+        replaying = bool(self.desk and self.desk.player)
+        return not (replaying and parameters in (("next",), ("rehearsal",)))
 
     def action_command(self, name: str, argument: str = "") -> None:
         async def run() -> None:
             desk = await self.ready_desk()
             from tui.ui.commands import COMMANDS
 
-            await COMMANDS[name].run(desk, argument)
+            if self.is_active:  # a key pressed twice must not open two dialogs
+                await COMMANDS[name].run(desk, argument)
 
         self.attempt(run())
 

@@ -87,8 +87,14 @@ class Voice:
         self._player.set_volume(self._player.volume, not self._player.muted)
         self._refresh()
 
+    def keep_volume_of(self, other: "Voice") -> None:
+        self._player.set_volume(other._player.volume, other._player.muted)
+
     def toggle_pause(self) -> None:
-        self._speaker.pause(not self._speaker.paused)
+        self.pause(not self._speaker.paused)
+
+    def pause(self, paused: bool) -> None:
+        self._speaker.pause(paused)
         self._refresh()
 
     def change_volume(self, step: int) -> None:
@@ -127,7 +133,7 @@ class Voice:
         """Send a WAV file in place of the microphone, on a call that starts if there is none."""
         format = self._session.conversation.start.input_audio
         try:
-            samples = await asyncio.to_thread(read_wav, path.expanduser(), format)
+            samples = await asyncio.to_thread(read_wav, path, format)
         except CallboardError as error:
             self._tell_problem(str(error))
             return

@@ -89,7 +89,7 @@ class _Call:
                 self._interrupt()
             # Until the speech is over, the length grows by half seconds.
             shown = length if over else max(0.1, length // 0.5 * 0.5)
-            transcript = f"({shown:.1f} s of speech; the demo does not recognise words)"
+            transcript = f"({shown:.1f} {script.NOT_RECOGNISED}"
             if transcript != self._transcript:
                 self._send({"recognitionResult": {"transcript": transcript}})
             self._transcript = "" if over else transcript

@@ -27,6 +27,8 @@ _MENU = """
 | Plan a vegetable bed | A long answer |
 | Show a sunflower | A picture |"""
 
+NOT_RECOGNISED = "s of speech; the demo does not recognise words)"
+
 
 def reply_to(inputs: Sequence[Input], session: Session, in_call: bool) -> Reply:
     """Acknowledges files, then answers the weightiest of the other inputs."""
@@ -37,6 +39,8 @@ def reply_to(inputs: Sequence[Input], session: Session, in_call: bool) -> Reply:
         return reply + orders.use_answers(answers)
     if texts := [part.text for part in inputs if part.text is not None]:
         text = " ".join(texts)
+        if text.endswith(NOT_RECOGNISED):  # a scenario sends a spoken turn as its transcript
+            return reply + reply_to_speech(session)
         greeted = _GREETING.matches(words_of(text))
         return reply + (_welcome(session.variables, in_call) if greeted else _answer(text))
     if digits := "".join(part.dtmf or "" for part in inputs):

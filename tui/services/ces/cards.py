@@ -28,7 +28,8 @@ def card(item: JsonObject, title: str = "") -> Card:
     for key, value in ordered:
         for label, shown in _facts(words(key), value, 1):
             if _URL.fullmatch(shown):
-                links.append(Link(_ADDRESS_SUFFIX.sub("", label).capitalize(), shown))
+                name = _ADDRESS_SUFFIX.sub("", label).replace("action link", "open")
+                links.append(Link(name.capitalize(), shown))
             else:
                 facts.append((label.capitalize(), shown))
     return Card(title, subtitle, text, tuple(facts), tuple(links))

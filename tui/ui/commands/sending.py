@@ -1,9 +1,8 @@
 """Commands that send something to the agent."""
 
-from pathlib import Path
-
 from models.errors import CallboardError, InputError
 from models.inputs import Answer, Dial, Input, Say, SetVariables, Trigger
+from tui.files import user_path
 from tui.render import wording
 from tui.session.typed_inputs import attachment, variables
 from tui.ui.commands.table import command
@@ -17,8 +16,8 @@ SKIPPED = "The user did not answer this call."
 def paths(_: Desk, typed: str) -> list[str]:
     folder, slash, begun = typed.rpartition("/")
     try:
-        children = sorted(Path(folder + slash or ".").expanduser().iterdir())
-    except (OSError, RuntimeError, ValueError):
+        children = sorted(user_path(folder + slash or ".").iterdir())
+    except (OSError, ValueError):
         return []
     shown = (c for c in children if c.name.startswith(begun) and (begun or c.name[0] != "."))
     return [folder + slash + child.name + "/" * child.is_dir() for child in shown]
@@ -89,7 +88,7 @@ async def dial(desk: Desk, digits: str) -> None:
 @command("image PATH", "Attach a picture to the next message", ces_only=True, options=paths)
 @command("file PATH", "Attach a file to the next message", ces_only=True, options=paths)
 async def attach(desk: Desk, name: str) -> None:
-    item = await desk.main.in_thread(lambda: attachment(Path(name.strip("'\"")).expanduser()))
+    item = await desk.main.in_thread(lambda: attachment(user_path(name)))
     desk.session.stage(item)
     tell(desk.app, f"{item.name} goes with your next message.")
 
@@ -110,11 +109,11 @@ async def editor(desk: Desk, _: str) -> None:
 
 @command("next", "Put the next prepared line in the prompt")
 async def next_line(desk: Desk, _: str) -> None:
-    lines = desk.session.profile.lines
+    lines, prompt = desk.session.profile.lines, desk.main.prompt
     if not lines:
         raise CallboardError("There are no prepared lines. Set `lines` in the profile, or --lines.")
-    if desk.lines_used < len(lines):
-        desk.main.prompt.replace_text(lines[desk.lines_used])
+    if desk.lines_used < len(lines) and not prompt.text.strip():  # clear the prompt to skip one
+        prompt.replace_text(lines[desk.lines_used])
         desk.lines_used += 1
         desk.main.focus_home()
         desk.main.redraw_bars()

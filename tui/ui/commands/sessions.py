@@ -97,12 +97,9 @@ async def fresh(desk: Desk, _: str) -> None:
 @command("rehearsal", "Go on with the rehearsal's replay, from the latest line")
 async def rehearsal(desk: Desk, _: str) -> None:
     session, main = desk.session, desk.main
-    unfinished = session.conversation.turn.state != "done"
-    asked = questions_in(session.conversation)[-1:] * unfinished
     coming = [main.prompt.text.strip(), *session.profile.lines[desk.lines_used :]]
-    if not (line := next(filter(None, asked + coming), "")):
-        raise CallboardError("There is no line to go on from.")
-    await main.open(lambda: main.host.rehearsal(session, line))
+    next_line = next(filter(None, coming), "")
+    await main.open(lambda: main.host.rehearsal(session, next_line))
 
 
 @command(

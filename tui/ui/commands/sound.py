@@ -1,8 +1,7 @@
 """Commands for calls and playback."""
 
-from pathlib import Path
-
 from models.errors import InputError
+from tui.files import user_path
 from tui.ui.commands.sending import paths
 from tui.ui.commands.table import command
 from tui.ui.desk import Desk
@@ -20,7 +19,7 @@ async def microphone(desk: Desk, _: str) -> None:
 
 @command("say PATH", "Speak a WAV file in place of the microphone", ces_only=True, options=paths)
 async def say(desk: Desk, name: str) -> None:
-    await desk.voice.say(Path(name.strip("'\"")).expanduser())
+    await desk.voice.say(user_path(name))
 
 
 @command("mute", "Mute the sound, or unmute it", ces_only=True)

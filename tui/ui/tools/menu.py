@@ -1,17 +1,15 @@
 """The other sources of an answer: the tool's command, saved answers, a file, an editor."""
 
 import asyncio
-import os
 import shlex
 from collections.abc import Awaitable, Callable
 from functools import partial
-from pathlib import Path
 from typing import Any, TypeAlias
 
 from textual.app import App
 
 from models.errors import InputError
-from tui.files import read_text
+from tui.files import read_text, user_path
 from tui.render.lines import clean, shorten
 from tui.session.answer_json import ANSWER_LIMIT
 from tui.session.answers import named_answer
@@ -94,9 +92,8 @@ class Menu:
             self.pending.saved.name(self.name, names[index], None)
 
     async def _load(self) -> None:
-        # A terminal puts quotes round a file that is dropped on it.
-        if name := (await ask_text(self.app, "Load a JSON file") or "").strip().strip("'\""):
-            path = Path(os.path.expanduser(name))  # noqa: PTH111 (Path's raises for an unknown user)
+        if name := (await ask_text(self.app, "Load a JSON file") or "").strip():
+            path = user_path(name)
             text = await asyncio.to_thread(lambda: tidy(read_text(path, ANSWER_LIMIT)))
             await self._use(Written(text))
 
