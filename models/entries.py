@@ -71,7 +71,6 @@ class Turn(Struct, eq=False):
     last: int
     started_at: float
     state: TurnState = "running"
-    answered: bool = False  # a call can still fail after this
     utterance: Utterance | None = None
     entries: list[Entry] = []  # the agent's side
     traces: list[Traced] = []
@@ -79,3 +78,4 @@ class Turn(Struct, eq=False):
     first_byte: float | None = None  # seconds after the start
     seconds: float = 0  # spent waiting for the service, so not for a tool's answer
     running_since: float | None = None
+    answered: bool = False  # a call can still fail after this

@@ -59,10 +59,13 @@ def outline(turns: Sequence[Turn], traces: bool) -> list[Section]:
     """Without `traces`, variables and whatever the server did on its own stay private."""
     sections = []
     for turn in turns:
+        if not turn.number and all(
+            isinstance(e, ev.Notice) and not e.warning for e in turn.entries
+        ):
+            continue  # such as "Call started", which is no way to open a page
         if turn.utterance:
             sections.append(Section("You", [*_said(turn.utterance, traces)]))
-        entries = (e for e in turn.entries if turn.number or not isinstance(e, ev.Notice))
-        parts = [part for entry in entries for part in _parts(entry, traces)]
+        parts = [part for entry in turn.entries for part in _parts(entry, traces)]
         if traces and turn.changed_variables:
             parts.append(Fold("Variables", [_json(turn.changed_variables)]))
         if traces and turn.traces:
