@@ -30,7 +30,7 @@ ANSWER = GREETED + '[[turn.answer]]\ntool = "t"\n'
         (ANSWER + 'command = ["ls"]', "line 6: turn.1.answer.1.command: unknown key"),
         (ANSWER + 'result = "shipped"', "line 6: turn.1.answer.1.result: expected a table"),
         (ANSWER + "result.x = nan", "JSON has no NaN"),
-        pytest.param(ANSWER + "result" + ".a" * 1200 + " = 1", "nested deeper", id="deep"),
+        pytest.param(ANSWER + "result" + ".a" * 300 + " = 1", "nested deeper", id="deep"),
         ("[[turn]", "s.toml is not valid TOML"),
         (GREETED.encode("utf-16"), "not UTF-8"),
     ],

@@ -228,7 +228,7 @@ def _details(parts: dict[str, Json], look: Look) -> list[Line]:
 def _result(table: Table, look: Look) -> list[Line]:
     if table.aside:
         title = "Details" if look.presenting and not look.unfolded else table.name or "Table"
-        lines = _fold(f"{title}, {wording.count(len(table.rows), 'row')}", look)
+        lines = _fold(title, look)
         if not (look.unfolded or look.written):
             return lines
     else:

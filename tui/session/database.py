@@ -69,7 +69,9 @@ class Database:
         self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         if not self.path.exists():
             self.path.touch(0o600)  # SQLite gives its side files the same mode
-        db = sqlite3.connect(self.path, LOCK_SECONDS, isolation_level=None, check_same_thread=False)
+        db = sqlite3.connect(
+            self.path, timeout=LOCK_SECONDS, isolation_level=None, check_same_thread=False
+        )
         try:
             self._prepare(db)
         except BaseException:

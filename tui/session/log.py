@@ -83,7 +83,7 @@ class Log:
     def extend(self, records: Sequence[Record]) -> None:
         self._added += len(records)
         self._unwritten += records
-        if not self._writer:
+        if not self._writer or self._writer.done():
             self._writer = asyncio.create_task(self._write())
 
     async def flush(self) -> None:
@@ -96,17 +96,14 @@ class Log:
             listener(events)
 
     async def _write(self) -> None:
-        try:
-            while batch := self._unwritten:  # what arrives during a commit is the next batch
-                self._unwritten = []
-                meanings = [self._translate(record) for record in batch]
-                events = [event for meaning in meanings for event in meaning]
-                await self._commit(batch, events)
-                for record, meaning in zip(batch, meanings, strict=True):
-                    self._apply(record, meaning)
-                self.tell(events)
-        finally:
-            self._writer = None
+        while batch := self._unwritten:  # what arrives during a commit is the next batch
+            self._unwritten = []
+            meanings = [self._translate(record) for record in batch]
+            events = [event for meaning in meanings for event in meaning]
+            await self._commit(batch, events)
+            for record, meaning in zip(batch, meanings, strict=True):
+                self._apply(record, meaning)
+            self.tell(events)
 
     async def _commit(self, batch: list[Record], events: list[Event]) -> None:
         if self.archive and not self.trouble:

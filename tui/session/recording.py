@@ -16,7 +16,7 @@ from models.values import Json, to_json_bytes
 FORMAT = 1
 MAX_NESTING = 256  # twice that of a frame, and far less than Python can write out again
 HOLDS_EVERYTHING = "A recording holds everything: traces, variables, tool answers, data and sound."
-_HEADING = re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*"callboard_recording"')
+_HEADING = re.compile(rb'(\xef\xbb\xbf)?\s*\{[^\n{]{0,1000}"callboard_recording"')
 
 
 def to_recording(title: str, records: Sequence[Record]) -> bytes:

@@ -53,6 +53,10 @@ class Callboard(App[None]):
     def get_default_screen(self) -> Screen[None]:
         return self.main
 
+    def on_load(self) -> None:
+        # From Python 3.12 Textual starts tasks eagerly. One order of events is enough to get right.
+        asyncio.get_running_loop().set_task_factory(None)
+
     def on_mount(self) -> None:
         if self.keymap:
             self.set_keymap(self.keymap)
@@ -100,7 +104,7 @@ class Callboard(App[None]):
             if command.needs_argument:
                 run = partial(self.main.prompt.restore, f"/{command.name} ")
             else:
-                run = partial(self.main.action_command, command.name)
+                run = partial(self.main.run_command, command.name)
             yield SystemCommand(f"/{command.name}", command.help, run)
 
     def _handle_exception(self, error: Exception) -> None:

@@ -93,6 +93,8 @@ async def save_file(
     if not name or not name.strip():
         return None
     path = user_path(name)
+    if not path.suffix and not path.is_dir():
+        path = path.with_suffix(Path(suggested).suffix)
     if path.exists() and not await confirm(app, f"{path} exists.", "Replace it"):
         return None
     try:

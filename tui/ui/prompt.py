@@ -37,6 +37,7 @@ class Prompt(TextBox):
         placeholder = "Type a message, or / for commands"
         super().__init__(placeholder=placeholder, highlight_cursor_line=False)
         self.cursor_blink = False  # an idle Callboard does nothing at all
+        self.launching = True
         self.earlier: list[str] = []
         self._recalled = 0  # how far back; 0 is the draft
         self._draft = ""
@@ -67,13 +68,12 @@ class Prompt(TextBox):
         elif self.wrapped_document.height <= self.TALLEST:  # it scrolled before it had grown
             self.scroll_y = self.scroll_target_y = 0
 
-    def check_consume_key(self, key: str, character: str | None = None) -> bool:
-        return not key.startswith("alt+") and super().check_consume_key(key, character)
-
     async def on_key(self, event: events.Key) -> None:
         """Run these bindings in their turn. Textual's own dispatch races with fast typing."""
-        active = self.screen.active_bindings.get(event.key) if not event.is_printable else None
-        if event.key == "enter" or (active and active.node is self and active.binding.id):
+        # Until the screen is up, the terminal turns Enter into ctrl+j.
+        key = "enter" if event.key == "ctrl+j" and self.launching else event.key
+        active = self.screen.active_bindings.get(key) if not event.is_printable else None
+        if key == "enter" or (active and active.node is self and active.binding.id):
             event.stop()
             event.prevent_default()
             await self.run_action(active.binding.action if active else "new_line")

@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from importlib import import_module
@@ -11,6 +12,7 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 from textual.screen import Screen
 from textual.timer import Timer
+from textual.worker import Worker
 
 from models.errors import CallboardError
 from tui.render.lines import PLAIN, Ink, Line
@@ -24,6 +26,7 @@ if TYPE_CHECKING:
     from tui.ui.desk import Desk
 
 DRAFT_SECONDS = 0.4
+KEYS_WAIT_SECONDS = 0.08
 _BRAND = Ink("primary", bold=True)
 _Result = TypeVar("_Result")
 
@@ -78,6 +81,7 @@ class MainScreen(Screen[None]):
             self.app.exit()
             return
         await self.in_thread(lambda: import_module("tui.ui.commands"))
+        self.prompt.launching = False
         await self.take_up(opened)
         gc.freeze()  # modules and styles need never be scanned again
         with suppress(CallboardError):  # a damaged store is reported when it is written to
@@ -137,7 +141,7 @@ class MainScreen(Screen[None]):
     def focus_home(self) -> None:
         self.query("ReplayControls, Prompt").last().focus()
 
-    def attempt(self, work: Awaitable[object]) -> None:
+    def attempt(self, work: Awaitable[object]) -> Worker[None]:
         """Run something that the user asked for, and tell them if it cannot be done."""
 
         async def guarded() -> None:
@@ -148,7 +152,7 @@ class MainScreen(Screen[None]):
 
                 tell(self.app, str(error), problem=True)
 
-        self.app.run_worker(guarded())
+        return self.app.run_worker(guarded())
 
     async def ready_desk(self) -> "Desk":
         while not (self.desk and self._ready.is_set()):
@@ -230,7 +234,7 @@ class MainScreen(Screen[None]):
         replaying = bool(self.desk and self.desk.player)
         return not (replaying and parameters in (("next",), ("rehearsal",)))
 
-    def action_command(self, name: str, argument: str = "") -> None:
+    def run_command(self, name: str, argument: str = "") -> Worker[None]:
         async def run() -> None:
             desk = await self.ready_desk()
             from tui.ui.commands import COMMANDS
@@ -238,10 +242,18 @@ class MainScreen(Screen[None]):
             if self.is_active:  # a key pressed twice must not open two dialogs
                 await COMMANDS[name].run(desk, argument)
 
-        self.attempt(run())
+        return self.attempt(run())
+
+    async def action_command(self, name: str, argument: str = "") -> None:
+        """Keys that follow at once wait here, or they would miss the dialog that this opens."""
+        worker, deadline = self.run_command(name, argument), time.monotonic() + KEYS_WAIT_SECONDS
+        while not worker.is_finished and time.monotonic() < deadline:
+            if not self.is_active and self.app.focused:
+                break
+            await asyncio.sleep(0.002)
 
     def action_choose(self, number: int) -> None:
-        self.action_command("choose", str(number))
+        self.run_command("choose", str(number))
 
     def action_complete(self) -> None:
         from tui.ui.completion import completed
@@ -249,7 +261,7 @@ class MainScreen(Screen[None]):
         desk, text = self.desk, self.prompt.text
         if desk and self.prompt.has_focus and text in desk.choices:
             self.prompt.replace_text("")
-            self.action_command("choose", text)
+            self.run_command("choose", text)
         elif desk and self.prompt.has_focus and text.startswith("/"):
             self.prompt.replace_text(completed(desk, text))
         else:

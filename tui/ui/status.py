@@ -74,7 +74,7 @@ def _happenings(desk: "Desk") -> Iterator[Line]:
     if player := desk.player:
         state = "End" if player.finished else "Paused" if player.paused else "Replaying"
         done, total = player.progress
-        yield [(f"{state} {done}/{total}", ACCENT), (f" {player.speed:g}x", MUTED)]
+        yield [(state + f" {done}/{total}" * bool(total), ACCENT), (f" {player.speed:g}x", MUTED)]
     if (wait := quota_wait(desk)) > 0:
         verb = "sending again" if session.resend_at else "try again"
         yield [(f"Over quota: {verb} in {wording.clock(wait)}", WARNING)]

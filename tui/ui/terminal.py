@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from types import SimpleNamespace
 
 from textual._ansi_sequences import ANSI_SEQUENCES_KEYS
 
@@ -13,7 +14,8 @@ _SAVE_AND_SET, _RESTORE = "\x1b[?1036s\x1b[?1036h", "\x1b[?1036r"  # xterm's met
 @contextmanager
 def alt_keys() -> Iterator[None]:
     for digit in "123456789":  # or Textual reads alt+1 as the "¡" that a Mac would type
-        ANSI_SEQUENCES_KEYS.pop(f"\x1b{digit}", None)  # type: ignore[attr-defined]
+        key = SimpleNamespace(value=f"alt+{digit}")
+        ANSI_SEQUENCES_KEYS[f"\x1b{digit}"] = (key,)  # type: ignore[index]
     _tell_xterm(_SAVE_AND_SET)
     try:
         yield

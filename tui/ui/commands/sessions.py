@@ -91,7 +91,7 @@ async def fresh(desk: Desk, _: str) -> None:
         opened.session.profile, lines=questions_in(desk.session.conversation)
     )
     await main.take_up(opened)
-    main.action_command("next")
+    main.run_command("next")
 
 
 @command("rehearsal", "Go on with the rehearsal's replay, from the latest line")

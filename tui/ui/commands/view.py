@@ -14,7 +14,9 @@ def _pane_switch(name: str) -> Run:
     async def switch(desk: Desk, how: str) -> None:
         if name == "trace" and desk.presenting:
             raise CallboardError("Traces are hidden while presenting.")
-        if desk.side.current == name and desk.side.has_focus_within and how != "show":
+        side = desk.side
+        can_enter = any(side in widget.ancestors for widget in desk.main.focus_chain)
+        if side.current == name and how != "show" and (side.has_focus_within or not can_enter):
             desk.close_side()
         else:
             await desk.show_pane(name)

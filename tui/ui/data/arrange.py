@@ -61,12 +61,8 @@ def sorted_rows(cells: ColumnCells, descending: bool) -> list[int]:
 
 def row_test(table: Table, words: str) -> RowTest:
     """Words to find in any cell, or comparisons such as `year >= 2020 and team = OKC`."""
-    words = words.strip().casefold()
-    comparisons = [_comparison(table, term) for term in words.split(" and ")]
-    if not any(comparisons):
-        return _mention(table, words)
-    terms = zip(comparisons, words.split(" and "), strict=True)
-    tests = [test or _mention(table, term.strip()) for test, term in terms]
+    terms = [term.strip() for term in words.casefold().split(" and ")]
+    tests = [_comparison(table, term) or _mention(table, term) for term in terms]
     return lambda row: all(test(row) for test in tests)
 
 
@@ -94,6 +90,8 @@ def _comparison(table: Table, term: str) -> RowTest | None:
         return lambda row: compare(table.rows[row].get(column.name), None)
     wanted = wanted.strip("\"'")
     bound = as_number(wanted.replace(",", "")) if cells.numeric and sign != "~" else None
+    if cells.numeric and bound is None and sign[0] in "<>":
+        return lambda row: False  # as text, 9 would be more than 100M
 
     def test(row: int) -> bool:
         value = cells.value(row)

@@ -63,7 +63,7 @@ _ROOMY = 16  # lines; a lower view keeps them for the grid
 class TableView(Widget):
     DEFAULT_CSS = "TableView { height: 1fr; }"
     BINDINGS = [
-        Binding("slash", "filter", "Filter", id="grid.filter"),
+        Binding("slash", "filter", "Filter", priority=True, id="grid.filter"),
         Binding("space,enter", "cell", "Cell", id="grid.cell"),
         Binding("r", "row", "Show the whole row", show=False, id="grid.row"),
         Binding("i", "summary", "Sum up the column", show=False, id="grid.summary"),
@@ -150,7 +150,7 @@ class TableView(Widget):
         )
         if self.size.height >= _ROOMY:
             return [spread(value, status, width), actions]
-        if width - line_width(actions) < 32:
+        if width - line_width([*actions, *status, *value]) < 4:
             return [spread(value, status, width)]
         return [spread([*status, ("  ", PLAIN), *value], actions, width)]
 

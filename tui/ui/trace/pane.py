@@ -32,7 +32,7 @@ class TracePane(Pane):
         ),
         Binding("right_square_bracket", "step(1)", "Next turn", show=False, id="trace.next"),
         Binding("t", "list", "Turns", id="trace.list"),
-        Binding("slash", "search", "Search", id="trace.search"),
+        Binding("slash", "search", "Search", priority=True, id="trace.search"),
         Binding("u", "curl", "Copy the turn as curl", show=False, id="trace.curl"),
     ]
 

@@ -22,6 +22,6 @@ def abilities(block: EntryBlock, presenting: bool) -> set[str]:
         "data": chart or tables_of(entry),
         "outside": isinstance(entry, Reply | Picture | Job | Cards | SearchSuggestions),
         "rewind": (answered or isinstance(entry, Utterance)) and not presenting,
-        "trace": not presenting,
+        "trace": not presenting and block.turn.started_at,
     }
     return {name for name, holds in applies.items() if holds}

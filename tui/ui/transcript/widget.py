@@ -84,7 +84,9 @@ class Transcript(Window):
     def block(self) -> EntryBlock | None:
         blocks = self.story.blocks
         block = (
-            blocks[self.cursor] if self.cursor is not None and self.cursor < len(blocks) else None
+            blocks[self.cursor]
+            if self.cursor is not None and 0 <= self.cursor < len(blocks)
+            else None
         )
         return block if isinstance(block, EntryBlock) else None
 
@@ -108,7 +110,7 @@ class Transcript(Window):
     def on_focus(self) -> None:
         visible = [place.block for place, _ in self.rows]
         if self.cursor not in visible:
-            self.cursor = visible[-1] if visible else None
+            self.cursor = visible[-1] if visible else len(self.story.blocks) - 1
         self.redraw()
 
     def on_blur(self) -> None:
@@ -131,6 +133,7 @@ class Transcript(Window):
 
     def action_step(self, direction: int) -> None:
         """Read on through a block that is taller than the window, then go to the next."""
+        self.redraw()
         if self.cursor is None or not self.rows:
             return
         if direction < 0:
