@@ -42,6 +42,8 @@ def test_a_long_sort_is_stable(descending):
         ("day >= 2026-02 and item ~ p", [1]),
         ("price < 100 and vinegar", [0]),
         ("a=b", [2]),
+        ("price > 1M", []),
+        ("pepper and 2026", [1]),
     ],
 )
 def test_filters(words, rows):

@@ -7,7 +7,7 @@ each CJK character is set between spaces, and a short word is matched from its s
 import re
 import sqlite3
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from models import events as ev
 from models.inputs import Answer, Say
@@ -18,7 +18,9 @@ SHIFT = 32  # a row's id is its session's number, then its place in the log
 TITLE = (1 << SHIFT) - 1
 INDEXED_ROWS = 50  # of each result
 
-_CJK = re.compile("[\u1100-\u11ff\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff]")
+_WALK = "SELECT rowid FROM words WHERE words MATCH ? AND rowid <= ? ORDER BY rowid DESC"
+_STEPS_BEFORE_A_SEEK = 100  # a seek costs about as much
+_CJK = "[\u1100-\u11ff\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff]"  # slow to compile
 _ACCENTS = re.compile("[\u0300-\u036f]")
 
 
@@ -61,26 +63,42 @@ def remove(db: sqlite3.Connection, session: int) -> None:
 
 
 def matches(db: sqlite3.Connection, query: str) -> Iterator[int]:
-    """The sessions that hold every word. Each step is a seek, so the rest are never read."""
-    phrases = [_phrase(normal) for word in query.split() if (normal := _normal(word)).strip()]
-    highest = (1 << 30) if phrases else 0
+    """The sessions that hold every word. Nothing older than the last one taken is read."""
+    words = [_Word(db, normal) for word in query.split() if (normal := _normal(word))]
+    highest = (1 << 30) if words else 0
     while highest > 0:
-        newest = _newest(db, phrases, highest)
-        highest = min(newest)
-        if highest and highest == max(newest):
+        candidate = highest
+        for word in words:
+            highest = word.newest(highest)
+        if highest == candidate:
             yield highest
             highest -= 1
 
 
-def _newest(db: sqlite3.Connection, phrases: Sequence[str], highest: int) -> list[int]:
-    sql = "SELECT rowid FROM words WHERE words MATCH ? AND rowid <= ? ORDER BY rowid DESC LIMIT 1"
-    rows = [db.execute(sql, (text, (highest << SHIFT) + TITLE)).fetchone() for text in phrases]
-    return [row[0] >> SHIFT if row else 0 for row in rows]
+class _Word:
+    """Walks back through the sessions that hold a word."""
+
+    def __init__(self, db: sqlite3.Connection, word: str) -> None:
+        self._db, self._phrase = db, _phrase(word)
+        self._rows: Iterator[tuple[int]] | None = None
+        self._session = 1 << 31
+
+    def newest(self, highest: int) -> int:
+        """The latest session up to `highest`, or 0."""
+        steps = 0
+        while self._session > highest:
+            if self._rows is None or steps == _STEPS_BEFORE_A_SEEK:
+                self._rows = self._db.execute(_WALK, (self._phrase, (highest << SHIFT) + TITLE))
+            self._session = next(self._rows, (0,))[0] >> SHIFT
+            steps += 1
+        return self._session
 
 
 def _normal(text: str) -> str:
-    bare = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text)))
-    return " ".join(re.sub(r"[\W_]", " ", _CJK.sub(r" \g<0> ", bare.casefold())).split())
+    if not text.isascii():
+        bare = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text)))
+        text = re.sub(_CJK, r" \g<0> ", bare)
+    return " ".join(re.sub(r"[\W_]", " ", text.casefold()).split())
 
 
 def _phrase(word: str) -> str:

@@ -17,7 +17,7 @@ from tui.session.log import Log
 from tui.session.ports import Service
 
 QUOTA_RESENDS = 3
-BREATH_SECONDS = 0.003  # buffered reads never suspend, so keys get a turn this often
+BREATH_SECONDS = 0.004  # buffered reads never suspend, so the log and the keys get a turn
 
 
 class Session:
@@ -158,7 +158,7 @@ class Session:
             async for received in frames:
                 self.log.add("received", received)
                 if time.perf_counter() - breathed > BREATH_SECONDS:
-                    await asyncio.sleep(0)
+                    await self.log.flush()
                     breathed = time.perf_counter()
 
     def _send_queued(self) -> None:

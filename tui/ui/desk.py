@@ -158,7 +158,8 @@ class Desk(Widget):
     def _follow(self, events: Sequence[ev.Event]) -> None:
         for event in events:
             self._react(event)
-        self._sync_within(self._drawn_at + FRAME_SECONDS - time.monotonic())
+        over = any(isinstance(event, ev.Completed) for event in events)
+        self._sync_within(0 if over else self._drawn_at + FRAME_SECONDS - time.monotonic())
 
     def _react(self, event: ev.Event) -> None:
         match event:
@@ -186,7 +187,7 @@ class Desk(Widget):
     def _sync_within(self, seconds: float) -> None:
         loop = asyncio.get_running_loop()
         when = loop.time() + max(seconds, 0)
-        if not self._due or when < self._due.when() - FRAME_SECONDS:
+        if not self._due or when < self._due.when() - 0.001:
             if self._due:
                 self._due.cancel()
             self._due = loop.call_at(when, self.call_later, self._sync)

@@ -83,6 +83,8 @@ class MainScreen(Screen[None]):
         await self.in_thread(lambda: import_module("tui.ui.commands"))
         self.prompt.launching = False
         await self.take_up(opened)
+        ces = opened.session.conversation.start.service == "ces"
+        await self.in_thread(lambda: import_module("tui.ui.tools" if ces else "tui.ui.data"))
         gc.freeze()  # modules and styles need never be scanned again
         with suppress(CallboardError):  # a damaged store is reported when it is written to
             self.prompt.earlier[:0] = await self.in_thread(self.host.store.prompts)
