@@ -171,8 +171,6 @@ class Audio(Event, frozen=True):
 class Interrupted(Event, frozen=True):
     """The server asks for playback to be discarded."""
 
-    by_user: bool = False
-
 
 class PlaybackCut(Event, frozen=True):
     seconds: float

@@ -9,7 +9,6 @@ class Column(Value, frozen=True):
     display_name: str = ""
     value_format: str = ""
     repeated: bool = False
-    subcolumns: tuple["Column", ...] = ()
 
     @property
     def label(self) -> str:

@@ -86,3 +86,14 @@ async def test_a_fenced_chart_is_drawn_and_fills_the_screen(server, connect):
         await screen.press("shift+tab", "enter")
         await screen.loses("Look:")
         await screen.sees("Kettles")
+
+
+async def test_words_that_follow_the_search_key_at_once_are_not_sent(server, connect):
+    server.reply(ces(f"Needle\n\n{MANY}"))
+    async with connect(size=(80, 24)) as screen:
+        await screen.say("go")
+        await screen.settled(1)
+        screen.app.simulate_key("ctrl+f")
+        await screen.say("needle")
+        await screen.sees("Needle")
+        assert len(server.turns) == 1

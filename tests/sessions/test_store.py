@@ -14,7 +14,7 @@ from models.events import Completed, Sent, Text
 from models.inputs import Say
 from models.records import Record
 from tests.support.command import CALLBOARD, run
-from tests.support.frames import ces
+from tests.support.frames import calls, ces
 from tests.support.screen import open_screen
 from tests.support.server import APP
 from tests.support.terminal import Terminal
@@ -145,3 +145,20 @@ def test_a_killed_process_loses_nothing_that_it_showed(server, store, seed):
         shown = max(numbers(terminal.text))
     kept = numbers(run("export", "last", "--format", "txt").stdout)
     assert kept[: shown + 1] == list(range(shown + 1))
+
+
+async def test_no_save_keeps_drafts_and_tool_answers_off_the_disk_too(home, server):
+    server.reply(ces(calls("stock")))
+    server.reply(ces(calls("stock")))
+    async with open_screen(APP, endpoint=server.url, no_save=True) as screen:
+        await screen.say("hi")
+        await screen.sees("ctrl+s send")
+        await screen.type("4711")
+        await screen.press("ctrl+s")
+        await screen.sees("answered")
+        await screen.sees("ctrl+s send")
+        await screen.press("ctrl+y")
+        await screen.sees("4711")
+        await screen.press("escape")
+        await screen.type("a draft")
+    assert list(home.iterdir()) == []

@@ -74,7 +74,7 @@ def test_signals():
     reader = Reader("ces")
     assert reader.receive({"recognitionResult": {"transcript": " hi"}}) == [ev.Heard("hi")]
     assert reader.receive({"interruptionSignal": {}}) == [ev.Interrupted()]
-    assert reader.receive({"interruptionSignal": {"bargeIn": True}}) == [ev.Interrupted(True)]
+    assert reader.receive({"interruptionSignal": {"bargeIn": True}}) == [ev.Interrupted()]
     assert kinds(reader.receive({"goAway": {}})) == ["Notice"]
     assert reader.receive({"endSession": {}}) == [ev.Ended(), ev.Completed()]
 

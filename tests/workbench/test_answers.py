@@ -105,9 +105,9 @@ async def test_a_slow_command_is_stopped():
 
 
 def test_saved_answers_are_private_and_a_damaged_file_is_not_written_over():
-    saved = SavedAnswers()
+    saved = SavedAnswers(off_the_disk=False)
     saved.name("lookup", "lost", Written("{}"))
-    SavedAnswers().remember({"lookup": Written("down", error=True)}, sent=True)
+    SavedAnswers(off_the_disk=False).remember({"lookup": Written("down", error=True)}, sent=True)
     assert saved.read()["lookup"].named == {"lost": Written("{}")}
     assert sys.platform == "win32" or saved.path.stat().st_mode & 0o077 == 0
     saved.path.write_text(json.dumps({"lookup": 3}), encoding="utf-8")

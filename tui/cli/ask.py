@@ -64,7 +64,7 @@ def ask(
     )
     profile = agent.profile
     answerer = Answerer(profile.tools, given_answers(answers))
-    turns: list[Sequence[Input] | Path] = [[Trigger(profile.greeting)]] * bool(profile.greeting)
+    turns: list[Sequence[Input] | Path] = [[Trigger(profile.greeting)]] if profile.greeting else []
     turns += [[Say(_text(text))] for text in texts]
     session = workspace.new_session(agent)
     asyncio.run(_converse(session, [*turns, *spoken], answerer, format, save_audio))

@@ -92,11 +92,15 @@ class ScreenHost:
 
         start, archive = session.conversation.start, session.log.archive
         wanted = cue(session.conversation, next_line)
-        sources = [session.profile.rehearsal] * bool(session.profile.rehearsal) or [
-            summary.id
-            for summary in self.store.search(wanted.line)
-            if summary.target == start.target and summary.id != (archive and archive.id)
-        ]
+        sources = (
+            [session.profile.rehearsal]
+            if session.profile.rehearsal
+            else [
+                summary.id
+                for summary in self.store.search(wanted.line)
+                if summary.target == start.target and summary.id != (archive and archive.id)
+            ]
+        )
         for source in sources:
             player = self.replay(source).player
             if player and (position := player.position_of(wanted)):
@@ -162,10 +166,10 @@ class ScreenHost:
             session.staged += continuing.variables_to_restore(conversation)
         if conversation.start.service == "ces":
             same = not any(record.kind == "start" for record in added)
-            remark = "This continues the same session on the server." * same
+            remark = "This continues the same session on the server." if same else ""
         else:
             large = continuing.history_is_large(records) and not conversation.start.remote_id
-            remark = continuing.LARGE_HISTORY * large
+            remark = continuing.LARGE_HISTORY if large else ""
         return Opened(session, records=tuple(added), remark=remark)
 
 

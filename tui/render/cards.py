@@ -39,7 +39,8 @@ def cards_lines(cards: Sequence[Card], width: int, written: bool) -> list[Line]:
     lines: list[Line] = []
     for start in range(0, len(cards), across):
         texts = [_card_text(card, each - 3, written) for card in cards[start : start + across]]
-        lines += [[]] * bool(start)
+        if start:
+            lines.append([])
         for row in zip_longest(*texts):
             lines.append([span for line in row for span in _on_paper(line or [], each)][:-1])
     return lines

@@ -16,6 +16,7 @@ from tui.render.json_tree import json_lines
 from tui.render.lines import (
     BOLD,
     ERROR,
+    FAINT,
     MUTED,
     PLAIN,
     SUCCESS,
@@ -110,10 +111,14 @@ def entry_lines(entry: Entry, look: Look) -> list[Line]:
             return [[("Google Search suggestions", MUTED)], *indent(_links(links, _LINK, look))]
         case ev.Payload(label, value):
             limit = None if look.written else UNFOLDED_LINES if look.unfolded else PREVIEW_LINES
-            shown = look.unfolded or not look.presenting
-            return _fold(label, look) + (indent(json_lines(value, width - 2, limit)) * shown)
+            hidden = look.presenting and not look.unfolded
+            return _fold(label, look) + (
+                [] if hidden else indent(json_lines(value, width - 2, limit))
+            )
         case ev.Transfer(agent):
             return _text(f"→ Transferred to {agent}", MUTED, width)
+        case ev.Notice(warning=True) if look.presenting:  # its words can name the project
+            return _text("The agent met a problem, and went on.", MUTED, width)
         case ev.Notice(text, warning):
             return _text(text, WARNING if warning else MUTED, width)
         case ev.Ended(metadata=metadata) if metadata and not look.presenting:
@@ -131,11 +136,11 @@ def heading_line(turn: Turn, seconds: float, width: int) -> Line:
     name: Line = [("Agent", Ink("accent", bold=True))]
     if turn.state == "running":
         return spread(name, [(f"working {wording.clock(seconds)}", MUTED)], width)
-    return spread(name, [(wording.elapsed(seconds), Ink("faint"))] * (seconds >= 0.05), width)
+    return spread(name, [(wording.elapsed(seconds), FAINT)] if seconds >= 0.05 else [], width)
 
 
 def sources_lines(reply: Reply, look: Look) -> list[Line]:
-    lines: list[Line] = [[]] * bool(reply.sources and reply.pieces)
+    lines: list[Line] = [[]] if reply.sources and reply.pieces else []
     for number, source in enumerate(reply.sources, 1):
         title = one_line(source.title or source.url)
         url = web_url(source.url)
@@ -207,7 +212,8 @@ def _thinking(thinking: Thinking, look: Look) -> list[Line]:
             if thought.body
             else []
         )
-        lines += indent(_text(thought.title, BOLD, look.width - 2) * bool(thought.title) + body)
+        heading = _text(thought.title, BOLD, look.width - 2) if thought.title else []
+        lines += indent(heading + body)
     return lines
 
 
@@ -232,7 +238,7 @@ def _result(table: Table, look: Look) -> list[Line]:
         if not (look.unfolded or look.written):
             return lines
     else:
-        lines = [[(one_line(table.name), Ink("muted", action="open"))]] * bool(table.name)
+        lines = [[(one_line(table.name), Ink("muted", action="open"))]] if table.name else []
     short = len(table.rows) <= SHORT_TABLE_ROWS or (table.aside and len(table.rows) <= 200)
     rows = len(table.rows) if short else PREVIEW_ROWS
     return lines + table_lines(table, look.width, None if look.written else rows)

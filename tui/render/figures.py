@@ -21,4 +21,5 @@ async def figure_lines(
 
         lines = await picture_lines(figure, width, height, background, studio)
         caption = figure.alt
-    return lines + wrap([(clean(caption), Ink("muted", action="open"))], width) * bool(caption)
+    below = wrap([(clean(caption), Ink("muted", action="open"))], width) if caption else []
+    return lines + below

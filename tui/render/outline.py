@@ -3,8 +3,6 @@
 from collections.abc import Iterator, Sequence
 from typing import Literal, TypeAlias
 
-from msgspec import to_builtins
-
 from models import events as ev
 from models.entries import Entry, Reply, Speech, Thinking, ToolExchange, Turn, Utterance
 from models.inputs import Say, SetVariables
@@ -12,8 +10,10 @@ from models.tables import Table
 from models.values import Json, Value, to_json
 from tui.render import wording
 from tui.render.charts import chart_title
+from tui.render.lines import UNBOUNDED, plain
 from tui.render.markdown import cited
 from tui.render.pictures import describe
+from tui.render.waterfall import waterfall_lines
 
 
 class Prose(Value, frozen=True):
@@ -66,10 +66,9 @@ def outline(turns: Sequence[Turn], traces: bool) -> list[Section]:
         if turn.utterance:
             sections.append(Section("You", [*_said(turn.utterance, traces)]))
         parts = [part for entry in turn.entries for part in _parts(entry, traces)]
-        if traces and turn.changed_variables:
-            parts.append(Fold("Variables", [_json(turn.changed_variables)]))
-        if traces and turn.traces:
-            parts.append(Fold("Trace", [_json(to_builtins(turn.traces))]))
+        if traces and (turn.traces or turn.changed_variables):
+            trace = "\n".join(plain(line).rstrip() for line in waterfall_lines(turn, UNBOUNDED))
+            parts.append(Fold("Trace", [Listing(trace, "")]))
         sections.append(Section("Agent", parts))
     return [section for section in sections if section.parts]
 

@@ -47,8 +47,16 @@ class Saved(Struct, omit_defaults=True):
 class SavedAnswers:
     """Reads the file for each change, since another Callboard may have written it."""
 
-    def __init__(self) -> None:
+    def __init__(self, off_the_disk: bool) -> None:
+        """A session that is not stored leaves only the answers that the user names."""
         self.path = data_folder() / "answers.json"
+        self._in_memory: dict[str, Written] | None = {} if off_the_disk else None
+
+    def latest(self, tool: str) -> Written | None:
+        if self._in_memory and tool in self._in_memory:
+            return self._in_memory[tool]
+        saved = self.read().get(tool, Saved())
+        return saved.unsent or saved.last
 
     def read(self) -> dict[str, Saved]:
         if not self.path.exists():
@@ -69,6 +77,9 @@ class SavedAnswers:
         self._write(tools)
 
     def remember(self, answers: dict[str, Written], sent: bool) -> None:
+        if self._in_memory is not None:
+            self._in_memory |= answers
+            return
         tools = self.read()
         for tool, written in answers.items():
             saved = tools.setdefault(tool, Saved())

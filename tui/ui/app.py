@@ -80,11 +80,11 @@ class Callboard(App[None]):
     async def _leave(self, return_code: int) -> None:
         if not self._leaving:  # or a second signal would not wait for the draft to be saved
             self._leaving = True
-            await self.main.put_away(for_good=True)
+            await self.main.leave()
             self.exit(return_code=return_code)
 
     async def on_unmount(self) -> None:
-        await self.main.put_away(for_good=True)
+        await self.main.leave()
 
     def _remember_theme(self, _: object) -> None:
         if self.theme != self._remembered:
@@ -101,11 +101,11 @@ class Callboard(App[None]):
         from tui.ui.commands import listed
 
         for command in listed(self.main.desk) if self.main.desk and screen is self.main else ():
-            if command.needs_argument:
-                run = partial(self.main.prompt.restore, f"/{command.name} ")
-            else:
-                run = partial(self.main.run_command, command.name)
-            yield SystemCommand(f"/{command.name}", command.help, run)
+            begin = partial(self.main.prompt.restore, f"/{command.name} ")
+            run = partial(self.main.run_command, command.name)
+            yield SystemCommand(
+                f"/{command.name}", command.help, begin if command.needs_argument else run
+            )
 
     def _handle_exception(self, error: Exception) -> None:
         """Textual's own report prints local variables, which may hold secrets."""

@@ -1,5 +1,6 @@
 """What the transcript's keys do to the block at the cursor."""
 
+import asyncio
 from typing import TYPE_CHECKING
 
 from models.entries import Reply, Speech, ToolExchange, Utterance
@@ -125,7 +126,7 @@ async def rewind(desk: "Desk", block: EntryBlock) -> None:
     question = f"{plan} in a new session, and the original stays. {EFFECTS_STAY}"
     if not await confirm(desk.app, question, "Rewind"):
         return
-    opened = await main.in_thread(lambda: main.host.rewind(desk.session, turn))
+    opened = await asyncio.to_thread(lambda: main.host.rewind(desk.session, turn))
     opened.session.staged += [item for item in inputs if not isinstance(item, Say) and text]
     if changing_answer or not text:
         opened = opened._replace(turns=((Say(text),) if text else inputs,))

@@ -138,6 +138,22 @@ class Desk(Widget):
         self.remove_class("filled")
         self.side.close()
 
+    async def escape(self) -> None:
+        """Stop or leave whatever is most pressing."""
+        if self.voice.stop_sound():
+            return
+        if self.session.busy:
+            await self.session.stop()
+        elif self.voice.in_call and self.session.conversation.turn.state == "running":
+            self.voice.toggle_call()  # the only way to stop listening to a call
+        elif self.has_class("filled"):
+            self.remove_class("filled")
+        elif self.has_focus_within:
+            self.transcript.marked = None
+            self.main.focus_home()
+        else:
+            self.close_side()
+
     def on_pane_send(self, message: Pane.Send) -> None:
         if self.send(*message.inputs) and self.side.current == "tools":
             self.main.focus_home()

@@ -49,7 +49,8 @@ class Prompt(TextBox):
 
     def restore(self, text: str) -> None:
         """Give back text that was not sent, ahead of whatever has been typed since."""
-        self.replace_text("\n".join(filter(None, (text, self.text))))
+        if text:
+            self.replace_text("\n".join(filter(None, (text, self.text))))
 
     def take(self) -> str:
         text, self._recalled = self.text, 0

@@ -3,20 +3,20 @@
 import asyncio
 import gc
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable
 from contextlib import suppress
 from importlib import import_module
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 from textual.screen import Screen
-from textual.timer import Timer
 from textual.worker import Worker
 
 from models.errors import CallboardError
 from tui.render.lines import PLAIN, Ink, Line
 from tui.ui.caption import Caption
+from tui.ui.drafts import Drafts
 from tui.ui.host import Host, Opened, Opener
 from tui.ui.keys import SCREEN_KEYS
 from tui.ui.prompt import Prompt
@@ -25,10 +25,8 @@ if TYPE_CHECKING:
     from tui.render.charts import ChartStudio
     from tui.ui.desk import Desk
 
-DRAFT_SECONDS = 0.4
 KEYS_WAIT_SECONDS = 0.08
 _BRAND = Ink("primary", bold=True)
-_Result = TypeVar("_Result")
 
 
 class MainScreen(Screen[None]):
@@ -53,8 +51,7 @@ class MainScreen(Screen[None]):
         self._ready = asyncio.Event()
         self._turnstile = asyncio.Lock()  # messages go in the order that they were typed
         self._switching = asyncio.Lock()
-        self._submitted: list[str] = []  # messages that have left the prompt, but are not yet sent
-        self._draft_timer: Timer | None = None
+        self._drafts = Drafts(self.prompt)
         self._body = Vertical(id="body")
         self._header = Caption(self._draw_header, self)
         self._status = Caption(self._draw_status, self, "status")
@@ -75,26 +72,22 @@ class MainScreen(Screen[None]):
 
     async def _start(self) -> None:
         try:
-            opened = await self.in_thread(self._opener)
+            opened = await asyncio.to_thread(self._opener)
         except CallboardError as error:
             self.error = error
             self.app.exit()
             return
-        await self.in_thread(lambda: import_module("tui.ui.commands"))
+        await asyncio.to_thread(lambda: import_module("tui.ui.commands"))
         self.prompt.launching = False
         await self.take_up(opened)
         ces = opened.session.conversation.start.service == "ces"
-        await self.in_thread(lambda: import_module("tui.ui.tools" if ces else "tui.ui.data"))
+        await asyncio.to_thread(lambda: import_module("tui.ui.tools" if ces else "tui.ui.data"))
         gc.freeze()  # modules and styles need never be scanned again
         with suppress(CallboardError):  # a damaged store is reported when it is written to
-            self.prompt.earlier[:0] = await self.in_thread(self.host.store.prompts)
-
-    @staticmethod
-    def in_thread(work: Callable[[], _Result]) -> Awaitable[_Result]:
-        return asyncio.to_thread(work)
+            self.prompt.earlier[:0] = await asyncio.to_thread(self.host.store.prompts)
 
     async def open(self, opener: Opener) -> None:
-        await self.take_up(await self.in_thread(opener))
+        await self.take_up(await asyncio.to_thread(opener))
 
     async def take_up(self, opened: Opened) -> None:
         """Put a session on the screen, in place of the one before."""
@@ -107,18 +100,16 @@ class MainScreen(Screen[None]):
         from tui.ui.replay_controls import ReplayControls
 
         if old := self.desk:
-            await self.put_away()
+            await self._put_away()
             await old.remove()
             await self.query(ReplayControls).remove()
-            if old.player or self._draft_is_stored(old):
-                self.prompt.replace_text("")
         self._studio = self._studio or ChartStudio()
         desk = Desk(self, opened, self._studio)
         if old:
             desk.voice.keep_volume_of(old.voice)
         await self._body.mount(desk)
-        self.desk = desk
-        if opened.draft:
+        self.desk, self._drafts.log = desk, opened.session.log
+        if opened.draft not in self.prompt.text:
             self.prompt.restore(opened.draft)
         self.prompt.display = not opened.player
         if opened.player:
@@ -127,18 +118,19 @@ class MainScreen(Screen[None]):
         await desk.begin()
         self._ready.set()
 
-    async def put_away(self, for_good: bool = False) -> None:
+    async def leave(self) -> None:
+        await self._put_away()
+        if self._studio:
+            self._studio.close()
+
+    async def _put_away(self) -> None:
         if desk := self.desk:
             self.desk = None
             self._ready.clear()
-            unsent = (desk.take_queued_text(), *self._submitted * for_good, self.prompt.text)
-            draft = "\n".join(filter(None, unsent))
+            self.prompt.restore(desk.take_queued_text())
+            await self._drafts.save()
             await desk.close()
-            await self._save_draft(desk, draft)
-            if not for_good:
-                self.prompt.replace_text(draft)
-        if for_good and self._studio:
-            self._studio.close()
+            self._drafts.log = None
 
     def focus_home(self) -> None:
         self.query("ReplayControls, Prompt").last().focus()
@@ -173,19 +165,15 @@ class MainScreen(Screen[None]):
         self.redraw_bars()
 
     def on_prompt_submitted(self, message: Prompt.Submitted) -> None:
-        self._submitted += [message.text] * (not message.text.startswith("/"))
         self.attempt(self._submit(message.text))
 
     async def _submit(self, text: str) -> None:
-        async with self._turnstile:
-            desk = await self.ready_desk()
-            from tui.ui.commands import submit
+        with self._drafts.sending(text):
+            async with self._turnstile:
+                desk = await self.ready_desk()
+                from tui.ui.commands import submit
 
-            try:
                 await submit(desk, text)
-            finally:
-                if text in self._submitted:
-                    self._submitted.remove(text)
 
     def on_text_area_changed(self, message: Prompt.Changed) -> None:
         if message.text_area is not self.prompt:
@@ -194,26 +182,7 @@ class MainScreen(Screen[None]):
         if self._completions.display or text.startswith("/") or text.isdecimal():
             self._completions.display = bool(self._draw_completions(self.size.width))
             self._completions.redraw()
-        if not self._draft_timer:
-            self._draft_timer = self.set_timer(DRAFT_SECONDS, self._draft_is_due)
-
-    def _draft_is_due(self) -> None:
-        self._draft_timer = None
-        if self.desk:
-            self.run_worker(self._save_draft(self.desk, self.prompt.text))
-
-    async def _save_draft(self, desk: "Desk", draft: str) -> None:
-        log = desk.session.log
-        if log.archive and not log.trouble:
-            try:
-                await asyncio.to_thread(log.archive.save_draft, "" if draft[:1] == "/" else draft)
-            except CallboardError as error:
-                log.trouble = str(error)
-                log.tell()
-
-    @staticmethod
-    def _draft_is_stored(desk: "Desk") -> bool:
-        return bool(desk.session.log.archive and not desk.session.log.trouble)
+        self._drafts.save_soon()
 
     def _draw_header(self, width: int) -> list[Line]:
         words = self.desk.header(width - 4) if self.desk else [("Callboard", _BRAND)]
@@ -275,19 +244,8 @@ class MainScreen(Screen[None]):
             transcript.scroll_lines(direction * max(transcript.size.height - 2, 1))
 
     async def action_escape(self) -> None:
-        if not (desk := self.desk) or desk.voice.stop_sound():
-            return
-        if desk.session.busy:
-            await desk.session.stop()
-        elif desk.voice.in_call and desk.session.conversation.turn.state == "running":
-            desk.voice.toggle_call()  # the only way to stop listening to a call
-        elif desk.has_class("filled"):
-            desk.remove_class("filled")
-        elif desk.has_focus_within:
-            desk.transcript.marked = None
-            self.focus_home()
-        else:
-            desk.close_side()
+        if self.desk:
+            await self.desk.escape()
 
     def action_copy_or_quit(self) -> None:
         text = getattr(self.focused, "selected_text", "") or self.get_selected_text()

@@ -37,19 +37,21 @@ def header(desk: "Desk", width: int) -> Line:
     start, turn = conversation.start, conversation.turn
     # Without a title, the label is the last part of a resource name.
     titled = start.label != start.target.partition("/deployments/")[0].rpartition("/")[2]
+    detailed = not desk.presenting
     facts = [
-        (start.label * (titled or not desk.presenting), BOLD),
-        ("replay" * bool(desk.player), ACCENT),
-        ("scripted demo" * start.scripted, MUTED),
-        (start.variant * (not desk.presenting and not start.scripted), MUTED),
-        ("reconstructed" * (start.reconstructed and not desk.presenting), MUTED),
+        (titled or detailed, start.label, BOLD),
+        (desk.player, "replay", ACCENT),
+        (start.scripted, "scripted demo", MUTED),
+        (detailed and not start.scripted, start.variant, MUTED),
+        (detailed and start.reconstructed, "reconstructed", MUTED),
     ]
     state = ("ended", MUTED) if conversation.ended else _STATES.get(turn.state, ("", PLAIN))
     if desk.player and turn.state == "waiting":
         state = ("waiting for a tool", MUTED)
-    progress = [(f"turn {turn.number}" * bool(turn.number), MUTED), state]
+    progress = [(f"turn {turn.number}" if turn.number else "", MUTED), state]
     brand: Line = [("Callboard  ", Ink("primary", bold=True))]
-    return spread(brand + _dotted(facts), _dotted(progress), width)
+    about = [(text, ink) for applies, text, ink in facts if applies]
+    return spread(brand + _dotted(about), _dotted(progress), width)
 
 
 def status(desk: "Desk", width: int) -> Line:
@@ -74,7 +76,10 @@ def _happenings(desk: "Desk") -> Iterator[Line]:
     if player := desk.player:
         state = "End" if player.finished else "Paused" if player.paused else "Replaying"
         done, total = player.progress
-        yield [(state + f" {done}/{total}" * bool(total), ACCENT), (f" {player.speed:g}x", MUTED)]
+        yield [
+            (f"{state} {done}/{total}" if total else state, ACCENT),
+            (f" {player.speed:g}x", MUTED),
+        ]
     if (wait := quota_wait(desk)) > 0:
         verb = "sending again" if session.resend_at else "try again"
         yield [(f"Over quota: {verb} in {wording.clock(wait)}", WARNING)]
@@ -110,6 +115,8 @@ def _hints(desk: "Desk") -> Iterator[Line]:
     ]
     yield from (hint(key_of(app, id), label) for applies, id, label in offers if applies)
     yield from focus_hints(app)
+    if desk.has_focus_within and not (desk.voice.playing or session.busy):
+        yield hint(key_of(app, "stop"), "back")
     if typing and desk.choices and live:
         last = min(len(desk.choices), 9)
         key = key_of(app, "choice_1")

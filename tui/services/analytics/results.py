@@ -71,7 +71,6 @@ def _column(field: Field) -> Column:
         field.display_name,
         field.value_format,
         field.mode.upper() == "REPEATED",
-        tuple(map(_column, field.subfields)),
     )
 
 

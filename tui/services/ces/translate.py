@@ -122,9 +122,9 @@ class CesDialect:
             self._traces.begin_turn()
             self._audio.hear_user()
             events += [*self.finish(), ev.Heard(heard)]
-        if signal := frame.interruption_signal:
+        if frame.interruption_signal:
             self._audio.rest()
-            events += [*self.finish(), ev.Interrupted(signal.barge_in)]
+            events += [*self.finish(), ev.Interrupted()]
         if frame.go_away:
             events.append(ev.Notice("The server is about to close the connection."))
         return events

@@ -6,6 +6,7 @@ from tui.typed_toml import nearest
 from tui.ui.commands import sending, sessions, sound, view  # noqa: F401  (they fill the table)
 from tui.ui.commands.table import COMMANDS, Command, listed
 from tui.ui.desk import Desk
+from tui.ui.drafts import is_command
 
 __all__ = ["COMMANDS", "Command", "listed", "submit"]
 
@@ -13,7 +14,7 @@ __all__ = ["COMMANDS", "Command", "listed", "submit"]
 async def submit(desk: Desk, text: str) -> None:
     """Whatever does not go through returns to the prompt."""
     try:
-        if text.startswith("/") and not text.startswith("//"):
+        if is_command(text):
             await _run(desk, text[1:])
         elif not await sending.send(desk, Say(text.removeprefix("/"))):
             desk.main.prompt.restore(text)

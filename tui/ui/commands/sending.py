@@ -1,5 +1,7 @@
 """Commands that send something to the agent."""
 
+import asyncio
+
 from models.errors import CallboardError, InputError
 from models.inputs import Answer, Dial, Input, Say, SetVariables, Trigger
 from tui.files import user_path
@@ -88,7 +90,7 @@ async def dial(desk: Desk, digits: str) -> None:
 @command("image PATH", "Attach a picture to the next message", ces_only=True, options=paths)
 @command("file PATH", "Attach a file to the next message", ces_only=True, options=paths)
 async def attach(desk: Desk, name: str) -> None:
-    item = await desk.main.in_thread(lambda: attachment(user_path(name)))
+    item = await asyncio.to_thread(lambda: attachment(user_path(name)))
     desk.session.stage(item)
     tell(desk.app, f"{item.name} goes with your next message.")
 

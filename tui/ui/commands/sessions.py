@@ -1,5 +1,7 @@
 """Commands that open, keep and share sessions."""
 
+import asyncio
+
 from msgspec.structs import replace
 
 from models.errors import CallboardError, InputError
@@ -64,8 +66,8 @@ async def conversations(desk: Desk, _: str) -> None:
 async def rename(desk: Desk, title: str) -> None:
     if not (archive := desk.session.log.archive):
         raise CallboardError("This session is not stored.")
-    await desk.main.in_thread(lambda: archive.append([], []))
-    await desk.main.in_thread(lambda: desk.main.host.store.rename(archive.id, title))
+    await asyncio.to_thread(lambda: archive.append([], []))
+    await asyncio.to_thread(lambda: desk.main.host.store.rename(archive.id, title))
     tell(desk.app, f"Renamed to {title}")
 
 
@@ -86,7 +88,7 @@ async def rewind(desk: Desk, _: str) -> None:
 @command("fresh", "Ask this session's questions again in a new one")
 async def fresh(desk: Desk, _: str) -> None:
     main = desk.main
-    opened = await main.in_thread(lambda: main.host.reopen(desk.session))
+    opened = await asyncio.to_thread(lambda: main.host.reopen(desk.session))
     opened.session.profile = replace(
         opened.session.profile, lines=questions_in(desk.session.conversation)
     )

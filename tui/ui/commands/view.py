@@ -1,5 +1,7 @@
 """Commands that change what the screen shows."""
 
+import asyncio
+
 from models.entries import Reply
 from models.errors import CallboardError, InputError
 from tui.typed_toml import nearest
@@ -81,7 +83,7 @@ async def show_help(desk: Desk, _: str) -> None:
     from tui.ui.help import HelpScreen
     from tui.ui.key_list import keys_by_place
 
-    places = await desk.main.in_thread(lambda: keys_by_place(desk.main.host.config.keys))
+    places = await asyncio.to_thread(lambda: keys_by_place(desk.main.host.config.keys))
     await desk.app.push_screen(HelpScreen(desk, places))
 
 

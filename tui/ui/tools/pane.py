@@ -69,10 +69,6 @@ class ToolsPane(Pane):
         yield self._work
         yield self._history
 
-    @property
-    def needs_user(self) -> bool:
-        return any(draft.state == "open" for draft in self.pending.drafts)
-
     def offer(self, answers: Sequence[Answer]) -> None:
         """Prefill these, each once and in order, when their tools are next called."""
         self.pending.offer(answers)

@@ -14,7 +14,7 @@ from tui.config import Tool
 from tui.render.lines import clean
 from tui.session.answer_json import answer_text, parse_answer
 from tui.session.answers import AUTOMATIC_ROUNDS, ENDLESS, Answerer
-from tui.session.saved_answers import Saved, SavedAnswers, Written
+from tui.session.saved_answers import SavedAnswers, Written
 from tui.session.session import Session
 from tui.ui.tools.draft import Draft
 
@@ -39,7 +39,7 @@ class Pending:
         """`changed` is called when work in the background has changed a draft."""
         self.session = session
         self.drafts: list[Draft] = []
-        self.saved = SavedAnswers()
+        self.saved = SavedAnswers(off_the_disk=not session.log.archive)
         self.unsent: dict[int, Written] = {}  # by the identity of the exchange that was dropped
         self._spawn, self._changed = spawn, changed
         self._answerer = Answerer(session.profile.tools)
@@ -114,8 +114,7 @@ class Pending:
         for exchange in exchanges(self.session):
             if exchange.answer and exchange.call.name == call.name:
                 return Written.of(exchange.answer)
-        saved = self.saved.read().get(call.name, Saved())
-        return saved.unsent or saved.last
+        return self.saved.latest(call.name)
 
     def run_command(self, draft: Draft) -> None:
         """Its output lands in the editor, to be checked."""

@@ -130,7 +130,7 @@ class ReplyBlock(EntryBlock):
         block = blocks[index]
         if spec := block.chart:
             key, draw = stage.figure(self.charts.setdefault(index, Chart(spec)))
-            return key, lambda: [*[[]] * bool(index), *draw()]
+            return key, lambda: [[], *draw()] if index else draw()
         return block, lambda: block.lines(stage.width)
 
 

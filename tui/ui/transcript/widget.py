@@ -1,6 +1,7 @@
 """The transcript's cursor, keys and search."""
 
 import asyncio
+import time
 from itertools import chain, islice, takewhile
 
 from rich.cells import cell_len
@@ -11,7 +12,7 @@ from models.entries import Turn
 from tui.render.charts import ChartStudio
 from tui.render.figures import Figure
 from tui.render.lines import Ink, plain
-from tui.session.session import Session
+from tui.session.session import BREATH_SECONDS, Session
 from tui.ui.desktop import open_link
 from tui.ui.transcript.abilities import abilities
 from tui.ui.transcript.blocks import EntryBlock, Piece
@@ -177,7 +178,8 @@ class Transcript(Window):
         self._sought, sought = text, text.lower()
         here = min(self.marked)[0] if self.marked else Place(len(self.story.blocks))
         later = takewhile(lambda row: row[0] >= here, self.story.backward())
-        for count, (place, line) in enumerate(chain(self.story.backward(here), later)):
+        breathed = time.monotonic()
+        for place, line in chain(self.story.backward(here), later):
             if (index := (shown := plain(line)).lower().find(sought)) >= 0:
                 left = cell_len(shown[:index])
                 self.marked = (place, left), (place, left + cell_len(text) - 1)
@@ -186,6 +188,7 @@ class Transcript(Window):
                 self.show_from(above[-1][0] if above else place)
                 self.focus()
                 return True
-            if count % 50 == 49:
-                await asyncio.sleep(0)
+            if time.monotonic() - breathed > BREATH_SECONDS:
+                await asyncio.sleep(0.001)  # a key takes several turns of the loop to show
+                breathed = time.monotonic()
         return False

@@ -1,0 +1,55 @@
+"""Keeps what the user has typed and not sent, so that no ending loses it."""
+
+import asyncio
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from textual.timer import Timer
+
+from models.errors import CallboardError
+from tui.ui.prompt import Prompt
+
+if TYPE_CHECKING:
+    from tui.session.log import Log
+
+PAUSE_SECONDS = 0.4
+
+
+class Drafts:
+    def __init__(self, prompt: Prompt) -> None:
+        self.log: Log | None = None  # of the session on the screen
+        self._prompt = prompt
+        self._on_their_way: list[str] = []
+        self._timer: Timer | None = None
+
+    @contextmanager
+    def sending(self, text: str) -> Iterator[None]:
+        """A message that has left the prompt may still wait for the session, or at a dialog."""
+        self._on_their_way.append(text)
+        try:
+            yield
+        finally:
+            self._on_their_way.remove(text)
+
+    def save_soon(self) -> None:
+        if not self._timer:
+            self._timer = self._prompt.set_timer(PAUSE_SECONDS, self._save_in_background)
+
+    async def save(self) -> None:
+        texts = (*self._on_their_way, self._prompt.text)
+        draft = "\n".join(text for text in texts if text and not is_command(text))
+        if (log := self.log) is not None and log.archive and not log.trouble:
+            try:
+                await asyncio.to_thread(log.archive.save_draft, draft)
+            except CallboardError as error:
+                log.trouble = str(error)
+                log.tell()
+
+    def _save_in_background(self) -> None:
+        self._timer = None
+        self._prompt.run_worker(self.save())
+
+
+def is_command(text: str) -> bool:
+    return text.startswith("/") and not text.startswith("//")
