@@ -3,11 +3,14 @@
 import re
 from bisect import bisect_left
 from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
 
 from models.entries import Reply
 from tui.render.markdown.latex import FORMULA
 
-# A marker may follow any character of `words` or the whole of a `unit`, and nothing else.
+# A marker may follow any character of `words`, the whole of a `unit`, or the marks that close a
+# `stress`, and nothing else.
 _PARTS = re.compile(
     r"""
       ^[ \t>]*+(?:(?:[-+*]|\d+[.)])[ \t]+)?(?P<fence>`{3,}+(?!.*`)|~{3,}+)
@@ -18,20 +21,28 @@ _PARTS = re.compile(
     | (?P<unit>
           (?P<ticks>`++).{1,500}?(?<!`)(?P=ticks)(?!`)
         | !?\[(?:[^\[\]\n]|\[[^\[\]\n]*\]){0,500}\]\((?:[^()\n]|\([^()\n]*\)){0,2000}\)
-        | (?P<stress>\*{1,3}+|~~|(?<!\w)_{1,3}+)(?!\s).{1,500}?(?<![\s*_~])[*_~]*(?P=stress)
         | <[^<>\s][^<>\n]{0,2000}>
         | https?://[^\s<>|]++
         | &\#?\w{1,32};
         | FORMULA
         | \\[^\s]
       )
+    | `++
+    | (?P<stress>\*{1,3}+|~~|(?<!\w)_{1,3}+)(?!\s)
     | (?P<words>(?:(?!https?://)[^\s*_~`|\\<&$!\[])++|[<&$!\[])
     """.replace("FORMULA", f"(?-x:{FORMULA.pattern})"),
     re.VERBOSE | re.MULTILINE,
 )
 _REST_OF_GRAPHEME = re.compile(
-    "(?:[\u0300-\u036f\u20d0-\u20ff\u3099\u309a\ufe00-\ufe0f\U0001f3fb-\U0001f3ff]|\u200d.?)*"
+    "(?:[\u0300-\u036f\u20d0-\u20ff\u3099\u309a\ufe00-\ufe0f\U0001f3fb-\U0001f3ff]|\u200d.?){0,99}"
 )
+_LONGEST_STRESS = 500
+
+
+class _Part(NamedTuple):
+    start: int
+    end: int
+    divisible: bool
 
 
 def cited(reply: Reply) -> str:
@@ -39,8 +50,8 @@ def cited(reply: Reply) -> str:
     text = reply.text
     if not reply.anchors:
         return text
-    parts = [part for part in _PARTS.finditer(text) if part["unit"] or part["words"]]
-    starts = [part.start() for part in parts]
+    parts = list(_parts(text))
+    starts = [part.start for part in parts]
     encoded = text.encode("utf-8", "surrogatepass")
     numbers: dict[int, set[int]] = defaultdict(set)
     byte = offset = 0
@@ -48,7 +59,7 @@ def cited(reply: Reply) -> str:
         # Counting the bytes that start a character rounds up to a whole one.
         offset += sum(code & 0xC0 != 0x80 for code in encoded[byte : max(anchor.end, 0)])
         byte = max(anchor.end, 0)
-        place = _place(parts[max(bisect_left(starts, offset) - 1, 0)], offset) if parts else 0
+        place = _place(text, parts[max(bisect_left(starts, offset) - 1, 0)], offset) if parts else 0
         numbers[place] |= {index + 1 for index in anchor.sources if 0 <= index < len(reply.sources)}
     pieces = []
     start = 0
@@ -61,8 +72,43 @@ def cited(reply: Reply) -> str:
     return "".join([*pieces, text[start:]])
 
 
-def _place(part: re.Match[str], offset: int) -> int:
-    if part["unit"] or not part.start() < offset < part.end():
-        return part.end()
-    rest = _REST_OF_GRAPHEME.match(part.string, offset - 1 + (part.string[offset - 1] != "\u200d"))
+def _parts(text: str) -> Iterator[_Part]:
+    stresses = _Stresses(text)
+    position = 0
+    while part := _PARTS.search(text, position):
+        start, position = part.span()
+        if part.lastgroup in ("words", "unit"):
+            yield _Part(start, position, part.lastgroup == "words")
+        elif part.lastgroup == "stress":
+            if end := stresses.end(part[0], position):
+                yield _Part(start, end, False)
+            position = end or start + 1
+
+
+class _Stresses:
+    """Finds each kind's closing marks once. A search from every opening mark is slow."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._closings: dict[str, list[tuple[int, int]]] = {}
+
+    def end(self, mark: str, opened: int) -> int | None:
+        """Where a stress ends whose words begin at `opened`, if it ends soon and on that line."""
+        if mark not in self._closings:
+            found = re.finditer(r"(?<![\s*_~])[*_~]*" + re.escape(mark), self._text)
+            self._closings[mark] = [closing.span() for closing in found]
+        closings = self._closings[mark]
+        index = bisect_left(closings, (opened + 1, 0))
+        if index == len(closings):
+            return None
+        start, end = closings[index]
+        is_near = start - opened <= _LONGEST_STRESS and "\n" not in self._text[opened:start]
+        return end if is_near else None
+
+
+def _place(text: str, part: _Part, offset: int) -> int:
+    if not (part.divisible and part.start < offset < part.end):
+        return part.end
+    after_joiner = text[offset - 1] == "\u200d"
+    rest = _REST_OF_GRAPHEME.match(text, offset - 1 if after_joiner else offset)
     return rest.end() if rest else offset
