@@ -4,7 +4,8 @@ from hypothesis import strategies as st
 
 from models.tables import Column, Table
 from tests.tables.making import table, tables
-from tui.render.lines import UNBOUNDED, clean, line_width, plain
+from tui.render.cells import exact
+from tui.render.lines import UNBOUNDED, clean, line_width, one_line, plain
 from tui.render.table_files import INCOMPLETE
 from tui.render.tables import table_lines
 
@@ -107,6 +108,25 @@ def test_one_long_cell_does_not_pad_every_row_of_a_pipe():
     lines = text(table("a b", ["x" * 5000, "y"], ["short", "z"]), UNBOUNDED)
     assert lines[2] == "x" * 5000 + "  y"
     assert len(lines[3]) < 100
+
+
+@given(tables())
+def test_a_pipe_has_a_harmless_line_for_each_row_with_every_cell_in_it(source):
+    lines = text(source, UNBOUNDED)[2 : 2 + len(source.rows)]
+    for line, row in zip(lines, source.rows, strict=True):
+        assert line == one_line(line)
+        assert all(one_line(exact(value)) in line for value in row.values())
+
+
+def test_a_pipe_keeps_its_columns_straight():
+    source = table("city n:INTEGER note", ["東京", 7, "a"], ["Oslo", None, True], [""])
+    assert text(source, UNBOUNDED) == [
+        "city     n  note",
+        "────  ────  ────",
+        "東京     7  a",
+        "Oslo  null  true",
+        '""       ·  ·',
+    ]
 
 
 def test_rows_that_are_not_shown_are_not_read():

@@ -47,6 +47,8 @@ def exact(value: Json) -> str:
         return value
     if type(value) is int or type(value) is float:
         return repr(value)
+    if type(value) is bool:  # the JSON encoder is slow to start, and a column can hold many
+        return "true" if value else "false"
     return "" if value is MISSING else to_json(value)
 
 
@@ -77,35 +79,43 @@ class ColumnCells:
     def value(self, row: int) -> Json:
         return self.table.rows[row].get(self.column.name, MISSING)
 
+    def values(self, count: int | None = None) -> list[Json]:
+        name = self.column.name
+        return [row.get(name, MISSING) for row in self.table.rows[:count]]
+
     def exact(self, row: int, limit: int | None = None) -> Span:
-        return _span(self.value(row), limit)
+        return cell_span(self.value(row), limit)
 
     def shown(self, row: int, limit: int) -> Span:
         """The cell for display, of which at most `limit` characters are wanted."""
-        return _span(self._tidied(row), limit)
+        return cell_span(self.tidied(row), limit)
 
-    def _tidied(self, row: int) -> Json:
+    def tidied(self, row: int) -> Json:
         """The service's display string, or a rounded number, or else the value itself."""
         value = self.value(row)
         formatted = self.table.formatted
         if row < len(formatted) and (given := formatted[row].get(self.column.name)):
             return given
         if self.numeric and (number := _decimal(value)) is not None:
-            return _in_format(number, self.column.value_format) or self._rounded(number)
+            value_format = self.column.value_format
+            return (value_format and _in_format(number, value_format)) or self._rounded(number)
         return value
 
     def _rounded(self, number: Decimal) -> str:
-        decimals = self._decimals or _decimals([number])
+        is_whole = number == number.to_integral_value()
+        decimals = self._decimals or (0 if is_whole else _decimals([number]))
         text = f"{number:{self._separator}.{decimals}f}"
         too_few_digits = number.adjusted() < 1 - decimals and _places(number) > decimals
         return f"{float(number) or number:.3g}" if too_few_digits else text
 
 
-def _span(value: Json, limit: int | None = None) -> Span:
+def cell_span(value: Json, limit: int | None = None) -> Span:
     if value is MISSING:
         return "·", NOTHING
-    if value is None or value == "":
-        return to_json(value), NOTHING
+    if value is None:
+        return "null", NOTHING
+    if value == "":
+        return '""', NOTHING
     text = exact(value)
     if limit is not None and len(text) > limit:
         text = text[:limit] + "…"
@@ -113,9 +123,11 @@ def _span(value: Json, limit: int | None = None) -> Span:
 
 
 def _decimal(value: Json) -> Decimal | None:
-    if as_number(value) is None:
+    number = as_number(value)
+    if number is None:
         return None
-    number = Decimal(exact(value))
+    if not isinstance(number, Decimal):
+        number = Decimal(repr(number))
     return number if number.adjusted() < _MOST_DIGITS else None
 
 
@@ -156,16 +168,17 @@ def _is_quantity(name: str, numbers: list[Decimal], decimals: int) -> bool:
 
 def _in_format(number: Decimal, value_format: str) -> str:
     """The number in a spreadsheet's format. Empty if that is unknown or would show it as zero."""
-    if not 0 < len(value_format) <= _LONGEST_FORMAT:
+    if len(value_format) > _LONGEST_FORMAT:
         return ""
     sections = value_format.split(";")
     own_negative = number < 0 and len(sections) > 1
-    parts = _VALUE_FORMAT.fullmatch(sections[own_negative])
+    parts = _VALUE_FORMAT.fullmatch(sections[1 if own_negative else 0])
     if not parts:
         return ""
     percent = "%" in _FORMAT_LITERAL.sub("", parts["before"] + parts["after"])
     _, digits, exponent = number.as_tuple()
-    scaled = Decimal((0, digits, int(exponent) + 2 * percent - 3 * len(parts["thousands"])))
+    shift = (2 if percent else 0) - 3 * len(parts["thousands"])
+    scaled = Decimal((0, digits, int(exponent) + shift))
     places = parts["fraction"] or ""
     separator = "," if "," in parts["whole"] else ""
     whole, _, fraction = f"{scaled:{separator}.{len(places)}f}".partition(".")
@@ -175,4 +188,5 @@ def _in_format(number: Decimal, value_format: str) -> str:
     fraction = fraction.rstrip("0").ljust(places.count("0"), "0")
     before, after = (_FORMAT_LITERAL.sub(r"\1\2", parts[side]) for side in ("before", "after"))
     sign = "-" if number < 0 and not own_negative else ""
-    return f"{sign}{before}{whole}{'.' * bool(fraction)}{fraction}{after}"
+    point = "." if fraction else ""
+    return f"{sign}{before}{whole}{point}{fraction}{after}"

@@ -231,14 +231,17 @@ def _details(parts: dict[str, Json], look: Look) -> list[Line]:
     return lines
 
 
-def _result(table: Table, look: Look) -> list[Line]:
+def result_heading(table: Table, look: Look) -> list[Line]:
     if table.aside:
         title = "Details" if look.presenting and not look.unfolded else table.name or "Table"
-        lines = _fold(title, look)
-        if not (look.unfolded or look.written):
-            return lines
-    else:
-        lines = [[(one_line(table.name), Ink("muted", action="open"))]] if table.name else []
+        return _fold(title, look)
+    return [[(one_line(table.name), Ink("muted", action="open"))]] if table.name else []
+
+
+def _result(table: Table, look: Look) -> list[Line]:
+    lines = result_heading(table, look)
+    if table.aside and not (look.unfolded or look.written):
+        return lines
     short = len(table.rows) <= SHORT_TABLE_ROWS or (table.aside and len(table.rows) <= 200)
     rows = len(table.rows) if short else PREVIEW_ROWS
     return lines + table_lines(table, look.width, None if look.written else rows)

@@ -50,16 +50,23 @@ _STAND_INS = {
 _WEB_URL = re.compile(r"https?://[^\s\x00-\x1f\x7f-\x9f\ud800-\udfff]+", re.IGNORECASE)
 
 
+def is_unbounded(width: int) -> bool:
+    """Whether this is a pipe's width, even after an indent was taken off it."""
+    return width > UNBOUNDED // 2
+
+
 def clean(text: str) -> str:
     """Make remote text harmless to a terminal, keeping its line breaks.
 
     Each character is judged alone, so a sequence that is split over chunks cannot get through.
     """
+    if text.isprintable():  # the usual case, and several times quicker to tell
+        return text
     return _UNSAFE.sub(lambda match: _STAND_INS.get(match[0], "\ufffd"), text)
 
 
 def one_line(text: str) -> str:
-    return clean(text).replace("\n", " ")
+    return text if text.isprintable() else clean(text).replace("\n", " ")
 
 
 def web_url(url: str) -> str:
@@ -68,7 +75,7 @@ def web_url(url: str) -> str:
 
 
 def plain(line: Iterable[Span]) -> str:
-    return "".join(text for text, _ in line)
+    return "".join([text for text, _ in line])
 
 
 def line_width(line: Iterable[Span]) -> int:
@@ -100,9 +107,11 @@ def indent(lines: Iterable[Line], prefix: str = "  ", ink: Ink = PLAIN) -> list[
 
 def spread(left: Line, right: Line, width: int) -> Line:
     """One part at each end of the line. The left one gives way."""
+    if not right:
+        return crop(left, width)
     room = width - line_width(right)
-    left = crop(left, room - 2 * bool(right))
-    return [*left, (" " * (room - line_width(left)), PLAIN), *right] if right else left
+    left = crop(left, room - 2)
+    return [*left, (" " * (room - line_width(left)), PLAIN), *right]
 
 
 def ink_at(line: Line, column: int) -> Ink:

@@ -15,6 +15,7 @@ _FORMULA = re.compile(r"[\t\r]|[\s\x00-\x1f\ufeff]*[-=+@＝＋－＠]")
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')  # a spreadsheet may take any of these as a separator
 _SPLITS_WHEN_PASTED = re.compile(r'^"|[\t\r\n]')
 _MARKDOWN_MARK = re.compile(r"[\\`*\[\]<>|~&$]|(?<![^\W_])_|_(?![^\W_])")
+_MAYBE_MARKDOWN = re.compile(r"[\\`*\[\]<>|~&$_\n]")  # far quicker to look for, and few cells match
 
 
 def to_csv(table: Table) -> str:
@@ -38,11 +39,9 @@ def to_markdown(table: Table) -> str:
     lines = [
         _markdown_row(_markdown_cell(cells.label) for cells in columns),
         _markdown_row("---:" if cells.numeric else "---" for cells in columns),
-        *(
-            _markdown_row(_markdown_cell(cells.value(row)) for cells in columns)
-            for row in range(len(table.rows))
-        ),
     ]
+    written = [map(_markdown_cell, cells.values()) for cells in columns]
+    lines += map(_markdown_row, zip(*written, strict=True))
     return "\n".join([*lines, "", INCOMPLETE] if table.capped else lines) + "\n"
 
 
@@ -88,4 +87,7 @@ def _markdown_row(cells: Iterable[str]) -> str:
 def _markdown_cell(value: Json) -> str:
     if value is None:
         return "*null*"
-    return _MARKDOWN_MARK.sub(r"\\\g<0>", clean(exact(value))).replace("\n", "<br>")
+    text = clean(exact(value))
+    if _MAYBE_MARKDOWN.search(text):
+        return _MARKDOWN_MARK.sub(lambda mark: "\\" + mark[0], text).replace("\n", "<br>")
+    return text

@@ -1,12 +1,13 @@
 """A table as lines, for the chat and for `ask`."""
 
+from collections.abc import Iterator
 from itertools import zip_longest
 
 from rich.cells import cell_len
 
 from models.tables import Table
 from tui.render import wording
-from tui.render.cells import ColumnCells
+from tui.render.cells import ColumnCells, cell_span
 from tui.render.lines import (
     BOLD,
     FAINT,
@@ -16,6 +17,7 @@ from tui.render.lines import (
     WARNING,
     Line,
     Span,
+    is_unbounded,
     plain,
     shorten,
 )
@@ -42,29 +44,53 @@ class _Column:
 def table_lines(table: Table, width: int, max_rows: int | None) -> list[Line]:
     """The first rows, of the columns that fit. In a pipe, every column with exact values."""
     count = len(table.rows) if max_rows is None else min(max_rows, len(table.rows))
+    if is_unbounded(width):
+        return list(exact_lines(table, count))
     height = None if max_rows is None else PREVIEW_CELL_LINES
-    piped = width > UNBOUNDED // 2  # a caller may have taken an indent off it
-    columns = _exact_columns(table, count) if piped else _fitted(table, count, width, height)
+    columns = _fitted(table, count, width, height)
     lines: list[Line] = []
     if columns:
-        labels = [[(c.label, BOLD)] if piped else _label(c.label, c.width) for c in columns]
-        lines += _row(columns, labels)
+        lines += _row(columns, [_label(column.label, column.width) for column in columns])
         lines += _row(columns, [[("─" * column.width, FAINT)] for column in columns])
         for row in range(count):
-            cells = [[c.spans[row]] if piped else _cell(c, row, height) for c in columns]
-            lines += _row(columns, cells)
+            lines += _row(columns, [_cell(column, row, height) for column in columns])
     if note := _note(table, count, len(columns)):
         lines += wrap(note, width)
     return lines
 
 
-def _exact_columns(table: Table, count: int) -> list[_Column]:
-    columns = []
-    for source in table.columns:
-        cells = ColumnCells(table, source, count)
-        columns.append(column := _Column(cells, [cells.exact(row) for row in range(count)]))
-        column.width = min(column.wanted, _WIDEST_PADDING)
-    return columns
+def exact_lines(table: Table, count: int) -> Iterator[Line]:
+    """The first `count` rows, uncut. A large table's lines need never be in memory together."""
+    columns = [
+        _exact_column(
+            ColumnCells(table, column, count), count, is_last=number == len(table.columns)
+        )
+        for number, column in enumerate(table.columns, 1)
+    ]
+    yield from map(list, zip(*columns, strict=True))
+    if note := _note(table, count, len(columns)):
+        yield note
+
+
+def _exact_column(cells: ColumnCells, count: int, is_last: bool) -> Iterator[Span]:
+    """The label, the rule and the cells, each padded as far as the next column."""
+    spans = list(map(cell_span, cells.values(count)))
+    texts, inks = [text for text, _ in spans], [ink for _, ink in spans]
+    sizes = [len(text) if text.isascii() else cell_len(text) for text in texts]
+    label = cell_len(cells.label)
+    width = min(max(label, max(sizes, default=1)), _WIDEST_PADDING)
+    rows = zip(
+        [cells.label, "─" * width, *texts],
+        [label, width, *sizes],
+        [BOLD, FAINT, *inks],
+        strict=True,
+    )
+    gap = "" if is_last else " " * GAP
+    if cells.numeric:
+        return ((" " * (width - size) + text + gap, ink) for text, size, ink in rows)
+    if is_last:
+        return ((text, ink) for text, _, ink in rows)
+    return ((text + " " * (width - size) + gap, ink) for text, size, ink in rows)
 
 
 def _fitted(table: Table, count: int, width: int, height: int | None) -> list[_Column]:
@@ -116,11 +142,12 @@ def _row(columns: list[_Column], cells: list[list[Span]]) -> list[Line]:
         owed = 0  # padding is written only when something follows it
         for column, span in zip(columns, pieces, strict=True):
             padding = max(column.width - cell_len(span[0]), 0)
+            before = padding if column.numeric else 0
             if span[0]:
-                if lead := owed + padding * column.numeric:
-                    line.append((" " * lead, PLAIN))
+                if owed + before:
+                    line.append((" " * (owed + before), PLAIN))
                 line.append(span)
-                owed = GAP + padding * (not column.numeric)
+                owed = GAP + padding - before
             else:
                 owed += GAP + padding
         lines.append(line)

@@ -6,11 +6,11 @@ from models.entries import Entry, Reply
 from models.events import Chart, Picture, Result
 from models.tables import Table
 from tui.render.charts import ChartStudio
-from tui.render.entries import Look, entry_lines, sources_lines
+from tui.render.entries import Look, entry_lines, result_heading, sources_lines
 from tui.render.figures import figure_lines
 from tui.render.lines import UNBOUNDED, Ink, Line, plain
 from tui.render.markdown import Block, Document, cited
-from tui.render.tables import table_lines
+from tui.render.tables import exact_lines
 
 CHART_WIDTH = 100
 
@@ -30,8 +30,10 @@ class TextRenderer:
             width = min(self._width, CHART_WIDTH)
             # The terminal's background is unknown, so figures are drawn to read without colour.
             return self._text(await figure_lines(entry, self._studio, width, None, None))
-        look = Look(UNBOUNDED if isinstance(entry, Result) else self._width, written=True)
-        return self._text(entry_lines(entry, look))
+        if isinstance(entry, Result):
+            heading = result_heading(entry.table, Look(UNBOUNDED, written=True))
+            return self._text(heading) + self.table(entry.table)
+        return self._text(entry_lines(entry, Look(self._width, written=True)))
 
     async def blocks(self, blocks: Iterable[Block]) -> str:
         texts = [
@@ -43,7 +45,7 @@ class TextRenderer:
         return "".join(texts)
 
     def table(self, table: Table) -> str:
-        return self._text(table_lines(table, self._width, None))
+        return self._text(exact_lines(table, len(table.rows)))
 
     def sources(self, reply: Reply) -> str:
         return self._text(sources_lines(reply, Look(self._width, written=True)))

@@ -1,10 +1,12 @@
 """The parts of a conversation that need nothing drawn or decoded."""
 
+from collections.abc import Iterator
+
 from models import events as ev
 from models.tables import Table
 from tui.render import wording
-from tui.render.cells import MISSING, NOTHING, ColumnCells, exact
-from tui.render.lines import UNBOUNDED, web_url
+from tui.render.cells import MISSING, NOTHING, ColumnCells, cell_span, exact
+from tui.render.lines import web_url
 from tui.render.outline import Links
 from tui.render.page.tags import anchor, grid, tag, text
 from tui.render.table_files import INCOMPLETE
@@ -12,22 +14,23 @@ from tui.render.table_files import INCOMPLETE
 
 def table_html(table: Table) -> str:
     columns = [ColumnCells(table, column) for column in table.columns]
-    rows = [[_cell(cells, row) for cells in columns] for row in range(len(table.rows))]
+    rows = zip(*map(_column, columns), strict=True)
     classes = ["number" if cells.numeric else "" for cells in columns]
-    note = wording.count(len(rows), "row") + (f". {INCOMPLETE}" if table.capped else "")
+    note = wording.count(len(table.rows), "row") + (f". {INCOMPLETE}" if table.capped else "")
     html = grid([text(cells.label) for cells in columns], rows, classes)
     return tag("figure", html + tag("figcaption", note))
 
 
-def _cell(cells: ColumnCells, row: int) -> str:
+def _column(cells: ColumnCells) -> Iterator[str]:
     """A value that is tidied for display keeps its exact form, under the pointer."""
-    shown, ink = cells.shown(row, UNBOUNDED)
-    value = cells.value(row)
-    if ink is NOTHING or value is MISSING:
-        return tag("em", text(shown), "muted")
-    if shown == exact(value):
-        return text(shown)
-    return f'<span title="{text(exact(value))}">{text(shown)}</span>'
+    for row, value in enumerate(cells.values()):
+        shown, ink = cell_span(cells.tidied(row))
+        if ink is NOTHING or value is MISSING:
+            yield tag("em", text(shown), "muted")
+        elif shown == (received := exact(value)):
+            yield text(shown)
+        else:
+            yield f'<span title="{text(received)}">{text(shown)}</span>'
 
 
 def links_html(links: Links) -> str:

@@ -1,6 +1,7 @@
 """The only ways in which remote text gets into the page."""
 
 from base64 import b64encode
+from collections.abc import Iterable, Sequence
 from html import escape
 
 from tui.render.code import highlight
@@ -36,12 +37,12 @@ def listing(code: str, language: str) -> str:
     return tag("pre", tag("code", "\n".join(lines)))
 
 
-def grid(header: list[str], rows: list[list[str]], classes: list[str]) -> str:
+def grid(header: list[str], rows: Iterable[Sequence[str]], classes: list[str]) -> str:
     """A table of HTML cells, with the class of each column."""
-
-    def row(name: str, cells: list[str]) -> str:
-        tags = (tag(name, cell, kind) for cell, kind in zip(cells, classes, strict=True))
-        return tag("tr", "".join(tags))
-
-    body = tag("tbody", "\n".join(row("td", cells) for cells in rows))
-    return tag("div", tag("table", tag("thead", row("th", header)) + body), "grid")
+    head, body = (
+        tag("tr", "".join(tag(name, "{}", kind) for kind in classes)) for name in ("th", "td")
+    )
+    lines = "\n".join(body.format(*cells) for cells in rows)
+    return tag(
+        "div", tag("table", tag("thead", head.format(*header)) + tag("tbody", lines)), "grid"
+    )
