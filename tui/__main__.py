@@ -1,3 +1,14 @@
-from tui.cli.main import main
+"""The entry point. It imports nothing until Ctrl+C can be caught."""
 
-main()
+
+def main() -> None:
+    try:
+        from tui.cli.main import main as run
+
+        run()
+    except KeyboardInterrupt:
+        raise SystemExit(130) from None
+
+
+if __name__ == "__main__":
+    main()

@@ -121,3 +121,13 @@ def test_a_full_disk_behind_stdout_is_named(server, configure):
         done = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, timeout=60)
     assert done.returncode
     assert done.stderr.startswith(b"Callboard stopped: No space left")
+
+
+def test_ctrl_c_during_the_first_imports_is_quiet():
+    code = """
+import runpy, signal, sys
+sys.addaudithook(lambda e, a: (e, a[:1]) == ("import", ("click",)) and signal.raise_signal(2))
+runpy.run_path(sys.argv[1], run_name="__main__")
+"""
+    ended = subprocess.run([sys.executable, "-P", "-c", code, CALLBOARD], capture_output=True)
+    assert (ended.returncode, ended.stderr) == (130, b"")

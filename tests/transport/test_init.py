@@ -130,3 +130,8 @@ def test_listing_writes_nothing(home, listing):
     result = init("--list", "--project", "shop", *listing)
     assert [line.split("\t")[0] for line in result.stdout.splitlines()] == [APP, DATA_AGENT]
     assert not list(home.iterdir())
+
+
+def test_a_demo_is_a_target():
+    assert init("demo:support").exit_code == 0
+    assert load_config().profiles == {"demo-support": Profile(target="demo:support")}

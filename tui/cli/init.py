@@ -13,6 +13,7 @@ from msgspec import convert
 
 from models.errors import CallboardError, InputError, ServiceError
 from models.targets import RESOURCE_NAME, Target, parse_target
+from tui.cli.agents import DEMO_TARGETS
 from tui.cli.logs import log_to_stderr
 from tui.cli.options import config_options, current_flags
 from tui.config import Config, Profile, default_config_path, load_config
@@ -75,7 +76,8 @@ def init(
         keys = {key: value for key, value in keys.items() if key not in ("project", "location")}
     keys = {"target": written} | ({"title": title} if title else {}) | keys
     new_start(target, convert(keys, Profile))
-    name = name or _free_name(title or target.label, written, config)
+    label = written if written in DEMO_TARGETS else target.label
+    name = name or _free_name(title or label, written, config)
     make_default = make_default or config.default == name or not config.profiles
     write_profile(path, name, keys, make_default)
     click.echo(f"Wrote the profile {name} to {path}.")
@@ -99,7 +101,8 @@ def _target_in(text: str) -> tuple[str, Target]:
     """A deployment outranks its app: a pasted request names both."""
     names = [match[0] for match in RESOURCE_NAME.finditer(unquote(text))]
     written = max(names, key=lambda name: "/deployments/" in name, default=text.strip())
-    if not (target := parse_target(written)):
+    demo = DEMO_TARGETS.get(written)
+    if not (target := parse_target(demo.target if demo else written)):
         raise InputError(_NO_NAME)
     return written, target
 
