@@ -145,3 +145,15 @@ async def test_no_rows_and_nested_cells():
         assert json.loads(await copied(screen, "c")) == {"lines": [{"sku": "A1"}]}
         await screen.press("escape", "right", "space")
         await screen.sees("has no value for other")
+
+
+async def test_a_second_click_on_a_header_sorts_the_same_column():
+    rows = [["a", str(n)] for n in range(1, 50)] + [["a far longer name", "0"]]
+    async with open_screen(size=(80, 24), no_save=True) as screen:
+        open_table(screen.app, table("name rank:INTEGER", *rows))
+        await screen.sees("rank")
+        header = screen.place_of("rank")
+        for arrow in "↑↓":
+            await screen.pilot.click(offset=header)
+            await screen.sees(f"rank {arrow}")
+            await screen.loses("Working")

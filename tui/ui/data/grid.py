@@ -63,6 +63,7 @@ class Grid(CursorView):
         self._left = self._right = 0  # the first column in view, and the first not there whole
         self._widths: dict[int, int] = {}
         self._visible: dict[int, int] = {}  # the columns in view, with their widths
+        self._header_click: tuple[int, int] | None = None  # its x, and the column that it sorted
         self._cells.cache_clear()
         self._span.cache_clear()
 
@@ -130,18 +131,30 @@ class Grid(CursorView):
         self.action_slide(1)
 
     def clicked(self, x: int, row: int, twice: bool) -> None:
-        if row < 0 and not self._gutter <= x < self.line_room - 1:
+        if row < 0:
+            self._header_clicked(x)
+        elif (column := self._column_at(x)) is not None:
+            self.action_slide(column - self.column)
+            if twice:
+                self.post_message(self.Opened())
+
+    def _header_clicked(self, x: int) -> None:
+        if self._header_click == (x, self.column):  # sorting may have moved it from the pointer
+            self.action_sort()
+        elif not self._gutter <= x < self.line_room - 1:
             self.action_slide((self._left - 1 if x < self._gutter else self._right) - self.column)
-            return
-        x -= self._gutter
+        elif (column := self._column_at(x)) is not None:
+            self._header_click = x, column
+            self.action_slide(column - self.column)
+            self.action_sort()
+
+    def _column_at(self, x: int) -> int | None:
+        edge = self._gutter
         for column, width in self._visible.items():
-            if (x := x - width - _PADDING) < 0:
-                self.action_slide(column - self.column)
-                if row < 0:
-                    self.action_sort()
-                elif twice:
-                    self.post_message(self.Opened())
-                return
+            edge += width + _PADDING
+            if x < edge:
+                return column
+        return None
 
     def _make_cells(self, column: int) -> ColumnCells:
         return ColumnCells(self.table, self.table.columns[column])
