@@ -18,6 +18,7 @@ from tui.render.text import TextRenderer, reply_blocks
 from tui.session.session import Session
 
 _REMARKS = ToolExchange | ev.ServerTool | ev.Transfer | ev.Notice | ev.Ended | ev.Failed
+_UNPRINTED = Thinking | Speech | ev.Stopped
 _UNSAFE_IN_JSON = {code: f"\\u{code:04x}" for code in (*range(0x7F, 0xA0), 0x2028, 0x2029)}
 
 
@@ -35,7 +36,7 @@ class Printer:
         self._position = self._turn = 0
         self._printed: set[int] = set()
         self._begun = False  # whether stdout holds anything
-        self._streaming = _Streaming()
+        self._streaming: _Streaming | None = None
 
     async def follow(self, turn: Coroutine[Any, Any, None]) -> None:
         """Print while a turn runs, and what there is of it however it ends."""
@@ -101,22 +102,31 @@ class Printer:
         aside = isinstance(entry, ev.Result) and entry.table.name.endswith("_sample_values")
         if isinstance(entry, _REMARKS):
             sys.stderr.write(await self._remarks.entry(entry))
-        elif self._format != "text" or aside or isinstance(entry, Thinking | Speech | ev.Stopped):
-            return
-        elif isinstance(entry, Reply) and self._streaming.blocks:
-            rest = reply_blocks(entry)[self._streaming.blocks :]
-            self._write(await self._results.blocks(rest) + self._results.sources(entry))
-            self._streaming = _Streaming()
-        else:
-            self._streaming = _Streaming()
-            self._write("\n" * self._begun + await self._results.entry(entry))
+        elif self._format == "text" and not (aside or isinstance(entry, _UNPRINTED)):
+            await self._finish_streaming()
+            if id(entry) not in self._printed:
+                self._write(self._gap + await self._results.entry(entry))
+
+    @property
+    def _gap(self) -> str:
+        return "\n" if self._begun else ""
+
+    async def _finish_streaming(self) -> None:
+        """A reply that was begun comes first, even if its successor is grouped above it."""
+        state, self._streaming = self._streaming, None
+        if state and state.blocks:
+            rest = reply_blocks(state.reply)[state.blocks :]
+            self._write(await self._results.blocks(rest) + self._results.sources(state.reply))
+            self._printed.add(id(state.reply))
 
     async def _stream(self, reply: Reply) -> None:
-        state = self._streaming
+        if self._streaming and self._streaming.reply is not reply:
+            await self._finish_streaming()
+        state = self._streaming = self._streaming or _Streaming(reply)
         state.document.append("".join(reply.pieces[state.pieces :]))
         state.pieces = len(reply.pieces)
         if blocks := state.document.settled[state.blocks :]:
-            gap = "\n" * (self._begun and not state.blocks)
+            gap = "" if state.blocks else self._gap
             self._write(gap + await self._results.blocks(blocks))
             state.blocks += len(blocks)
 
@@ -129,6 +139,7 @@ class Printer:
 class _Streaming:
     """How much of an unfinished reply has been printed."""
 
-    def __init__(self) -> None:
+    def __init__(self, reply: Reply) -> None:
+        self.reply = reply
         self.document = Document()
         self.pieces = self.blocks = 0

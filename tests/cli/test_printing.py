@@ -1,0 +1,35 @@
+import sys
+from contextlib import closing
+
+from models.inputs import Say
+from tests.support.frames import said
+from tests.support.server import DATA_AGENT
+from tests.support.waiting import until
+from tests.voice.switchboard import open_session
+from tui.cli.printing import Printer
+from tui.render.charts import ChartStudio
+
+
+async def test_a_terminal_gets_each_paragraph_once_when_groups_interleave(
+    server, capsys, monkeypatch
+):
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    session, printed = open_session(server.url, DATA_AGENT), []
+
+    def shows(word):
+        printed.extend(capsys.readouterr().out.split())
+        return any(word in piece for piece in printed)
+
+    async def turn():
+        session.log.add("sent", session.service.frame([Say("go")]))
+        session.log.add("received", said("Alpha", groupId=0))
+        session.log.add("received", said("Beta\n\nGamma\n\nDelta", groupId=1))
+        await until(lambda: shows("Beta"))
+        session.log.add("received", said("Omega", groupId=0))
+        session.log.add("done")
+        await session.log.flush()
+
+    with closing(ChartStudio()) as studio:
+        await Printer(session, "text", studio).follow(turn())
+    shows("Omega")
+    assert printed == ["Alpha", "Beta", "Gamma", "Delta", "Omega"]
