@@ -92,3 +92,11 @@ async def test_a_name_that_begins_with_a_tilde_is_only_a_name(connect):
     async with connect() as screen:
         await screen.say("/image ~photo.png")
         await screen.sees("Cannot read ~photo.png")
+
+
+async def test_an_unknown_key_id_is_reported_with_the_nearest(home, connect):
+    keys = '[keys]\n"grid.srot" = "x"\n"viewer.save" = "y"\nhelp = ""'
+    (home / "config.toml").write_text(keys, encoding="utf-8")
+    async with connect() as screen:
+        await screen.sees("[keys] has no `grid.srot`. Did you mean `grid.sort`?")
+        assert screen.text.count("[keys]") == 1

@@ -1,9 +1,13 @@
+import sqlite3
 import threading
+from contextlib import closing
 
+import pytest
 from textual.events import Paste
 
 from models.inputs import Say
 from models.values import to_json_bytes
+from tests.support.screen import open_screen
 from tests.support.server import APP
 from tests.support.waiting import until
 from tests.workbench.agent import (
@@ -16,6 +20,7 @@ from tests.workbench.agent import (
     describe,
     editing,
     says,
+    write_profile,
 )
 from tui.session.answers import AUTOMATIC_ROUNDS
 
@@ -227,3 +232,32 @@ async def test_an_automatic_answer_opens_nothing_and_is_never_resent(home, serve
         await screen.sees("did not get through")
         await until(lambda: not screen.session.busy)
         assert len(server.turns) == 4
+
+
+async def test_a_command_that_needs_no_confirming_runs_but_its_output_waits(home, server):
+    server.reply(calls("lookup"))
+    async with asked(
+        home, server, TOOL + "confirm = false\n" + command("print(6 * 7007)")
+    ) as screen:
+        await screen.sees("42042")
+        assert len(server.turns) == 1
+        await screen.press("ctrl+s")
+        assert await answered(server) == [{"output": 42042}]
+
+
+@pytest.mark.parametrize("setting", ["confirm = false\n", "automatic = true\n"])
+@pytest.mark.parametrize(("age", "runs"), [(0, True), (61, False)])
+async def test_a_resumed_call_runs_its_command_only_while_fresh(home, server, setting, age, runs):
+    mark = home / "ran"
+    server.reply(calls("lookup"))
+    async with asked(home, server):
+        write_profile(home, server, TOOL + setting + command(f"open({str(mark)!r}, 'x'); print(1)"))
+    with closing(sqlite3.connect(home / "sessions.db")) as db, db:
+        db.execute("UPDATE records SET at = at - ?", (age,))
+    async with open_screen(opener=lambda host: host.resume("last")) as screen:
+        if runs:
+            await until(mark.exists)
+        else:
+            await editing(screen)
+            await until(lambda: not screen.app.workers)
+            assert (mark.exists(), len(server.turns)) == (False, 1)

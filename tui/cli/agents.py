@@ -2,9 +2,11 @@
 
 from typing import Any
 
+from msgspec import to_builtins
 from msgspec.structs import replace
 
 from models.errors import InputError
+from models.inputs import Input, SetVariables
 from models.records import Start
 from models.targets import Target, parse_target
 from models.values import Value
@@ -21,6 +23,12 @@ class Agent(Value, frozen=True):
     profile: Profile
     profile_name: str = ""
     demo: DemoAgent | None = None
+
+    @property
+    def first_inputs(self) -> list[Input]:
+        """What goes with a session's first turn."""
+        variables = self.profile.variables
+        return [SetVariables(to_builtins(variables))] if variables else []
 
     def adjusted(self, **settings: Any) -> "Agent":
         """With the profile's keys that the command line gave. Variables are merged."""
@@ -41,19 +49,30 @@ def find_agent(name: str, config: Config, flags: Flags) -> Agent:
 
 def agent_of(start: Start, config: Config, flags: Flags) -> Agent:
     """The agent of a stored session. Secrets, commands and trust come only from today's config."""
-    profile = config.profiles.get(start.profile)
-    if not profile or profile.target != start.target:
-        profile = Profile(
-            target=start.target,
-            title=start.label,
-            context_version="staging" if start.variant == "staging" else "published",
-        )
+    profile = _profile_of(start, config)
     profile = replace(
         _with_endpoint(profile, start.endpoint),
         project=profile.project or start.project,
         location=start.location or profile.location,
     )
     return _agent(profile, start.profile, config, flags)
+
+
+def agent_of_replay(start: Start, config: Config, flags: Flags) -> Agent:
+    """A recording may come from anyone, so it chooses neither an address nor a project."""
+    own = _profile_of(start, config)
+    return agent_of(replace(start, endpoint=own.endpoint, project=own.project), config, flags)
+
+
+def _profile_of(start: Start, config: Config) -> Profile:
+    profile = config.profiles.get(start.profile)
+    if profile and profile.target == start.target:
+        return profile
+    return Profile(
+        target=start.target,
+        title=start.label,
+        context_version="staging" if start.variant == "staging" else "published",
+    )
 
 
 def _agent(profile: Profile, name: str, config: Config, flags: Flags) -> Agent:

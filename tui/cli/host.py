@@ -1,6 +1,8 @@
 """Opens sessions for the screen: new, resumed, rewound, replayed or fetched from a server."""
 
+import asyncio
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -142,17 +144,18 @@ class ScreenHost:
         from tui.session.continuing import questions_in
 
         title = next(iter(questions_in(session.conversation)), session.conversation.start.label)
-        if (archive := session.log.archive) and not session.log.trouble and len(session.log) > 1:
-            title = self.store.find(archive.id).title or title
+        if archive := session.log.archive:
+            with suppress(CallboardError):  # it may not be stored yet, or any more
+                title = (await asyncio.to_thread(self.store.find, archive.id)).title or title
         return await exported(title, session.log, format, studio, traces)
 
     def _agent_of(self, session: "Session") -> Agent:
         start = session.conversation.start
         if not start.target:
             raise CallboardError("A saved response does not say which agent gave it.")
-        if not session.service and not start.scripted:  # a recording may come from anyone
-            start = replace(start, endpoint="")
-        return self.workspace.agent_of(start)
+        if session.service:
+            return self.workspace.agent_of(start)
+        return self.workspace.agent_of_replay(start)
 
     def _continue(self, records: "Sequence[Record]", stored: "StoredSession | None") -> Opened:
         from models.records import latest_start
@@ -162,11 +165,13 @@ class ScreenHost:
         session = _warmed(self.workspace.session_from(agent, records, stored))
         conversation = session.conversation
         added = continuing.resumption(conversation, records, self.workspace.fresh_start(agent))
-        if conversation.start.reconstructed or any(record.kind == "start" for record in added):
+        restarted = any(record.kind == "start" for record in added)
+        if not conversation.turn.number:  # only a draft was stored
+            session.staged += agent.first_inputs
+        elif conversation.start.reconstructed or restarted:
             session.staged += continuing.variables_to_restore(conversation)
         if conversation.start.service == "ces":
-            same = not any(record.kind == "start" for record in added)
-            remark = "This continues the same session on the server." if same else ""
+            remark = "" if restarted else "This continues the same session on the server."
         else:
             large = continuing.history_is_large(records) and not conversation.start.remote_id
             remark = continuing.LARGE_HISTORY if large else ""

@@ -9,7 +9,7 @@ from msgspec import to_builtins
 from msgspec.structs import replace
 
 from models.records import Record, Start
-from tui.cli.agents import DEMO_TARGETS, Agent, agent_of, find_agent
+from tui.cli.agents import DEMO_TARGETS, Agent, agent_of, agent_of_replay, find_agent
 from tui.cli.options import Flags
 from tui.config import load_config
 from tui.files import data_folder
@@ -43,6 +43,9 @@ class Workspace:
     def agent_of(self, start: Start) -> Agent:
         return agent_of(start, self.config, self.flags)
 
+    def agent_of_replay(self, start: Start) -> Agent:
+        return agent_of_replay(start, self.config, self.flags)
+
     def fresh_start(self, agent: Agent) -> Start:
         from tui.services.connect import new_start
 
@@ -54,12 +57,9 @@ class Workspace:
         )
 
     def new_session(self, agent: Agent) -> "Session":
-        from models.inputs import SetVariables
-
         start = Record(time.time(), "start", to_builtins(self.fresh_start(agent)))
         session = self.session_from(agent, [start])
-        if agent.profile.variables:
-            session.staged.append(SetVariables(to_builtins(agent.profile.variables)))
+        session.staged += agent.first_inputs
         return session
 
     def session_from(
@@ -93,5 +93,6 @@ class Workspace:
     def _demo_url(self) -> str:
         from tui.demo.server import DemoServer
 
-        self._demo_server = self._demo_server or DemoServer(pace=self.demo_pace * self.watched)
+        if not self._demo_server:
+            self._demo_server = DemoServer(pace=self.demo_pace if self.watched else 0)
         return self._demo_server.url

@@ -51,7 +51,7 @@ class Conversation:
             self.turns.append(Turn(0, position, position, at, "done"))
         match event:
             case ev.Started(start):
-                self._restart(start)
+                self._restart(start, at)
             case ev.Sent(inputs):
                 self._send(inputs, at, position)
             case ev.Heard(text):
@@ -126,9 +126,12 @@ class Conversation:
             self._open_reply = None
         return entry
 
-    def _restart(self, start: Start) -> None:
+    def _restart(self, start: Start, at: float) -> None:
+        """A new session on the server runs no old turn, and knows no old call."""
         self.start, self.ended = start, None
-        self._drop_calls()  # a new session on the server knows no old call
+        self._leave_turn(at)
+        if any(isinstance(item, Answer) for item in self.last_sent):
+            self.last_sent = ()
 
     def _send(self, inputs: tuple[Input, ...], at: float, position: int) -> None:
         self.last_sent, self._open_speech = inputs, None
@@ -152,11 +155,14 @@ class Conversation:
         else:
             self._begin_turn(Utterance(at, heard=text), position)
 
-    def _begin_turn(self, utterance: Utterance, position: int) -> None:
-        at = utterance.at
+    def _leave_turn(self, at: float) -> None:
         self._drop_calls()
         if self.turn.state == "running":
             self._finish("done", at)
+
+    def _begin_turn(self, utterance: Utterance, position: int) -> None:
+        at = utterance.at
+        self._leave_turn(at)
         number = self.turn.number + 1
         self.turns.append(
             Turn(number, position, position, at, utterance=utterance, running_since=at)

@@ -51,6 +51,11 @@ class Log:
     def __len__(self) -> int:
         return self._length
 
+    @property
+    def applied(self) -> bool:
+        """Whether the conversation shows all that was added."""
+        return self._length == self._added
+
     def recent(self, first: int = 0, last: int | None = None) -> list[Record]:
         """The records between two positions, both included, less any old sound."""
         positions = range(first, self._length if last is None else last + 1)

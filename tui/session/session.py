@@ -8,7 +8,7 @@ from contextlib import aclosing
 
 from models.entries import Turn
 from models.errors import CallboardError, InputError, ServiceError
-from models.inputs import Answer, Input
+from models.inputs import Answer, Input, SetVariables
 from models.records import Record
 from models.values import Json
 from tui.config import Profile
@@ -32,6 +32,8 @@ class Session:
         self.staged: list[Input] = []  # variables and attachments that go with the next turn
         self.line: Callable[[Json], None] | None = None  # sends a frame over an open call
         self._exchange: asyncio.Task[None] | None = None
+        self._stopping = asyncio.Lock()
+        log.listeners.append(self._follow_call)
 
     @property
     def conversation(self) -> Conversation:
@@ -47,7 +49,8 @@ class Session:
         conversation = self.conversation
         turn = conversation.turn
         unfinished = turn.state in ("failed", "stopped") and not turn.answered
-        return bool(self.service and unfinished and conversation.last_sent and not self.busy)
+        at_rest = self.log.applied and not self.busy
+        return bool(self.service and unfinished and conversation.last_sent and at_rest)
 
     def seconds(self, turn: Turn) -> float:
         """How long the service has worked on a turn so far."""
@@ -58,27 +61,19 @@ class Session:
 
     def send(self, *inputs: Input) -> None:
         """Begin a turn or answer its calls. During an exchange the inputs wait in the queue."""
-        service = self._live_service()
-        if self.conversation.ended:
-            raise CallboardError("The agent has ended this session.")
-        staged = [] if _answers(inputs) else self.staged
-        inputs = (*staged, *inputs)
-        frame = service.frame(inputs)
-        staged.clear()
-        if self.line:
-            self.log.add("sent", frame)
-            self.line(frame)
-        elif not self.busy:
-            position = self.log.add("sent", frame)
-            self._exchange = asyncio.create_task(self._run(service, frame, position))
+        if _answers(inputs):
+            self._dispatch(inputs)
         else:
-            (self.queue.appendleft if _answers(inputs) else self.queue.append)(inputs)
+            self._dispatch((*self._undelivered_variables(), *self.staged, *inputs))
+            self.staged.clear()
         self.log.tell()
 
     def hold(self, *inputs: Input) -> None:
         """Queue a turn behind the calls that wait."""
+        inputs = (*self.staged, *inputs)
         self._live_service().frame(inputs)
         self.queue.append(inputs)
+        self.staged.clear()
         self.log.tell()
 
     def stage(self, item: Input) -> None:
@@ -90,11 +85,14 @@ class Session:
     def retry(self) -> None:
         """Send the last inputs again. Only the user may ask for this."""
         if self.can_retry:
-            self.send(*self.conversation.last_sent)
+            self._dispatch(self.conversation.last_sent)
+            self.log.tell()
 
     async def stop(self) -> None:
         """Stop listening. Neither service can cancel a turn, so it may still run."""
-        if exchange := self._exchange:
+        async with self._stopping:  # quitting can overtake Esc
+            if not (exchange := self._exchange):
+                return
             exchange.cancel()
             await asyncio.wait([exchange])
             await self.log.flush()
@@ -121,6 +119,30 @@ class Session:
         if not self.service:
             raise InputError("This session can only be read.")
         return self.service
+
+    def _dispatch(self, inputs: tuple[Input, ...]) -> None:
+        """Send or queue exactly these."""
+        service = self._live_service()
+        if self.conversation.ended:
+            raise CallboardError("The agent has ended this session.")
+        frame = service.frame(inputs)
+        if self.line:
+            self.log.add("sent", frame)
+            self.line(frame)
+        elif not self.busy:
+            position = self.log.add("sent", frame)
+            self._exchange = asyncio.create_task(self._run(service, frame, position))
+        elif _answers(inputs):
+            self.queue.appendleft(inputs)
+        else:
+            self.queue.append(inputs)
+
+    def _undelivered_variables(self) -> list[Input]:
+        """A new message may stand in for one that failed, and it needs the same variables."""
+        turn = self.conversation.turn
+        if turn.state != "failed" or turn.first_byte is not None or self.busy:
+            return []
+        return [item for item in self.conversation.last_sent if isinstance(item, SetVariables)]
 
     async def _run(self, service: Service, frame: Json, position: int) -> None:
         await self.log.flush()  # so that whatever may have run is on record
@@ -161,13 +183,18 @@ class Session:
                     await self.log.flush()
                     breathed = time.perf_counter()
 
+    def _follow_call(self, _: object) -> None:
+        """A call has no exchange whose end would release the queue."""
+        if self.line and self.log.applied:
+            self._send_queued()
+
     def _send_queued(self) -> None:
         """A message waits while calls do, and after a failure or the end: it may no longer fit."""
         if not self.queue or self.conversation.ended:
             return
         state = self.conversation.turn.state
         if state == "done" or (state == "waiting" and _answers(self.queue[0])):
-            self.send(*self.queue.popleft())
+            self._dispatch(self.queue.popleft())
 
 
 def _answers(inputs: Sequence[Input]) -> bool:

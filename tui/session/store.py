@@ -58,7 +58,8 @@ class Store:
 
     def open(self, id: str) -> "StoredSession":
         with self.database.reading() as db:
-            row = db.execute("SELECT number, length FROM sessions WHERE id = ?", (id,)).fetchone()
+            sql = "SELECT number, length, turns FROM sessions WHERE id = ?"
+            row = db.execute(sql, (id,)).fetchone()
         if not row:
             raise InputError(f"Session {id} has been deleted.")
         return StoredSession(self.database, id, *row)
@@ -111,10 +112,11 @@ class StoredSession:
         id: str,
         number: int = 0,
         length: int = 0,
+        turns: int = 0,
         unwritten: tuple[Sequence[Record], Sequence[ev.Event]] = ((), ()),
     ) -> None:
         self._database = database
-        self.id, self.number, self._length = id, number, length
+        self.id, self.number, self._length, self._turns = id, number, length, turns
         self._unwritten = unwritten
         self._words = ""  # a streamed word may be split between batches
         self._heard = ""
@@ -135,11 +137,11 @@ class StoredSession:
             )
             self._length += len(records)
             self._unwritten = (), ()
-            db.execute(
-                "UPDATE sessions SET length = ?, updated = ? WHERE number = ?",
-                (self._length, time.time(), self.number),
-            )
             self._note_turns(db, events)
+            db.execute(
+                "UPDATE sessions SET length = ?, turns = ?, updated = ? WHERE number = ?",
+                (self._length, self._turns, time.time(), self.number),
+            )
             self._index(db, events)
 
     def read(self, first: int = 0, last: int | None = None) -> list[Record]:
@@ -198,9 +200,9 @@ class StoredSession:
             elif isinstance(event, ev.Completed | ev.Failed | ev.Stopped):
                 heard, self._heard = self._heard, ""
             if heard or not all(isinstance(item, Answer) for item in inputs):
+                self._turns += 1
                 db.execute(
-                    "UPDATE sessions SET turns = turns + 1, title = iif(title = '', ?, title)"
-                    " WHERE number = ?",
+                    "UPDATE sessions SET title = ? WHERE number = ? AND title = ''",
                     (" ".join((text or heard).split())[:TITLE_LENGTH], self.number),
                 )
             if text:

@@ -3,7 +3,7 @@
 import asyncio
 from typing import TYPE_CHECKING
 
-from models.entries import Reply, Speech, ToolExchange, Utterance
+from models.entries import Reply, Speech, Utterance
 from models.errors import CallboardError
 from models.events import Chart, Code, Payload, Picture, Result
 from models.inputs import Say
@@ -18,6 +18,7 @@ from tui.render.table_files import to_tsv
 from tui.session.continuing import EFFECTS_STAY, answers_in
 from tui.ui.desktop import copy, open_link
 from tui.ui.dialogs import confirm, pick, save_file
+from tui.ui.drafts import as_typed
 from tui.ui.transcript.abilities import chart_in
 from tui.ui.transcript.blocks import EntryBlock
 
@@ -121,15 +122,15 @@ async def rewind(desk: "Desk", block: EntryBlock) -> None:
     turn, main = block.turn, desk.main
     inputs = turn.utterance.inputs if turn.utterance else ()
     text = wording.said(turn.utterance) if turn.utterance else ""
-    changing_answer = isinstance(block.entry, ToolExchange)
-    plan = "This turn runs again" if changing_answer else "You go on from before this message"
+    editing = bool(text) and isinstance(block.entry, Utterance)  # an event has no words to change
+    plan = "You go on from before this message" if editing else "This turn runs again"
     question = f"{plan} in a new session, and the original stays. {EFFECTS_STAY}"
     if not await confirm(desk.app, question, "Rewind"):
         return
     opened = await asyncio.to_thread(lambda: main.host.rewind(desk.session, turn))
-    opened.session.staged += [item for item in inputs if not isinstance(item, Say) and text]
-    if changing_answer or not text:
-        opened = opened._replace(turns=((Say(text),) if text else inputs,))
-    else:
-        opened = opened._replace(draft=text)
+    if editing:
+        opened.session.staged += [item for item in inputs if not isinstance(item, Say)]
+        opened = opened._replace(draft=as_typed(text))
+    elif inputs or text:  # a spoken turn has only its words
+        opened = opened._replace(turns=(inputs or (Say(text),),))
     await main.take_up(opened._replace(old_answers=tuple(answers_in(turn))))

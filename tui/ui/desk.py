@@ -17,6 +17,7 @@ from tui.render.entries import SHORT_TABLE_ROWS
 from tui.render.lines import Line
 from tui.ui import block_actions, status
 from tui.ui.dialogs import tell
+from tui.ui.drafts import as_typed
 from tui.ui.host import Opened
 from tui.ui.pane import Pane
 from tui.ui.side import Side
@@ -123,8 +124,9 @@ class Desk(Widget):
         """Empty the queue. Its attachments and variables go with the next message instead."""
         queued = [item for inputs in self.session.queue for item in inputs]
         self.session.queue.clear()
-        self.session.staged += [item for item in queued if isinstance(item, Attach | SetVariables)]
-        return "\n".join(item.text for item in queued if isinstance(item, Say))
+        # Ahead of what was staged since, so that a variable's latest value still wins.
+        self.session.staged[:0] = [i for i in queued if isinstance(i, Attach | SetVariables)]
+        return as_typed("\n".join(item.text for item in queued if isinstance(item, Say)))
 
     async def show_pane(self, name: str, focus: bool = True) -> Any:
         pane = await self.side.show(name)
@@ -144,6 +146,7 @@ class Desk(Widget):
             return
         if self.session.busy:
             await self.session.stop()
+            self.main.prompt.restore(self.take_queued_text())  # even if the turn had just ended
         elif self.voice.in_call and self.session.conversation.turn.state == "running":
             self.voice.toggle_call()  # the only way to stop listening to a call
         elif self.has_class("filled"):
@@ -191,9 +194,8 @@ class Desk(Widget):
             case ev.Failed(failure) if failure.retry_after:
                 self.quota_frees_at = time.time() + failure.retry_after
             case ev.Completed() | ev.Failed():
-                if self.session.conversation.turn.seconds > LONG_TURN_SECONDS and not (
-                    self.voice.in_call
-                ):
+                long = self.session.conversation.turn.seconds > LONG_TURN_SECONDS
+                if long and not self.voice.in_call:
                     self._ring()
 
     def _ring(self) -> None:
@@ -220,7 +222,6 @@ class Desk(Widget):
         self.transcript.sync()
         self.side.sync()
         self.main.redraw_bars()
-        if (conversation.turn.state == "running" and not self.player) or status.quota_wait(
-            self
-        ) > 0:
+        working = conversation.turn.state == "running" and not self.player
+        if working or status.quota_wait(self) > 0:
             self._sync_within(0.5)  # a clock shows

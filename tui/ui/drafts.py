@@ -31,6 +31,7 @@ class Drafts:
             yield
         finally:
             self._on_their_way.remove(text)
+            self.save_soon()
 
     def save_soon(self) -> None:
         if not self._timer:
@@ -53,3 +54,8 @@ class Drafts:
 
 def is_command(text: str) -> bool:
     return text.startswith("/") and not text.startswith("//")
+
+
+def as_typed(message: str) -> str:
+    """What to put in the prompt so that it sends this message, and runs no command."""
+    return f"/{message}" if message.startswith("/") else message

@@ -9,6 +9,7 @@ from textual.binding import Binding
 from textual.dom import DOMNode
 
 import tui.ui
+from tui.typed_toml import nearest
 from tui.ui.keys import key_name
 
 # By the part of a binding's id before its dot.
@@ -38,16 +39,31 @@ class Key(NamedTuple):
 
 
 def keys_by_place(keymap: Mapping[str, str]) -> dict[str, list[Key]]:
-    for module in pkgutil.walk_packages(tui.ui.__path__, "tui.ui."):
-        import_module(module.name)
-    bindings = {binding.id: binding for binding in _bindings(DOMNode) if binding.id}
     places: dict[str, list[Key]] = {place: [] for place in PLACES.values()}
-    for id, binding in bindings.items():
+    for id, binding in _all_bindings().items():
         prefix = id.rpartition(".")[0]
         keys = ", ".join(key_name(key.strip()) for key in keymap.get(id, binding.key).split(","))
         description = binding.description[:1].upper() + binding.description[1:]
         places[PLACES[prefix]].append(Key(id, keys, description))
     return places
+
+
+def keymap_problems(keymap: Mapping[str, str]) -> list[str]:
+    """A sentence for each id that no binding has."""
+    if keymap.keys() <= _loaded_bindings().keys():  # which spares importing every pane
+        return []
+    known = list(_all_bindings())
+    return [f"[keys] has no `{id}`. {nearest(id, known)}" for id in keymap if id not in known]
+
+
+def _all_bindings() -> dict[str, Binding]:
+    for module in pkgutil.walk_packages(tui.ui.__path__, "tui.ui."):
+        import_module(module.name)
+    return _loaded_bindings()
+
+
+def _loaded_bindings() -> dict[str, Binding]:
+    return {binding.id: binding for binding in _bindings(DOMNode) if binding.id}
 
 
 def _bindings(kind: type[DOMNode]) -> Iterator[Binding]:

@@ -16,7 +16,7 @@ from textual.worker import Worker
 from models.errors import CallboardError
 from tui.render.lines import PLAIN, Ink, Line
 from tui.ui.caption import Caption
-from tui.ui.drafts import Drafts
+from tui.ui.drafts import Drafts, as_typed
 from tui.ui.host import Host, Opened, Opener
 from tui.ui.keys import SCREEN_KEYS
 from tui.ui.prompt import Prompt
@@ -84,7 +84,18 @@ class MainScreen(Screen[None]):
         await asyncio.to_thread(lambda: import_module("tui.ui.tools" if ces else "tui.ui.data"))
         gc.freeze()  # modules and styles need never be scanned again
         with suppress(CallboardError):  # a damaged store is reported when it is written to
-            self.prompt.earlier[:0] = await asyncio.to_thread(self.host.store.prompts)
+            self.prompt.earlier[:0] = map(
+                as_typed, await asyncio.to_thread(self.host.store.prompts)
+            )
+        if self.host.config.keys:
+            await self._report_unknown_keys()
+
+    async def _report_unknown_keys(self) -> None:
+        from tui.ui.dialogs import tell
+        from tui.ui.key_list import keymap_problems
+
+        for problem in await asyncio.to_thread(keymap_problems, self.host.config.keys):
+            tell(self.app, problem, problem=True)
 
     async def open(self, opener: Opener) -> None:
         await self.take_up(await asyncio.to_thread(opener))

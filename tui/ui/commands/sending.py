@@ -22,7 +22,7 @@ def paths(_: Desk, typed: str) -> list[str]:
     except (OSError, ValueError):
         return []
     shown = (c for c in children if c.name.startswith(begun) and (begun or c.name[0] != "."))
-    return [folder + slash + child.name + "/" * child.is_dir() for child in shown]
+    return [folder + slash + child.name + ("/" if child.is_dir() else "") for child in shown]
 
 
 async def send(desk: Desk, item: Input) -> bool:
@@ -55,6 +55,7 @@ async def choose(desk: Desk, number: str) -> None:
     calls = [exchange.call for exchange in desk.session.conversation.pending]
     if calls and all(call.usual_result for call in calls) and not desk.session.busy:
         desk.send(*(Answer.result(call, call.usual_result) for call in calls))
+        await desk.session.log.flush()  # or in a call they would still seem to wait
     await send(desk, Say(choice.utterance))
 
 

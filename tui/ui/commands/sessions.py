@@ -13,6 +13,7 @@ from tui.ui import block_actions
 from tui.ui.commands.table import command
 from tui.ui.desk import Desk
 from tui.ui.dialogs import pick, save_file, tell
+from tui.ui.drafts import as_typed
 from tui.ui.transcript.abilities import abilities
 from tui.ui.transcript.blocks import EntryBlock
 
@@ -64,7 +65,8 @@ async def conversations(desk: Desk, _: str) -> None:
 
 @command("rename TITLE", "Give this session a title")
 async def rename(desk: Desk, title: str) -> None:
-    if not (archive := desk.session.log.archive):
+    archive = desk.session.log.archive
+    if not archive or desk.session.log.trouble:
         raise CallboardError("This session is not stored.")
     await asyncio.to_thread(lambda: archive.append([], []))
     await asyncio.to_thread(lambda: desk.main.host.store.rename(archive.id, title))
@@ -89,9 +91,8 @@ async def rewind(desk: Desk, _: str) -> None:
 async def fresh(desk: Desk, _: str) -> None:
     main = desk.main
     opened = await asyncio.to_thread(lambda: main.host.reopen(desk.session))
-    opened.session.profile = replace(
-        opened.session.profile, lines=questions_in(desk.session.conversation)
-    )
+    lines = [as_typed(question) for question in questions_in(desk.session.conversation)]
+    opened.session.profile = replace(opened.session.profile, lines=lines)
     await main.take_up(opened)
     main.run_command("next")
 
