@@ -95,7 +95,7 @@ def test_silence_counts_within_a_reply_but_not_between_turns(encoding, quiet):
     assert [getattr(event, "data", None) for event in events] == [quiet, None, LOUD, quiet]
 
 
-@given(st.integers(4, 70))
+@pytest.mark.parametrize("cut", range(71))
 def test_a_wav_header_is_stripped_and_obeyed_for_that_reply(cut):
     reader, data = Reader("ces"), wav(7, 8000, 8) + LOUD
     events = reader.call(audio(data[:cut]), audio(data[cut:]), audio(LOUD))

@@ -41,7 +41,7 @@ class ReplyAudio:
 
     def add(self, chunk: bytes) -> list[ev.Event]:
         data, self._header = self._header + chunk, b""
-        if data.startswith(b"RIFF") and b"WAVE".startswith(data[8:12]):
+        if data and b"RIFF".startswith(data[:4]) and b"WAVE".startswith(data[8:12]):
             header = _read_header(data)
             if header is None and len(data) < MAX_HEADER_BYTES:
                 self._header = data
