@@ -2,6 +2,7 @@
 
 from models.values import Json, JsonObject
 from models.wire.base import Blob, EnumValue, Envelope, Wire
+from models.wire.raw import resource_id
 
 
 class Image(Blob):
@@ -28,7 +29,7 @@ class ToolUse(Wire):
     def name(self) -> str:
         member = self.toolset_tool
         resource = self.tool or (member and (member.tool_id or member.toolset)) or "tool"
-        return self.display_name or resource.rpartition("/")[2]
+        return self.display_name or resource_id(resource)
 
 
 class ToolCall(ToolUse):

@@ -10,7 +10,8 @@ from msgspec.structs import replace
 from models.errors import Failure, InputError, ServiceError
 from models.records import Record, ServiceName
 from models.targets import RESOURCE_NAME, Target
-from models.values import Json, JsonObject, Value
+from models.values import JsonObject, Value
+from models.wire.raw import list_at, objects_at, resource_id, text_at
 from tui.config import Profile
 from tui.services import roles
 from tui.services.client import Client, Request
@@ -77,7 +78,7 @@ async def fetch_conversation(target: Target, profile: Profile, conversation: str
     """One conversation, by its id or full name, as a log. A data agent's can be continued."""
     from tui.services.saved import log_from_conversation, log_from_messages
 
-    identity = _tail(conversation)
+    identity = resource_id(conversation)
     if not re.fullmatch(r"\w[\w.:-]*", identity):
         raise InputError(f"{conversation} is not a conversation's id.")
     start = new_start(target, profile)
@@ -139,9 +140,8 @@ async def _all_pages(client: Client, request: Request, key: str) -> list[JsonObj
     tokens: set[str] = set()
     while len(tokens) < MAX_PAGES:
         page = await client.fetch(replace(request, query=query))
-        if isinstance(listed := page.get(key), list):
-            items += [item for item in listed if isinstance(item, dict)]
-        if not (token := _text(page.get("nextPageToken"))):
+        items += objects_at(page, key)
+        if not (token := text_at(page, "nextPageToken")):
             return items
         if token in tokens:
             break
@@ -152,9 +152,9 @@ async def _all_pages(client: Client, request: Request, key: str) -> list[JsonObj
 
 def _agents(collection: str, items: list[JsonObject], kind: str) -> list[Agent]:
     """The server's names may hold the project's number, so only their ids are taken."""
-    named = ((f"{collection}/{_tail(item.get('name'))}", item) for item in items)
+    named = ((f"{collection}/{resource_id(item.get('name'))}", item) for item in items)
     return [
-        Agent(name, _text(item.get("displayName")) or _tail(name), kind)
+        Agent(name, text_at(item, "displayName") or resource_id(name), kind)
         for name, item in named
         if RESOURCE_NAME.fullmatch(name)
     ]
@@ -163,9 +163,9 @@ def _agents(collection: str, items: list[JsonObject], kind: str) -> list[Agent]:
 def _conversation(item: JsonObject) -> StoredConversation:
     turns = item.get("turnCount")
     return StoredConversation(
-        _tail(item.get("name")),
-        _text(item.get("title")) or _text(item.get("source")).replace("_", " ").capitalize(),
-        _text(item.get("lastUsedTime") or item.get("createTime") or item.get("startTime")),
+        resource_id(item.get("name")),
+        text_at(item, "title") or text_at(item, "source").replace("_", " ").capitalize(),
+        text_at(item, "lastUsedTime") or text_at(item, "createTime") or text_at(item, "startTime"),
         turns if isinstance(turns, int) else None,
     )
 
@@ -181,13 +181,4 @@ def _conversations_of(target: Target) -> str:
 
 
 def _is_with(target: Target, conversation: JsonObject) -> bool:
-    agents = conversation.get("agents")
-    return isinstance(agents, list) and _tail(target.name) in map(_tail, agents)
-
-
-def _tail(name: Json) -> str:
-    return _text(name).rpartition("/")[2]
-
-
-def _text(value: Json) -> str:
-    return value if isinstance(value, str) else ""
+    return resource_id(target.name) in map(resource_id, list_at(conversation, "agents"))

@@ -8,8 +8,6 @@ from contextlib import aclosing, contextmanager, suppress
 from typing import TYPE_CHECKING
 from urllib.parse import quote, urlencode
 
-from msgspec.structs import replace
-
 from models.errors import Failure, ServiceError
 from models.records import ServiceName
 from models.values import Json, JsonObject, Value, to_json_bytes
@@ -176,13 +174,12 @@ class Client:
 
     @contextmanager
     def _discreetly(self) -> Iterator[None]:
-        """Take secrets out of any failure, before its words are shortened."""
+        """Take secrets out of any failure."""
         try:
             yield
         except ServiceError as error:
-            words = self.redactor.text(error.failure.server_words)[: failures.MAX_SERVER_WORDS]
             logger.info("Failed: %s", error.failure.cause)
-            raise ServiceError(replace(error.failure, server_words=words)) from None
+            raise ServiceError(self.redactor.failure(error.failure)) from None
 
 
 async def _pause_or_raise(error: ServiceError, pauses: Iterator[float], may_retry: bool) -> None:

@@ -10,14 +10,15 @@ from contextlib import suppress
 from models.errors import Failure
 from models.records import ServiceName
 from models.values import Json, JsonObject, Value, to_json
+from models.wire.raw import objects_at, text_at
 from tui.services.credentials import SIGN_IN_ADVICE, Source
 from tui.services.endpoints import API_NAMES
 from tui.services.framing import FrameReader
 
 MAY_HAVE_RUN = "The turn may have run all the same. Send it again if that does no harm."
 PROXY_ADVICE = "Check HTTPS_PROXY, ALL_PROXY and NO_PROXY."
+UNUSABLE_PROXY = "The proxy settings cannot be used. Only an http or https proxy can."
 NO_PERMISSION = "You lack a permission, or the name is wrong."
-MAX_SERVER_WORDS = 2000
 DEFAULT_RETRY_SECONDS = 60.0  # both services count their quotas by the minute
 MAX_RETRY_SECONDS = 300.0
 
@@ -154,14 +155,11 @@ def _error_in(frame: JsonObject) -> JsonObject:
 
 
 def _words(error: JsonObject) -> str:
-    message = error.get("message")
-    return message if isinstance(message, str) and message else to_json(error)
+    return text_at(error, "message") or to_json(error)
 
 
 def _detail(error: JsonObject, key: str) -> Json:
-    details = error.get("details")
-    details = details if isinstance(details, list) else []
-    return next((item[key] for item in details if isinstance(item, dict) and key in item), "")
+    return next((item[key] for item in objects_at(error, "details") if key in item), "")
 
 
 def _retry_delay(headers: Mapping[str, str], error: JsonObject) -> float:

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 from models.errors import Failure, ServiceError
 from tui.services.endpoints import Endpoint, certificate_file
-from tui.services.failures import MAY_HAVE_RUN, PROXY_ADVICE
+from tui.services.failures import MAY_HAVE_RUN, PROXY_ADVICE, UNUSABLE_PROXY
 from tui.services.framing import malformed
 
 # httpx imports its own command line if it can, with Rich and Pygments: two thirds of its time.
@@ -62,8 +62,7 @@ class Http:
                 limits=httpx.Limits(keepalive_expiry=_KEEP_ALIVE_SECONDS),
             )
         except (ImportError, ValueError, httpx.InvalidURL):  # their words may hold a password
-            cause = "The proxy settings cannot be used. Only an http or https proxy can."
-            raise ServiceError(Failure("network", cause, PROXY_ADVICE)) from None
+            raise ServiceError(Failure("network", UNUSABLE_PROXY, PROXY_ADVICE)) from None
         import_module("anyio._backends._asyncio")  # or the first request would, on the event loop
 
     async def send(

@@ -2,8 +2,12 @@
 
 import marshal
 
+from msgspec.structs import replace
+
+from models.errors import Failure
 from models.values import Json, to_json
 
+MAX_SERVER_WORDS = 2000
 MASK = "[secret]"
 MIN_SECRET_LENGTH = 6  # anything shorter is a stand-in, and masking it would garble answers
 
@@ -20,6 +24,10 @@ class Redactor:
         for secret in self._secrets:
             text = text.replace(secret, MASK).replace(to_json(secret)[1:-1], MASK)
         return text
+
+    def failure(self, failure: Failure) -> Failure:
+        """The server's words are shortened only afterwards, or half a secret could be left."""
+        return replace(failure, server_words=self.text(failure.server_words)[:MAX_SERVER_WORDS])
 
     def frame(self, frame: Json) -> Json:
         """The very same frame, unless it holds a secret."""

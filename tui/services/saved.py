@@ -11,6 +11,7 @@ from models.sound import MAX_RATE, AudioFormat
 from models.values import Json, JsonObject, to_json
 from models.wire import ces
 from models.wire.base import epoch_seconds
+from models.wire.raw import list_at, object_at, objects_at
 from tui.services.ces.logged import add_turns, end_time, question_in
 from tui.services.timeline import Timeline
 
@@ -83,9 +84,9 @@ def _service_of(item: Json) -> ServiceName | None:
         return "ces"
     if item.keys() & _BIDI_KEYS or isinstance(item.get("outputs"), list):
         return "ces"
-    if any(isinstance(entry, dict) for entry in _listed(item, "inputs")):
+    if objects_at(item, "inputs"):
         return "ces"
-    for message in map(_unwrapped, [item, *_listed(item, "messages")]):
+    for message in map(_unwrapped, [item, *list_at(item, "messages")]):
         if isinstance(message, dict) and message.keys() & _MESSAGES:
             return "analytics"
     return None
@@ -107,14 +108,8 @@ def _service(items: list[Json]) -> ServiceName:
     )
 
 
-def _listed(item: Json, key: str) -> list[Json]:
-    value = item.get(key) if isinstance(item, dict) else None
-    return value if isinstance(value, list) else []
-
-
 def _is_error(item: Json) -> bool:
-    error = item.get("error") if isinstance(item, dict) else None
-    return isinstance(error, dict) and bool(error.keys() & {"code", "message", "status"})
+    return bool(object_at(item, "error").keys() & {"code", "message", "status"})
 
 
 def _is_tool_call(item: JsonObject) -> bool:
@@ -123,12 +118,12 @@ def _is_tool_call(item: JsonObject) -> bool:
 
 
 def _is_conversation(item: JsonObject) -> bool:
-    holders = [item, *_listed(item, "turns")]
-    return any(_listed(m, "chunks") for holder in holders for m in _listed(holder, "messages"))
+    holders = [item, *list_at(item, "turns")]
+    return any(list_at(m, "chunks") for holder in holders for m in list_at(holder, "messages"))
 
 
 def _outputs(frame: JsonObject) -> list[JsonObject]:
-    outputs = (*_listed(frame, "outputs"), frame.get("sessionOutput"))
+    outputs = (*list_at(frame, "outputs"), frame.get("sessionOutput"))
     return [output for output in outputs if isinstance(output, dict)]
 
 
@@ -137,7 +132,7 @@ def _completes_turn(frame: JsonObject) -> bool:
 
 
 def _is_stream(items: list[Json]) -> bool:
-    bodies = [item for item in items if _listed(item, "outputs")]
+    bodies = [item for item in items if list_at(item, "outputs")]
     return not all(map(_completes_turn, bodies[:-1]))
 
 
@@ -175,7 +170,7 @@ def _unpaged(items: list[Json]) -> Iterator[Json]:
     """Each message, oldest first. Of a request, only its messages: the rest may hold secrets."""
     stored: list[Json] = []
     for item in items:
-        for message in _listed(item, "messages") or [item]:
+        for message in list_at(item, "messages") or [item]:
             if _is_wrapper(message):
                 stored.append(message["message"])
             else:
@@ -210,28 +205,22 @@ class _Reader:
             self._response({"outputs": [{"toolCalls": {"toolCalls": [item]}}]})
         elif item.keys() & _CES_REQUESTS:
             self._request(
-                [item["realtimeInput"]] if "realtimeInput" in item else _listed(item, "inputs")
+                [item["realtimeInput"]] if "realtimeInput" in item else list_at(item, "inputs")
             )
         else:
             self._response(item)
 
     def _error(self, item: JsonObject) -> None:
-        error, midway = item["error"], self._timeline.responding
-        if midway:
+        error = item["error"]
+        if self._timeline.responding:
             self._timeline.add("received", item)
+            failure = Failure("stream", "The service failed while it answered.")
+        else:
+            failure = Failure("refused", "The service refused the request.")
         code = error.get("code")
-        self._timeline.fail(
-            Failure(
-                "stream" if midway else "refused",
-                "The service failed while it answered."
-                if midway
-                else "The service refused the request.",
-                server_words=": ".join(
-                    str(error[key]) for key in ("status", "message") if error.get(key)
-                ),
-                status=code if type(code) is int else None,
-            )
-        )
+        words = ": ".join(str(error[key]) for key in ("status", "message") if error.get(key))
+        status = code if type(code) is int else None
+        self._timeline.fail(replace(failure, server_words=words, status=status))
 
     def _request(self, inputs: list[Json]) -> None:
         readings = [

@@ -9,7 +9,6 @@ from contextlib import suppress
 from typing import Any
 from urllib.parse import urlsplit
 
-from msgspec.structs import replace
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import ConnectionClosed, InvalidProxy, InvalidStatus, WebSocketException
 from websockets.frames import CloseCode
@@ -17,12 +16,12 @@ from websockets.frames import CloseCode
 from models.calls import Disconnected, Signal
 from models.errors import Failure, ServiceError
 from models.records import Record, Start, latest_start
-from models.sound import AudioFormat
 from models.values import Json, JsonObject, to_json_bytes
 from tui.config import Profile
 from tui.services import failures, roles
 from tui.services.background import in_background
 from tui.services.ces.closes import explain_close
+from tui.services.ces.requests import audio_config
 from tui.services.ces.service import CesService
 from tui.services.client import Client, Request, logger
 from tui.services.framing import MAX_FRAME_SIZE, malformed, parse_frame
@@ -92,7 +91,8 @@ class BidiSocket:
     def _parse(self, data: bytes) -> Json:
         frame = self._http.redactor.frame(parse_frame(data))
         if failures.is_error(frame):
-            raise ServiceError(failures.stream_failure(frame, self._situation))
+            failure = failures.stream_failure(frame, self._situation)
+            raise ServiceError(self._http.redactor.failure(failure))
         return frame
 
     def _disconnected(self, closed: ConnectionClosed) -> Disconnected:
@@ -130,14 +130,11 @@ async def open_socket(
 
 
 def _audio_configs(start: Start, profile: Profile) -> JsonObject:
-    def stated(format: AudioFormat) -> JsonObject:
-        return {"audioEncoding": format.encoding, "sampleRateHertz": format.rate}
-
     level = profile.noise_suppression
     suppression = {"noiseSuppressionLevel": level} if level else {}
     return {
-        "inputAudioConfig": stated(start.input_audio) | suppression,
-        "outputAudioConfig": stated(start.output_audio),
+        "inputAudioConfig": audio_config(start.input_audio) | suppression,
+        "outputAudioConfig": audio_config(start.output_audio),
     }
 
 
@@ -162,20 +159,18 @@ async def _connect(
     except InvalidStatus as error:
         status, body = error.response.status_code, bytes(error.response.body)
         stated = {name.lower(): value for name, value in error.response.headers.raw_items()}
-        failure = failures.refusal(status, stated, body, situation)
-        words = http.redactor.text(failure.server_words)[: failures.MAX_SERVER_WORDS]
-        failure = replace(failure, server_words=words)
+        failure = http.redactor.failure(failures.refusal(status, stated, body, situation))
         raise Disconnected(failure, "dropped" if status >= 500 else "refused") from None
     except (InvalidProxy, ImportError):  # their words may hold a password
-        cause = "The proxy settings cannot be used. Only an http or https proxy can."
-        raise ServiceError(Failure("network", cause, "Check HTTPS_PROXY and NO_PROXY.")) from None
+        advice = "Check HTTPS_PROXY and NO_PROXY."  # a call does not read ALL_PROXY
+        raise ServiceError(Failure("network", failures.UNUSABLE_PROXY, advice)) from None
     except (OSError, ValueError, WebSocketException) as error:
         cause = f"Cannot open a call to {urlsplit(url).netloc}."
         advice = "Check the network, and that any proxy lets WebSockets through."
         if isinstance(error, ssl.SSLCertVerificationError):
             advice = "Its certificate is not trusted. SSL_CERT_FILE can name your own authority."
-        words = http.redactor.text(str(error))[: failures.MAX_SERVER_WORDS]
-        raise Disconnected(Failure("network", cause, advice, words), "dropped") from None
+        failure = http.redactor.failure(Failure("network", cause, advice, str(error)))
+        raise Disconnected(failure, "dropped") from None
 
 
 def _tls() -> ssl.SSLContext:

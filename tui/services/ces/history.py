@@ -5,6 +5,7 @@ from typing import TypeAlias
 
 from models.records import Record, latest_start
 from models.values import Json, JsonObject
+from models.wire.raw import object_at, objects_at
 from tui.services.history import remembered, since_latest_start
 
 _Part: TypeAlias = tuple[str, JsonObject]  # a role and a chunk
@@ -64,7 +65,7 @@ def _receive(frame: Json, exchange: list[_Part]) -> None:
 
 
 def _input_chunks(frame: Json) -> Iterator[JsonObject]:
-    for item in _objects(frame, "inputs"):
+    for item in objects_at(frame, "inputs"):
         match item:
             case {"text": text} | {"dtmf": text}:
                 yield {"text": str(text)}
@@ -87,9 +88,8 @@ def _output_chunks(output: Json) -> Iterator[JsonObject]:
         case {"toolCalls": calls}:
             yield from _tool_chunks("toolCall", calls)
     # Only a trace tells of these. The rest of it repeats the inputs and outputs.
-    trace = output.get("diagnosticInfo") if isinstance(output, dict) else None
-    for message in _objects(trace, "messages"):
-        for chunk in _objects(message, "chunks"):
+    for message in objects_at(object_at(output, "diagnosticInfo"), "messages"):
+        for chunk in objects_at(message, "chunks"):
             match chunk:
                 case {"updatedVariables": dict(values)}:
                     yield {"updatedVariables": values}
@@ -98,13 +98,8 @@ def _output_chunks(output: Json) -> Iterator[JsonObject]:
 
 
 def _tool_chunks(kind: str, holder: Json) -> Iterator[JsonObject]:
-    for item in _objects(holder, f"{kind}s"):
+    for item in objects_at(holder, f"{kind}s"):
         yield {kind: {key: item[key] for key in _TOOL_KEYS if key in item}}
-
-
-def _objects(holder: Json, key: str) -> list[JsonObject]:
-    items = holder.get(key) if isinstance(holder, dict) else None
-    return [item for item in items if isinstance(item, dict)] if isinstance(items, list) else []
 
 
 def _joined(parts: list[_Part], separator: str) -> Iterator[_Part]:

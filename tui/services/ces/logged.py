@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 
 from models.values import Json, JsonObject
+from models.wire.raw import object_at, objects_at
 from tui.services.timeline import Timeline
 
 
 def add_turns(timeline: Timeline, conversation: JsonObject) -> None:
-    turns = _objects(conversation, "turns") or _split(_objects(conversation, "messages"))
+    turns = objects_at(conversation, "turns") or _split(objects_at(conversation, "messages"))
     for turn in turns:
-        messages = _objects(turn, "messages")
+        messages = objects_at(turn, "messages")
         if question := question_in(turn):
             timeline.add("sent", *question)
         # Calls are left in the trace, where they are read as a record and never offered.
@@ -24,24 +25,17 @@ def add_turns(timeline: Timeline, conversation: JsonObject) -> None:
 
 def question_in(trace: JsonObject) -> tuple[JsonObject, Json] | None:
     """The frame that the user sent in a traced turn, and its timestamp."""
-    asked = [message for message in _objects(trace, "messages") if _by_user(message)]
+    asked = [message for message in objects_at(trace, "messages") if _by_user(message)]
     if not (inputs := [item for message in asked for item in _contents(message, "blob")]):
         return None
-    return {"inputs": inputs}, asked[0].get("eventTime") or _root(trace).get("startTime")
+    return {"inputs": inputs}, asked[0].get("eventTime") or object_at(trace, "rootSpan").get(
+        "startTime"
+    )
 
 
 def end_time(trace: JsonObject) -> Json:
-    last = _objects(trace, "messages")[-1:] or [{}]
-    return _root(trace).get("endTime") or last[0].get("eventTime")
-
-
-def _root(trace: JsonObject) -> JsonObject:
-    return span if isinstance(span := trace.get("rootSpan"), dict) else {}
-
-
-def _objects(holder: JsonObject, key: str) -> list[JsonObject]:
-    value = holder.get(key)
-    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+    last = objects_at(trace, "messages")[-1:] or [{}]
+    return object_at(trace, "rootSpan").get("endTime") or last[0].get("eventTime")
 
 
 def _by_user(message: JsonObject) -> bool:
@@ -60,7 +54,7 @@ def _split(messages: list[JsonObject]) -> list[JsonObject]:
 
 def _contents(message: JsonObject, other_kind: str) -> Iterator[JsonObject]:
     """A message's words, pictures and one other kind of chunk, as inputs or outputs."""
-    chunks = _objects(message, "chunks")
+    chunks = objects_at(message, "chunks")
     spoken = not any(chunk.get("text") for chunk in chunks)  # else a transcript would double it
     for chunk in chunks:
         if text := chunk.get("transcript" if spoken else "text"):

@@ -9,6 +9,7 @@ from msgspec import to_builtins
 from models.errors import InputError
 from models.inputs import Answer, Attach, Dial, Input, Say, SetVariables, Trigger
 from models.records import Start
+from models.sound import AudioFormat
 from models.targets import Target
 from models.values import JsonObject
 from tui.config import Profile
@@ -35,7 +36,7 @@ def session_inputs(inputs: Sequence[Input]) -> list[JsonObject]:
 
 
 def session_config(target: Target, profile: Profile, start: Start) -> JsonObject:
-    app, entry_agent, audio = target.name, profile.entry_agent, start.output_audio
+    app, entry_agent = target.name, profile.entry_agent
     if entry_agent and "/" not in entry_agent:
         entry_agent = f"{app}/agents/{entry_agent}"
     config = {
@@ -49,10 +50,13 @@ def session_config(target: Target, profile: Profile, start: Start) -> JsonObject
         "includeProgressUpdate": profile.progress_updates,
         "includeLlmThoughtSummary": profile.thought_summaries,
         "remoteDialogflowQueryParameters": to_builtins(profile.dialogflow),
-        "outputAudioConfig": profile.http_audio
-        and {"audioEncoding": audio.encoding, "sampleRateHertz": audio.rate},
+        "outputAudioConfig": profile.http_audio and audio_config(start.output_audio),
     }
     return {key: value for key, value in config.items() if value}
+
+
+def audio_config(format: AudioFormat) -> JsonObject:
+    return {"audioEncoding": format.encoding, "sampleRateHertz": format.rate}
 
 
 def _session_input(item: Say | SetVariables | Trigger | Dial | Attach) -> JsonObject:

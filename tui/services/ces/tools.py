@@ -5,7 +5,8 @@ from contextlib import suppress
 
 from models.errors import ServiceError
 from models.tool_info import ToolInfo
-from models.values import Json, JsonObject
+from models.values import JsonObject
+from models.wire.raw import duration_seconds, object_at, text_at
 from tui.services.client import Client, Request
 from tui.services.roles import CES_VIEWER
 
@@ -20,21 +21,14 @@ async def look_up_tool(client: Client, app: str, address: JsonObject) -> ToolInf
             case {"toolsetTool": dict(member)}:
                 request = Request(f"{app}:retrieveToolSchema", CES_VIEWER, {"toolsetTool": member})
                 found = await client.fetch(request)
-                return ToolInfo(response_schema=_object(found.get("outputSchema")) or None)
+                return ToolInfo(response_schema=object_at(found, "outputSchema") or None)
     return None
 
 
 def _tool_info(tool: JsonObject) -> ToolInfo:
-    function = _object(tool.get("clientFunction"))
-    description = function.get("description")
-    stated = re.fullmatch(r"(\d+(?:\.\d+)?)s", str(tool.get("timeout")))
-    default = 60.0 if tool.get("executionType") == "ASYNCHRONOUS" else 30.0
-    return ToolInfo(
-        description if isinstance(description, str) else "",
-        _object(function.get("response")) or None,
-        float(stated[1]) if stated else default,
-    )
-
-
-def _object(value: Json) -> JsonObject:
-    return value if isinstance(value, dict) else {}
+    function = object_at(tool, "clientFunction")
+    timeout = duration_seconds(text_at(tool, "timeout"))
+    if timeout is None:
+        timeout = 60.0 if tool.get("executionType") == "ASYNCHRONOUS" else 30.0
+    schema = object_at(function, "response") or None
+    return ToolInfo(text_at(function, "description"), schema, timeout)

@@ -1,6 +1,5 @@
 """What a turn's diagnostics add to its outputs. Their text only repeats the outputs."""
 
-import re
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
 
@@ -8,13 +7,13 @@ from models import events as ev
 from models.values import JsonObject, to_json
 from models.wire import ces
 from models.wire.base import epoch_seconds
+from models.wire.raw import duration_seconds, resource_id
 
 _HANDOVERS = {
     "transferToNga": "transferred to another app",
     "transferToDialogflow": "transferred to Dialogflow",
 }
 _END_TOOL = "end_session"
-_DURATION = re.compile(r"\d{1,12}(\.\d+)?s", re.ASCII)
 
 
 def ending(metadata: JsonObject) -> ev.Ended:
@@ -73,17 +72,12 @@ class TraceReader:
             if call.id:
                 self._args[call.id] = call.args
             yield ev.ServerTool(call.name, call.args, responses.take(call)), call.id
-        if (
-            (answer := chunk.tool_response)
-            and responses.unclaimed(answer)
-            and self._on_server(answer)
-        ):
-            yield (
-                ev.ServerTool(answer.name, self._args.get(answer.id, {}), answer.response),
-                answer.id,
-            )
+        answer = chunk.tool_response
+        if answer and responses.unclaimed(answer) and self._on_server(answer):
+            args = self._args.get(answer.id, {})
+            yield ev.ServerTool(answer.name, args, answer.response), answer.id
         if transfer := chunk.agent_transfer:
-            yield ev.Transfer(transfer.display_name or transfer.target_agent.rpartition("/")[2]), ""
+            yield ev.Transfer(transfer.display_name or resource_id(transfer.target_agent)), ""
         if chunk.default_variables:
             yield ev.VariablesChanged(chunk.default_variables, defaults=True), ""
         if chunk.updated_variables:
@@ -122,10 +116,8 @@ def _marks(use: ces.ToolUse) -> set[str]:
 
 def _span(span: ces.Span) -> ev.Span:
     start, end = epoch_seconds(span.start_time), epoch_seconds(span.end_time)
-    duration = None
-    if _DURATION.fullmatch(span.duration):
-        duration = float(span.duration[:-1])
-    elif start is not None and end is not None:
+    duration = duration_seconds(span.duration)
+    if duration is None and start is not None and end is not None:
         duration = max(end - start, 0)
     children = tuple(map(_span, span.child_spans))
     return ev.Span(span.name, start, duration, span.attributes, children)
