@@ -4,7 +4,7 @@ from functools import cache
 from itertools import groupby
 from typing import TYPE_CHECKING
 
-from tui.render.lines import UNBOUNDED, Ink, Line, clean, line_width, plain
+from tui.render.lines import Ink, Line, clean, is_unbounded, line_width, plain
 from tui.render.wrap import wrap
 
 if TYPE_CHECKING:
@@ -60,7 +60,7 @@ def is_known(language: str) -> bool:
 
 
 def panel(lines: list[Line], width: int) -> list[Line]:
-    if width >= UNBOUNDED:
+    if is_unbounded(width):
         return lines
     return [
         [(" ", _PAPER), *row, (" " * (width - 1 - line_width(row)), _PAPER)]

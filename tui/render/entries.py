@@ -41,6 +41,8 @@ PREVIEW_LINES = 8
 SHOWN_CHARACTERS = 100_000  # of anything but an answer; a copy is whole
 UNFOLDED_LINES = 2000  # the rest is in the Data and Trace panes
 
+_LINK = Ink("primary", underline=True)
+
 
 class Look(NamedTuple):
     width: int
@@ -153,9 +155,6 @@ def sources_lines(reply: Reply, look: Look) -> list[Line]:
     return lines
 
 
-_LINK = Ink("primary", underline=True)
-
-
 def _start_of(text: str, look: Look) -> str:
     rest = 0 if look.written else len(text) - SHOWN_CHARACTERS
     return f"{text[:SHOWN_CHARACTERS]}\n… {rest:,} more characters" if rest > 0 else text
@@ -207,11 +206,8 @@ def _thinking(thinking: Thinking, look: Look) -> list[Line]:
         title = latest.title or ("Thinking" if look.presenting else latest.body[:200])
     lines = _fold(title, look)
     for thought in thinking.thoughts if look.unfolded else ():
-        body = (
-            _text(_start_of(thought.body.strip(), look), MUTED, look.width - 2)
-            if thought.body
-            else []
-        )
+        words = _start_of(thought.body.strip(), look)
+        body = _text(words, MUTED, look.width - 2) if thought.body else []
         heading = _text(thought.title, BOLD, look.width - 2) if thought.title else []
         lines += indent(heading + body)
     return lines

@@ -10,12 +10,12 @@ from tui.render.lines import (
     FAINT,
     MUTED,
     PLAIN,
-    UNBOUNDED,
     Line,
     Span,
     clean,
     crop,
     indent,
+    is_unbounded,
     line_width,
     one_line,
 )
@@ -51,11 +51,10 @@ def branches(value: Json) -> bool:
 def leaf(value: Json, limit: int | None = None) -> Span:
     """A value with no members. Text is quoted and keeps its line breaks."""
     if not isinstance(value, str):
-        return to_json(value), MUTED if value is None or isinstance(
-            value, dict | list | tuple
-        ) else ACCENT
-    cut = limit is not None and len(value) > limit
-    return f'"{clean(value[:limit])}{"…" if cut else chr(34)}', PLAIN
+        is_empty = value is None or isinstance(value, dict | list | tuple)
+        return to_json(value), MUTED if is_empty else ACCENT
+    end = "…" if limit is not None and len(value) > limit else '"'
+    return f'"{clean(value[:limit])}{end}', PLAIN
 
 
 def key_span(key: Key, limit: int | None = None) -> Span:
@@ -99,7 +98,7 @@ def _inline(items: Json, room: int) -> Line:
 
 
 def _hanging(line: Line, width: int) -> list[Line]:
-    if "\n" not in line[-1][0] and (width > UNBOUNDED // 2 or line_width(line) <= width):
+    if "\n" not in line[-1][0] and (is_unbounded(width) or line_width(line) <= width):
         return [line]
     lines = wrap(line, width - 2)
     return [*lines[:1], *indent(lines[1:])]

@@ -22,7 +22,7 @@ from tui.render.charts.scene import Axis, Dimension, Group, Plot, plots, views
 from tui.render.charts.scenegraph import read_view
 from tui.render.charts.sheet import Sheet
 from tui.render.charts.tuning import tune
-from tui.render.lines import BOLD, MUTED, UNBOUNDED, Line, crop, line_width
+from tui.render.lines import BOLD, MUTED, Line, crop, is_unbounded, line_width
 from tui.render.wrap import wrap
 
 PIPE_WIDTH = 100
@@ -37,10 +37,11 @@ _View = TypeVar("_View")
 
 
 def draw(spec: JsonObject, width: int, height: int | None, background: str | None) -> list[Line]:
-    width = PIPE_WIDTH if width >= UNBOUNDED // 2 else min(width, MAX_WIDTH)
+    width = PIPE_WIDTH if is_unbounded(width) else min(width, MAX_WIDTH)
     if width < MIN_WIDTH:
         raise CallboardError(f"it needs {MIN_WIDTH} columns.")
-    rows = max(_LEAST_ROWS, min(height - 4, _MOST_ROWS)) if height else 14 if width < 110 else 17
+    natural_rows = 14 if width < 110 else 17
+    rows = max(_LEAST_ROWS, min(height - 4, _MOST_ROWS)) if height else natural_rows
     palette = Palette(background)
     vega = compile_spec(spec)
     tune(vega, palette, width, rows)
@@ -130,7 +131,7 @@ def _draw_rows(group: Group, width: int, rows: int, palette: Palette) -> Sheet:
         room = width - _GAP * (len(line) - 1)
         widths = [max(1, int(room * weight / sum(weights))) for weight in weights]
         sheets = [
-            _draw_view(view, size, share, palette, left * (len(line) == 1))
+            _draw_view(view, size, share, palette, left if len(line) == 1 else 0)
             for view, size in zip(line, widths, strict=True)
         ]
         stack.append(_side_by_side(sheets, widths))
@@ -157,7 +158,9 @@ def _draw_facets(group: Group, width: int, rows: int, palette: Palette) -> Sheet
     count = max(1, min(most, room // (_LEAST_FACET_COLUMNS + repeated + right + _GAP)))
     lines = [line for row in grid for line in _split(row, count)]
     columns = room // max(map(len, lines)) - repeated - right - _GAP
-    share = max(_LEAST_ROWS + 1, rows // len(lines), min(rows, 7) * (len(lines) > len(grid)))
+    share = max(_LEAST_ROWS + 1, rows // len(lines))
+    if len(lines) > len(grid):  # rows had to wrap, so the chart may grow taller
+        share = max(share, min(rows, 7))
     stack = []
     for line in lines:
         sides = [Margins(repeated if index else left, right) for index in range(len(line))]
@@ -169,9 +172,9 @@ def _draw_facets(group: Group, width: int, rows: int, palette: Palette) -> Sheet
     sheet = _stacked(stack)
     for axis in found[0].x.axes:
         write_centred(sheet, axis.title, (left + sheet.width) / 2, width)
-    titles = [axis.title for axis in found[0].y.axes] + [f"by {group.split_by}"] * bool(
-        group.split_by
-    )
+    titles = [axis.title for axis in found[0].y.axes]
+    if group.split_by:
+        titles.append(f"by {group.split_by}")
     sheet.prepend(side_titles([Axis([], " · ".join(filter(None, titles)))], width, width))
     return sheet
 

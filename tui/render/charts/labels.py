@@ -91,12 +91,21 @@ def _strides(ticks: list[Tick]) -> list[int]:
     counted = all(label.isdecimal() for _, label in ticks)
     small = (1, 2, 5) if counted else (1, 2, 3, 4, 5, 6, 8)
     strides = [digit * 10**power for power in range(6) for digit in small]
-    return sorted(stride for stride in strides + [12] * (not counted) if stride < len(ticks))
+    if not counted:
+        strides.append(12)
+    return sorted(stride for stride in strides if stride < len(ticks))
 
 
 def _landmarks(ticks: list[Tick]) -> int:
     labels = [label for _, label in ticks if _LANDMARK.fullmatch(label)]
-    return sum(1 + 2 * label.endswith("0") + 99 * (label == "0") for label in labels)
+    return sum(map(_importance, labels))
+
+
+def _importance(landmark: str) -> int:
+    """Zero outweighs the others, and a decade two ordinary years."""
+    if landmark == "0":
+        return 102
+    return 3 if landmark.endswith("0") else 1
 
 
 def centred(tick: Tick, limits: tuple[int, int], row: int = 0) -> Placed:

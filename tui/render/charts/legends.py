@@ -87,7 +87,7 @@ def _ramp(legend: Legend, width: int, palette: Palette) -> list[Line]:
     if left + cells > width:
         left, lines = 0, [*_title(legend, width), bar]
     else:
-        lines = [[(legend.title + " " * _SPACE * bool(left), MUTED), *bar]]
+        lines = [[(legend.title + " " * _SPACE if left else "", MUTED), *bar]]
     limits = max(0, left - _SPACE), min(width, left + cells + _SPACE)
     ticks = [Tick(left + at * cells, label) for at, label in legend.ticks]
     scale = ""

@@ -86,8 +86,10 @@ class MarkPainter:
         if is_bar and upright and right - left >= 3 and not self.plot.x.bands:
             right -= 1
         if is_bar and not patterned:  # a hairline parts bars that have no cell between them
-            right -= (upright and _bands_touch(self.x)) / GRAIN
-            top += (not upright and _bands_touch(self.y)) / GRAIN
+            if upright and _bands_touch(self.x):
+                right -= 1 / GRAIN
+            elif not upright and _bands_touch(self.y):
+                top += 1 / GRAIN
         self.canvas.box(left, top, right, bottom, paint)
 
     def _tick(self, item: Item, paint: Paint) -> None:
@@ -97,7 +99,7 @@ class MarkPainter:
         else:
             y = (item.y + item.y2) / 2
             # With no colour behind it, a median would wipe out a box that is one row tall.
-            inset = (item.x2 - item.x) / 3 * (self._has_boxes and not self.palette.coloured)
+            inset = (item.x2 - item.x) / 3 if self._has_boxes and not self.palette.coloured else 0
             self._rule(Item(item.x + inset, y, item.x2 - inset, y, item.style), paint)
 
     def _rules(self, mark: Mark) -> None:
@@ -110,7 +112,8 @@ class MarkPainter:
         left, right = self.x.span(*sorted((item.x, item.x2)))
         top, bottom = self.y.span(*sorted((item.y, item.y2)))
         if item.y == item.y2 and item.x != item.x2:
-            top -= 1e-3 * self.y.on_edges
+            if self.y.on_edges:
+                top -= 1e-3  # a rule on an edge belongs to the cell above it
             glyph = "╌" if dashed else _by_position("▔─▁", top)
             for column in _covered(left, right, self.x):
                 self.canvas.glyph(column, top, glyph, ink)

@@ -50,7 +50,8 @@ def margins(plot: Plot, width: int) -> Margins:
             left, right = max(left, math.ceil(before) - 1), max(right, math.ceil(size - before))
         else:
             right = max(right, math.ceil(size - before - (1 - share) * (room - size)))
-            left = max(left, math.ceil(before - share * (room - size)) * (not plot.y.axes))
+            if not plot.y.axes:
+                left = max(left, math.ceil(before - share * (room - size)))
     return Margins(left, right)
 
 

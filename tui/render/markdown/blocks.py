@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from models.values import JsonObject
 from tui.render.code import highlight, panel
-from tui.render.lines import BOLD, FAINT, MUTED, PLAIN, UNBOUNDED, Ink, Line
+from tui.render.lines import BOLD, FAINT, MUTED, PLAIN, Ink, Line, is_unbounded
 from tui.render.markdown.inline import Passage, flow, passages
 from tui.render.markdown.margins import Margin
 from tui.render.markdown.tables import Cells, split_row, table_lines
@@ -23,14 +23,14 @@ class Block(Struct, frozen=True, eq=False):
 
     def lines(self, width: int) -> list[Line]:
         pieces = [self]
-        if width >= UNBOUNDED:
+        if is_unbounded(width):
             if self.runs_on:
                 return []  # a pipe gets the line unbroken, from its last piece
             while pieces[-1].before:
                 pieces.append(pieces[-1].before)
         margin = pieces[-1].margin
         prefixes = margin.prefixes().within(width)
-        room = width if width >= UNBOUNDED else width - len(prefixes.rest)
+        room = width if is_unbounded(width) else width - len(prefixes.rest)
         lines = pieces.pop()._body(room)
         for piece in reversed(pieces):
             first, *rest = piece._body(room) or [[]]
@@ -72,7 +72,7 @@ class Heading(Paragraph, frozen=True):
 
 class Rule(Block, frozen=True):
     def _body(self, width: int) -> list[Line]:
-        return [[("─" * (3 if width >= UNBOUNDED else width), FAINT)]]
+        return [[("─" * (3 if is_unbounded(width) else width), FAINT)]]
 
 
 class Code(Block, frozen=True):
@@ -116,4 +116,4 @@ def rows_of(pieces: Sequence[Block]) -> list[Cells]:
 
 def source_of(pieces: Sequence[Block]) -> str:
     """The text of a block that was cut into these pieces."""
-    return "".join(piece.text + "\n" * (not piece.runs_on) for piece in pieces)[:-1]
+    return "".join(piece.text if piece.runs_on else piece.text + "\n" for piece in pieces)[:-1]

@@ -4,7 +4,7 @@ import re
 from itertools import zip_longest
 from typing import TypeAlias
 
-from tui.render.lines import BOLD, FAINT, MUTED, PLAIN, UNBOUNDED, Line, line_width
+from tui.render.lines import BOLD, FAINT, MUTED, PLAIN, Line, is_unbounded, line_width
 from tui.render.markdown.inline import Passage, flow, passages
 from tui.render.wrap import wrap
 
@@ -20,7 +20,7 @@ _DELIMITER = re.compile(r":?-+:?")
 
 def split_row(line: str, columns: int | None = None) -> Cells:
     cells = _PIPE.split(line.strip())
-    cells = cells[not cells[0] : -1 if not cells[-1] else None]
+    cells = cells[0 if cells[0] else 1 : None if cells[-1] else -1]  # outer pipes are optional
     if columns is not None:
         cells[columns - 1 :] = ["|".join(cells[columns - 1 :])]  # surplus cells are not lost
         cells += [""] * (columns - len(cells))
@@ -45,7 +45,7 @@ def table_lines(
     body = [[passages(cell) for cell in row] for row in rows]
     measured = [names, *body, *([[passages(cell) for cell in above]] if above else [])]
     wanted = [max(map(_width, column)) or 1 for column in zip(*measured, strict=True)]
-    widths = wanted if width >= UNBOUNDED else _share(wanted, width)
+    widths = wanted if is_unbounded(width) else _share(wanted, width)
     if widths is None:
         return _as_lists(header, body, width)[0 if above else 1 :]
     lines = []

@@ -87,4 +87,6 @@ def _span(span: Span) -> str:
         html = tag(name, html) if getattr(ink, style) else html
     if ink.colour == "muted":
         return tag("span", html, "address")
-    return anchor(html, ink.link) if ink.link else tag("u", html) if ink.underline else html
+    if ink.link:
+        return anchor(html, ink.link)
+    return tag("u", html) if ink.underline else html
