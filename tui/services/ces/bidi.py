@@ -102,7 +102,10 @@ class BidiSocket:
             return Disconnected(malformed(problem), "refused")
         code, reason = (closed.rcvd.code, closed.rcvd.reason) if closed.rcvd else (1006, "")
         logger.info("The call closed with code %d", code)
-        return explain_close(code, self._http.redactor.text(reason), self._served, self._situation)
+        error = explain_close(code, self._http.redactor.text(reason), self._served, self._situation)
+        if error.how == "refused":
+            self._http.credentials.forget()  # the advice may be to sign in again
+        return error
 
 
 async def open_socket(
@@ -158,6 +161,8 @@ async def _connect(
         )
     except InvalidStatus as error:
         status, body = error.response.status_code, bytes(error.response.body)
+        if status in (401, 403):
+            http.credentials.forget()
         stated = {name.lower(): value for name, value in error.response.headers.raw_items()}
         failure = http.redactor.failure(failures.refusal(status, stated, body, situation))
         raise Disconnected(failure, "dropped" if status >= 500 else "refused") from None
