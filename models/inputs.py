@@ -1,5 +1,6 @@
 """What a user can send, in the same terms for both services."""
 
+from collections.abc import Iterable
 from typing import TypeAlias
 
 from models.values import Json, JsonObject, Value
@@ -58,3 +59,11 @@ class Answer(Value, frozen=True):
 
 
 Input: TypeAlias = Say | SetVariables | Trigger | Dial | Attach | Answer
+
+
+def words_in(inputs: Iterable[Input]) -> str:
+    return "\n".join(item.text for item in inputs if isinstance(item, Say))
+
+
+def has_answers(inputs: Iterable[Input]) -> bool:
+    return any(isinstance(item, Answer) for item in inputs)

@@ -12,7 +12,7 @@ from tests.support.waiting import until
 from tui.services.translate import translator
 from tui.session.continuing import cue
 from tui.session.log import Log
-from tui.session.replay import Player
+from tui.session.replay import Replayer
 
 
 def ask(server, target, *arguments):
@@ -121,7 +121,7 @@ async def test_a_replay_steps_goes_back_and_sends_nothing(server):
 
     def stepping(host):
         opened = host.replay("last")
-        opened.player.stepping = True
+        opened.replayer.stepping = True
         return opened
 
     async with open_screen(opener=stepping) as screen:
@@ -192,7 +192,7 @@ def test_a_spoken_turn_falls_back_by_its_number():
         return {"recognitionResult": {"transcript": words}}
 
     reply = [{"sessionOutput": {"text": "Yes.", "turnCompleted": True}}]
-    player = Player(spoken(("one", reply), ("two", reply)), translator)
+    replayer = Replayer(spoken(("one", reply), ("two", reply)), translator)
     for live in (spoken(("won", reply)), spoken(("won", reply), ("too", []))):
-        position = player.position_of(cue(Log(live, translator).conversation, ""))
-        assert player.records[position].data == heard("two")
+        position = replayer.position_of(cue(Log(live, translator).conversation, ""))
+        assert replayer.records[position].data == heard("two")

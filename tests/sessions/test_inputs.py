@@ -84,9 +84,11 @@ async def test_a_retry_pressed_twice_in_a_call_goes_once(session):
     assert len(frames) == 1
 
 
-async def test_two_stops_at_once_are_one(session):
+async def test_two_stops_at_once_are_one(server, host):
+    host.workspace.flags.endpoint = server.url
+    session = host.open(APP).session
     session.send(Say("one"))
-    await asyncio.gather(session.stop(), session.stop())
+    await asyncio.gather(session.stop(), session.aclose())
     assert [record.kind for record in session.log.recent()] == ["start", "sent", "stop"]
 
 

@@ -21,7 +21,7 @@ from tui.render.entries import Look, entry_lines
 from tui.services.translate import translator
 from tui.session.log import Log
 from tui.session.recording import to_recording
-from tui.session.replay import Player
+from tui.session.replay import Replayer
 
 TEXT = st.text(st.sampled_from("ab *`\n|-日\x1b\u2028\ud800é"), max_size=20)
 OUTPUTS = st.one_of(
@@ -66,10 +66,10 @@ async def converse(session, count):
 
 
 async def replayed(records):
-    player = Player(records, translator, speed=1e6)
-    await player.play(Nobody())
-    await player.session.log.flush()
-    return player.session.log
+    replayer = Replayer(records, translator, speed=1e6)
+    await replayer.play(Nobody())
+    await replayer.session.log.flush()
+    return replayer.session.log
 
 
 @settings(max_examples=40)

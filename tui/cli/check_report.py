@@ -47,7 +47,8 @@ def turn_label(plan: Plan, number: int) -> str:
 
 def summary(runs: Sequence[Run]) -> str:
     failed = sum(run.fault is not None for run in runs)
-    return f"{len(runs) - failed} passed" + f", {failed} failed" * bool(failed)
+    passed = f"{len(runs) - failed} passed"
+    return f"{passed}, {failed} failed" if failed else passed
 
 
 def _sent(turn: PlannedTurn) -> str:

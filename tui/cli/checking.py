@@ -94,7 +94,7 @@ class Checker:
         async with taking_turns(session, voice) as taker:
             for number, turn in enumerate(plan.turns, 1):
                 click.echo(f"  {turn_label(plan, number)}", err=True)
-                allowance = self._speech_seconds[turn.wav] + GAP_SECONDS * voice
+                allowance = self._speech_seconds[turn.wav] + (GAP_SECONDS if voice else 0)
                 if fault := await check_turn(session, taker.take, turn, allowance):
                     return number, fault
         return len(plan.turns), None

@@ -47,7 +47,10 @@ def export(
     log = Log(records, translator, keep_audio=True)
     with closing(ChartStudio()) as studio:
         data = asyncio.run(exported(title, log, format, studio, traces))
-    write_private(output, data) if output else write_out(data)
+    if output:
+        write_private(output, data)
+    else:
+        write_out(data)
     if cut:
         click.echo(f"{source} is cut short. This is all that it holds.", err=True)
     if format == "recording":

@@ -81,12 +81,12 @@ class ScreenHost:
         self, source: "Source", speed: float = 1, stepping: bool = False, instant: bool = False
     ) -> Opened:
         from tui.services.translate import translator
-        from tui.session.replay import Player
+        from tui.session.replay import Replayer
 
-        player = Player(source.records, translator, speed, stepping)
+        replayer = Replayer(source.records, translator, speed, stepping)
         if instant:
-            player.seek(len(source.records))
-        return Opened(player.session, player=player)
+            replayer.seek(len(source.records))
+        return Opened(replayer.session, replayer=replayer)
 
     def rehearsal(self, session: "Session", next_line: str) -> Opened:
         """The one that the profile names, or else the latest in which the line was answered."""
@@ -104,11 +104,11 @@ class ScreenHost:
             ]
         )
         for source in sources:
-            player = self.replay(source).player
-            if player and (position := player.position_of(wanted)):
-                player.seek(position)
-                player.stepping = True
-                return Opened(player.session, player=player)
+            replayer = self.replay(source).replayer
+            if replayer and (position := replayer.position_of(wanted)):
+                replayer.seek(position)
+                replayer.stepping = True
+                return Opened(replayer.session, replayer=replayer)
         raise CallboardError("No rehearsal holds an answer to this line.")
 
     def dialer(self, session: "Session") -> "Dial | None":

@@ -84,7 +84,9 @@ async def check_turn(
     conduct = Conduct(entries)
     unknown = [call for call in conduct.unanswered if not answerer.knows(call)]
     if isinstance(trouble, TimeoutError):
-        actual = "it was still running" + f", having said:\n{conduct.text}" * bool(conduct.text)
+        actual = "it was still running"
+        if conduct.text:
+            actual += f", having said:\n{conduct.text}"
         return Fault("failed", [Mismatch(f"a turn that is over within {turn.within:g} s", actual)])
     if isinstance(trouble, UnansweredError) and not (unknown and expect.unanswered):
         calls = "\n".join(signature(call.name, call.args) for call in unknown)

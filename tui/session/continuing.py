@@ -2,13 +2,14 @@
 
 import time
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 from msgspec import to_builtins
 from msgspec.structs import replace
 
 from models.entries import ToolExchange, Turn
-from models.inputs import Answer, Input, Say, SetVariables
+from models.inputs import Answer, Input, SetVariables, words_in
 from models.records import Record, Start
 from models.values import to_json
 from tui.session.conversation import Conversation
@@ -62,8 +63,7 @@ def answers_in(turn: Turn) -> list[Answer]:
 
 
 def typed_in(turn: Turn) -> str:
-    inputs = turn.utterance.inputs if turn.utterance else ()
-    return "\n".join(item.text for item in inputs if isinstance(item, Say))
+    return words_in(turn.utterance.inputs) if turn.utterance else ""
 
 
 def questions_in(conversation: Conversation) -> list[str]:
@@ -83,9 +83,9 @@ def cue(conversation: Conversation, next_line: str) -> Cue:
     unanswered = bool(latest.number and not latest.answered)
     line = typed_in(latest) if unanswered else next_line
     answered = [typed_in(turn) for turn in conversation.turns if turn.answered]
-    return Cue(line, answered.count(line), latest.number + (not unanswered))
+    return Cue(line, answered.count(line), latest.number if unanswered else latest.number + 1)
 
 
 def history_is_large(log: Sequence[Record]) -> bool:
-    size = 0
-    return any((size := size + len(to_json(r.data))) > LARGE_HISTORY_BYTES for r in log)
+    sizes = accumulate(len(to_json(record.data)) for record in log)
+    return any(size > LARGE_HISTORY_BYTES for size in sizes)

@@ -16,7 +16,7 @@ from models.entries import (
     TurnState,
     Utterance,
 )
-from models.inputs import Answer, Input, SetVariables
+from models.inputs import Answer, Input, SetVariables, has_answers
 from models.records import Start
 from models.values import JsonObject
 
@@ -130,7 +130,7 @@ class Conversation:
         """A new session on the server runs no old turn, and knows no old call."""
         self.start, self.ended = start, None
         self._leave_turn(at)
-        if any(isinstance(item, Answer) for item in self.last_sent):
+        if has_answers(self.last_sent):
             self.last_sent = ()
 
     def _send(self, inputs: tuple[Input, ...], at: float, position: int) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Protocol
 
 from models.events import Heard, Sent
-from models.inputs import Say
+from models.inputs import words_in
 from models.records import Record
 from tui.config import Profile
 from tui.session.continuing import Cue, typed_in
@@ -27,7 +27,7 @@ class Audience(Protocol):
         """Return when no sound plays."""
 
 
-class Player:
+class Replayer:
     def __init__(
         self,
         records: Sequence[Record],
@@ -52,7 +52,10 @@ class Player:
 
     @paused.setter
     def paused(self, paused: bool) -> None:
-        self._running.clear() if paused else self._running.set()
+        if paused:
+            self._running.clear()
+        else:
+            self._running.set()
 
     @property
     def finished(self) -> bool:
@@ -126,7 +129,7 @@ def _inputs_by_position(records: Sequence[Record], translate: Translate) -> dict
     for position, record in enumerate(records):
         for event in translate(record):
             if isinstance(event, Sent):
-                inputs[position] = "\n".join(i.text for i in event.inputs if isinstance(i, Say))
+                inputs[position] = words_in(event.inputs)
             elif isinstance(event, Heard) and not speaking:
                 inputs[position] = ""
             if record.kind == "received":

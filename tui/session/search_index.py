@@ -10,7 +10,7 @@ import unicodedata
 from collections.abc import Iterator
 
 from models import events as ev
-from models.inputs import Answer, Say
+from models.inputs import Answer, words_in
 from models.values import to_json
 
 SCHEMA = "CREATE VIRTUAL TABLE words USING fts5(text, tokenize='trigram')"
@@ -29,9 +29,8 @@ def words_of(event: ev.Event) -> str:
         case ev.Text(text, delta):
             return text if delta else f" {text}"
         case ev.Sent(inputs):
-            said = (item.text for item in inputs if isinstance(item, Say))
             answers = (to_json(item.response) for item in inputs if isinstance(item, Answer))
-            return f" {' '.join([*said, *answers])} "
+            return f" {' '.join([words_in(inputs), *answers])} "
         case ev.Heard(text) | ev.Code(text=text):
             return f" {text} "
         case ev.Calls(calls):

@@ -3,12 +3,12 @@
 import asyncio
 import time
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import aclosing
 
 from models.entries import Turn
 from models.errors import CallboardError, InputError, ServiceError
-from models.inputs import Answer, Input, SetVariables
+from models.inputs import Input, SetVariables, has_answers
 from models.records import Record
 from models.values import Json
 from tui.config import Profile
@@ -61,7 +61,7 @@ class Session:
 
     def send(self, *inputs: Input) -> None:
         """Begin a turn or answer its calls. During an exchange the inputs wait in the queue."""
-        if _answers(inputs):
+        if has_answers(inputs):
             self._dispatch(inputs)
         else:
             self._dispatch((*self._undelivered_variables(), *self.staged, *inputs))
@@ -132,7 +132,7 @@ class Session:
         elif not self.busy:
             position = self.log.add("sent", frame)
             self._exchange = asyncio.create_task(self._run(service, frame, position))
-        elif _answers(inputs):
+        elif has_answers(inputs):
             self.queue.appendleft(inputs)
         else:
             self.queue.append(inputs)
@@ -193,9 +193,5 @@ class Session:
         if not self.queue or self.conversation.ended:
             return
         state = self.conversation.turn.state
-        if state == "done" or (state == "waiting" and _answers(self.queue[0])):
+        if state == "done" or (state == "waiting" and has_answers(self.queue[0])):
             self._dispatch(self.queue.popleft())
-
-
-def _answers(inputs: Sequence[Input]) -> bool:
-    return any(isinstance(item, Answer) for item in inputs)

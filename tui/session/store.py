@@ -11,7 +11,7 @@ from pathlib import Path
 
 from models import events as ev
 from models.errors import InputError
-from models.inputs import Answer, Say
+from models.inputs import Answer, words_in
 from models.records import Record, latest_start
 from models.values import Value, to_json_bytes
 from tui.session import search_index
@@ -193,7 +193,7 @@ class StoredSession:
     def _note_turns(self, db: sqlite3.Connection, events: Sequence[ev.Event]) -> None:
         for event in events:
             inputs = event.inputs if isinstance(event, ev.Sent) else ()
-            text = _storable("\n".join(item.text for item in inputs if isinstance(item, Say)))
+            text = _storable(words_in(inputs))
             heard = ""  # a spoken turn counts once its words are final
             if isinstance(event, ev.Heard):
                 self._heard = _storable(event.text)

@@ -11,7 +11,6 @@ from models.records_in_json import tables_of
 from models.values import to_json
 from tui.files import file_name
 from tui.render import wording
-from tui.render.charts import chart_table
 from tui.render.entries import Look, entry_lines
 from tui.render.lines import UNBOUNDED, clean, plain
 from tui.render.table_files import to_tsv
@@ -89,11 +88,9 @@ async def _save(desk: "Desk", block: EntryBlock) -> None:
 
 async def _show_rows(desk: "Desk", block: EntryBlock) -> None:
     if chart := chart_in(block):
-        from tui.ui.data import open_table
+        from tui.ui.viewers import open_chart_rows
 
-        if not (table := chart_table(chart.spec)):
-            raise CallboardError("This chart has no rows of its own.")
-        open_table(desk.app, table, desk.presenting)
+        open_chart_rows(desk.app, chart)
     elif tables := tables_of(block.entry):
         pane = await desk.show_pane("data", focus=False)
         pane.show(tables[0])

@@ -39,7 +39,8 @@ def _candidates(desk: Desk, text: str) -> list[tuple[str, str, str]]:
     for command in sorted(listed(desk), key=lambda command: command.name != name):
         usage = f"/{command.name} {command.argument}".strip()
         if not space and command.name.startswith(name.lower()):
-            found.append((f"/{command.name}{' ' * bool(command.argument)}", usage, command.help))
+            gap = " " if command.argument else ""
+            found.append((f"/{command.name}{gap}", usage, command.help))
         elif command.name == name:
             options = command.options(desk, begun) if command.options else []
             found += [(f"/{name} {one}", one, "") for one in options if one.startswith(begun)]

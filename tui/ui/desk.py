@@ -11,7 +11,7 @@ from textual.widget import Widget
 from models import events as ev
 from models.entries import Turn
 from models.errors import CallboardError
-from models.inputs import Attach, Input, Say, SetVariables
+from models.inputs import Attach, Input, SetVariables, words_in
 from tui.render.charts import ChartStudio
 from tui.render.entries import SHORT_TABLE_ROWS
 from tui.render.lines import Line
@@ -50,7 +50,7 @@ class Desk(Widget):
         super().__init__()
         self.main: MainScreen = main
         self.opened, self.studio = opened, studio
-        self.session, self.player = opened.session, opened.player
+        self.session, self.replayer = opened.session, opened.replayer
         self.presenting = main.host.presenting
         self.lines_used = 0
         self.quota_frees_at = 0.0
@@ -89,7 +89,7 @@ class Desk(Widget):
             self.voice.toggle_call()
         if opened.old_answers:
             (await self.side.pane("tools")).offer(opened.old_answers)
-        if self.session.conversation.pending and not self.player:
+        if self.session.conversation.pending and not self.replayer:
             await self.side.pane("tools")
         for inputs in opened.turns:
             self.send(*inputs)
@@ -126,7 +126,7 @@ class Desk(Widget):
         self.session.queue.clear()
         # Ahead of what was staged since, so that a variable's latest value still wins.
         self.session.staged[:0] = [i for i in queued if isinstance(i, Attach | SetVariables)]
-        return as_typed("\n".join(item.text for item in queued if isinstance(item, Say)))
+        return as_typed(words_in(queued))
 
     async def show_pane(self, name: str, focus: bool = True) -> Any:
         pane = await self.side.show(name)
@@ -164,7 +164,7 @@ class Desk(Widget):
                 self.close_side()
 
     async def on_tools_pane_needs_user(self) -> None:
-        if not self.player:
+        if not self.replayer:
             self._ring()
             await self.show_pane("tools", focus=not self.main.prompt.text)
 
@@ -182,7 +182,7 @@ class Desk(Widget):
 
     def _react(self, event: ev.Event) -> None:
         match event:
-            case ev.Calls() if not self.player:
+            case ev.Calls() if not self.replayer:
                 self.call_later(self.side.pane, "tools")
             case ev.Result(table) if not table.aside and len(table.rows) > SHORT_TABLE_ROWS:
                 if self.has_class("wide") and not (self.presenting or self.side.current):
@@ -199,7 +199,7 @@ class Desk(Widget):
                     self._ring()
 
     def _ring(self) -> None:
-        if self.main.host.config.bell and not (self.presenting or self.player):
+        if self.main.host.config.bell and not (self.presenting or self.replayer):
             self.app.bell()
 
     def _sync_within(self, seconds: float) -> None:
@@ -222,6 +222,6 @@ class Desk(Widget):
         self.transcript.sync()
         self.side.sync()
         self.main.redraw_bars()
-        working = conversation.turn.state == "running" and not self.player
+        working = conversation.turn.state == "running" and not self.replayer
         if working or status.quota_wait(self) > 0:
             self._sync_within(0.5)  # a clock shows

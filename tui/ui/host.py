@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from models.records import Record
     from tui.render.charts import ChartStudio
     from tui.session.call import Dial
-    from tui.session.replay import Player
+    from tui.session.replay import Replayer
     from tui.session.session import Session
     from tui.session.store import Store
 
@@ -25,7 +25,7 @@ class Opened(NamedTuple):
     turns: "tuple[tuple[Input, ...], ...]" = ()  # sent at once, in order
     old_answers: "tuple[Answer, ...]" = ()  # offered when their calls recur
     call: bool = False
-    player: "Player | None" = None
+    replayer: "Replayer | None" = None
     records: "tuple[Record, ...]" = ()  # added to the log first
     remark: str = ""
 

@@ -1,10 +1,10 @@
 """The main screen's keys. Most of them run a command."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from textual.app import App
-from textual.binding import Binding
+from textual.binding import Binding, BindingType
 from textual.keys import key_to_character
 
 from tui.render.lines import MUTED, PLAIN, Ink, Line, one_line
@@ -63,9 +63,9 @@ SCREEN_KEYS = [
 ]
 
 
-def key_of(app: App[Any], id: str) -> str:
-    """The first key of one of the screen's bindings, as remapped."""
-    default = next((binding.key for binding in SCREEN_KEYS if binding.id == id), "")
+def key_of(app: App[Any], id: str, bindings: Iterable[BindingType] = SCREEN_KEYS) -> str:
+    """The first key of one of these bindings, as remapped."""
+    default = next((one.key for one in bindings if isinstance(one, Binding) and one.id == id), "")
     keymap: dict[str, str] = getattr(app, "keymap", {})
     return keymap.get(id, default).split(",")[0].strip()
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from models import events as ev
 from models.entries import Speech
 from models.errors import CallboardError
-from models.inputs import Answer
+from models.inputs import has_answers
 from tui.audio.speaker import Speaker
 from tui.config import Sound
 from tui.session.session import Session
@@ -17,7 +17,7 @@ ECHO_SECONDS = 0.3  # that the room and the microphone's buffer lag behind the s
 
 def _begins_turn(event: ev.Event) -> bool:
     """Whoever types on has finished listening."""
-    return isinstance(event, ev.Sent) and not any(isinstance(i, Answer) for i in event.inputs)
+    return isinstance(event, ev.Sent) and not has_answers(event.inputs)
 
 
 class Player:

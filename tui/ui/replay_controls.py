@@ -8,7 +8,7 @@ from textual.worker import Worker
 
 from tui.render.lines import MUTED, PLAIN, Line, clean
 from tui.render.wrap import wrap
-from tui.session.replay import Player
+from tui.session.replay import Replayer
 from tui.ui.caption import Caption
 
 if TYPE_CHECKING:
@@ -27,14 +27,14 @@ class ReplayControls(Caption, can_focus=True):
         Binding("home", "seek(False)", "To the start", show=False, id="replay.start"),
     ]
 
-    def __init__(self, desk: "Desk", player: Player) -> None:
+    def __init__(self, desk: "Desk", replayer: Replayer) -> None:
         super().__init__(self._draw_typing, self)
-        self._desk, self._player = desk, player
+        self._desk, self._replayer = desk, replayer
         self._typed = ""
         self._playing: Worker[None] | None = None
 
     def on_mount(self) -> None:
-        self._playing = self.run_worker(self._player.play(self))
+        self._playing = self.run_worker(self._replayer.play(self))
 
     def typed(self, text: str) -> None:
         self._typed = text
@@ -49,32 +49,32 @@ class ReplayControls(Caption, can_focus=True):
         return wrap([text], width)[-8:]
 
     def action_pause(self) -> None:
-        self._run(paused=not self._player.paused, stepping=False)
+        self._run(paused=not self._replayer.paused, stepping=False)
 
     def action_step(self) -> None:
         self._desk.voice.stop_sound()
-        self._player.released = self._player.at_input
+        self._replayer.released = self._replayer.at_input
         self._run(paused=False, stepping=True)
 
     def _run(self, paused: bool, stepping: bool) -> None:
-        self._player.paused, self._player.stepping = paused, stepping
+        self._replayer.paused, self._replayer.stepping = paused, stepping
         self._desk.voice.pause(paused)
         self._desk.main.redraw_bars()
 
     def action_speed(self, step: int) -> None:
-        self._player.change_speed(step)
+        self._replayer.change_speed(step)
         self._desk.main.redraw_bars()
 
     def action_back(self) -> None:
-        self._go_to(self._player.previous_input())
+        self._go_to(self._replayer.previous_input())
 
     def action_seek(self, end: bool) -> None:
-        self._go_to(len(self._player.records) if end else 1)
+        self._go_to(len(self._replayer.records) if end else 1)
 
     def _go_to(self, position: int) -> None:
         if self._playing:
             self._playing.cancel()
-        player, opened, main = self._player, self._desk.opened, self._desk.main
-        player.seek(position)
-        player.paused = True
-        main.attempt(main.take_up(opened._replace(session=player.session)))
+        replayer, opened, main = self._replayer, self._desk.opened, self._desk.main
+        replayer.seek(position)
+        replayer.paused = True
+        main.attempt(main.take_up(opened._replace(session=replayer.session)))

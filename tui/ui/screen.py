@@ -122,9 +122,9 @@ class MainScreen(Screen[None]):
         self.desk, self._drafts.log = desk, opened.session.log
         if opened.draft not in self.prompt.text:
             self.prompt.restore(opened.draft)
-        self.prompt.display = not opened.player
-        if opened.player:
-            await self.query_one("#entry").mount(ReplayControls(desk, opened.player))
+        self.prompt.display = not opened.replayer
+        if opened.replayer:
+            await self.query_one("#entry").mount(ReplayControls(desk, opened.replayer))
         self.focus_home()
         await desk.begin()
         self._ready.set()
@@ -213,7 +213,7 @@ class MainScreen(Screen[None]):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "page":  # a grid or an editor keeps these keys for itself
             return not (self.desk and self.desk.side.has_focus_within)
-        replaying = bool(self.desk and self.desk.player)
+        replaying = bool(self.desk and self.desk.replayer)
         return not (replaying and parameters in (("next",), ("rehearsal",)))
 
     def run_command(self, name: str, argument: str = "") -> Worker[None]:

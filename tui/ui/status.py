@@ -40,13 +40,13 @@ def header(desk: "Desk", width: int) -> Line:
     detailed = not desk.presenting
     facts = [
         (titled or detailed, start.label, BOLD),
-        (desk.player, "replay", ACCENT),
+        (desk.replayer, "replay", ACCENT),
         (start.scripted, "scripted demo", MUTED),
         (detailed and not start.scripted, start.variant, MUTED),
         (detailed and start.reconstructed, "reconstructed", MUTED),
     ]
     state = ("ended", MUTED) if conversation.ended else _STATES.get(turn.state, ("", PLAIN))
-    if desk.player and turn.state == "waiting":
+    if desk.replayer and turn.state == "waiting":
         state = ("waiting for a tool", MUTED)
     progress = [(f"turn {turn.number}" if turn.number else "", MUTED), state]
     brand: Line = [("Callboard  ", Ink("primary", bold=True))]
@@ -73,12 +73,12 @@ def _happenings(desk: "Desk") -> Iterator[Line]:
     yield desk.voice.status()
     if session.log.trouble:
         yield [("Not being saved", ERROR)]
-    if player := desk.player:
-        state = "End" if player.finished else "Paused" if player.paused else "Replaying"
-        done, total = player.progress
+    if replayer := desk.replayer:
+        state = "End" if replayer.finished else "Paused" if replayer.paused else "Replaying"
+        done, total = replayer.progress
         yield [
             (f"{state} {done}/{total}" if total else state, ACCENT),
-            (f" {player.speed:g}x", MUTED),
+            (f" {replayer.speed:g}x", MUTED),
         ]
     if (wait := quota_wait(desk)) > 0:
         verb = "sending again" if session.resend_at else "try again"

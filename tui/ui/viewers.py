@@ -96,12 +96,7 @@ class ChartScreen(_Viewer):
         self.lines = await self.studio.draw(self.chart.spec, width, height, background)
 
     def action_rows(self) -> None:
-        from tui.ui.data import open_table
-
-        if table := chart_table(self.chart.spec):
-            open_table(self.app, table)
-        else:
-            tell(self.app, "This chart has no rows of its own.")
+        open_chart_rows(self.app, self.chart)
 
     @work
     async def action_save(self) -> None:
@@ -157,6 +152,15 @@ class PictureScreen(_Viewer):
 
 def open_chart(app: App[Any], studio: ChartStudio, chart: Chart) -> None:
     app.push_screen(ChartScreen(studio, chart))
+
+
+def open_chart_rows(app: App[Any], chart: Chart) -> None:
+    from tui.ui.data import open_table
+
+    if table := chart_table(chart.spec):
+        open_table(app, table)
+    else:
+        tell(app, "This chart has no rows of its own.")
 
 
 def open_picture(app: App[Any], studio: ChartStudio, picture: Picture, pixels: bool) -> None:

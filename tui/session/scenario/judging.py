@@ -77,7 +77,8 @@ def fold(text: str) -> str:
 def holds(folded: str, part: str) -> bool:
     """Whether a folded text holds a part. A number is not found inside a longer one."""
     part = fold(part)
-    before, after = r"(?<!\d)" * part[:1].isdigit(), r"(?!\d)" * part[-1:].isdigit()
+    before = r"(?<!\d)" if part[:1].isdigit() else ""
+    after = r"(?!\d)" if part[-1:].isdigit() else ""
     return bool(part and re.search(before + re.escape(part) + after, folded))
 
 
@@ -133,7 +134,8 @@ def _of_table(expect: Expect, table: Table) -> Iterator[Mismatch]:
         if len(cells) not in likeness:
             nearest = sorted(range(len(likeness)), key=lambda index: -likeness[index])[:ROWS_SHOWN]
             shown = [to_json(table.rows[index]) for index in nearest]
-            shown += [f"and {len(likeness) - len(nearest)} more"] * (len(likeness) > len(nearest))
+            if more := len(likeness) - len(nearest):
+                shown.append(f"and {more} more")
             yield Mismatch(f"a row with {to_json(wanted.value)}", "\n".join(shown) or "no rows")
 
 

@@ -106,7 +106,7 @@ def _inputs(utterance: Utterance) -> tuple[dict[str, str], JsonObject]:
     for item in utterance.inputs:
         match item:
             case Say(text):
-                typed["say"] += "\n" * bool(typed["say"]) + text
+                typed["say"] += f"\n{text}" if typed["say"] else text
             case Trigger(event):
                 typed["event"] = event
             case Dial(digits):

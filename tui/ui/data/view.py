@@ -3,12 +3,10 @@
 import asyncio
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 from textual import work
-from textual.app import App, ComposeResult
+from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.screen import ModalScreen
 from textual.widget import Widget
 from textual.widgets import Input
 
@@ -18,7 +16,6 @@ from tui.files import file_name
 from tui.render import wording
 from tui.render.cells import MISSING
 from tui.render.lines import (
-    BOLD,
     FAINT,
     MUTED,
     PLAIN,
@@ -267,24 +264,3 @@ def title(table: Table) -> Line:
         (name, MUTED if table.aside else PLAIN),
         (f"  {wording.count(len(table.rows), 'row')}", MUTED),
     ]
-
-
-class TableScreen(ModalScreen[None]):
-    DEFAULT_CSS = "TableScreen { background: $background; padding: 0 1; }"
-    AUTO_FOCUS = "Grid"
-    BINDINGS = [Binding("escape", "dismiss", "Close", id="grid.close")]
-
-    def __init__(self, table: Table, presenting: bool) -> None:
-        super().__init__()
-        self.view = TableView(table, presenting)
-
-    def compose(self) -> ComposeResult:
-        (name, _), size = title(self.view.table)
-        close = links({"esc close": "dismiss"})
-        yield Caption(lambda width: [spread([(name, BOLD), size], close, width)], self)
-        yield self.view
-
-
-def open_table(app: App[Any], table: Table, presenting: bool = False) -> None:
-    """Fill the screen with one table, until Esc."""
-    app.push_screen(TableScreen(table, presenting))

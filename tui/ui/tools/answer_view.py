@@ -141,7 +141,8 @@ class AnswerView(Widget):
             line = row_line(row, self._labels, room, index == form.index, row.path in self._doubted)
             if room < width:
                 thumb = form.index * (height - 1) // (len(form.rows) - 1)
-                line.append(((" " * (room - line_width(line))) + "▕▐"[y == thumb], FAINT))
+                bar = "▐" if y == thumb else "▕"
+                line.append((" " * (room - line_width(line)) + bar, FAINT))
         return painter(self.app).window(line, 0, width)
 
     def _admit(self, text: str) -> bool:

@@ -92,7 +92,7 @@ def row_hint(form: Form, strict: bool, gap: str = "\n") -> Line:
     if not (about or line) and row.shape == "field":
         about = KIND_NAMES.get(row.schema.kind, "any JSON").capitalize()
         about += "." if row.required or row.is_new_item else "; left out while empty."
-    return [(about + gap * bool(line), MUTED), *line] if about else line
+    return [(about + gap if line else about, MUTED), *line] if about else line
 
 
 def _name(row: Row, choice: Json) -> str:

@@ -17,13 +17,15 @@ from tui.render.wrap import wrap
 from tui.session.answer_json import JsonError
 from tui.session.session import Session
 from tui.ui.caption import Caption
+from tui.ui.keys import key_of
 from tui.ui.lines_view import LinesView
 from tui.ui.pane import Pane
 from tui.ui.tools import call_lines
 from tui.ui.tools.answer_view import AnswerView
 from tui.ui.tools.draft import Draft
+from tui.ui.tools.history import History
 from tui.ui.tools.menu import Menu
-from tui.ui.tools.pending import Job, Pending, Work, exchanges
+from tui.ui.tools.pending import Job, Pending, Work
 
 ROOMY_HEIGHT = 18
 
@@ -59,8 +61,7 @@ class ToolsPane(Pane):
         self._hint = Caption(self._hint_lines, self)
         self._buttons = Caption(self._button_lines, self)
         self._work = Vertical(self._calls, self._details, self.view, self._hint, self._buttons)
-        self._history = LinesView(self._history_lines)
-        self._history_key: object = None
+        self._history = History(self.pending)
         self._details_key: object = None
         self._clock: Timer | None = None
 
@@ -81,7 +82,7 @@ class ToolsPane(Pane):
         else:
             self._send_if_due()
         if not self.draft:
-            self._follow_history()
+            self._history.sync()
 
     def take_focus(self) -> None:
         self.screen.set_focus(self.view.editor if self.draft else self._history)
@@ -110,14 +111,6 @@ class ToolsPane(Pane):
     def _send_if_due(self) -> None:
         if answers := self.pending.due():
             self.post_message(self.Send(answers))
-
-    def _follow_history(self) -> None:
-        conversation = self.session.conversation
-        entries = conversation.turn.entries if conversation.turns else []
-        key = (len(conversation.turns), len(entries), len(conversation.pending), self.session.busy)
-        if key != self._history_key:
-            self._history_key = key
-            self._history.redraw()
 
     @property
     def _roomy(self) -> bool:
@@ -191,9 +184,6 @@ class ToolsPane(Pane):
         least = 3 if self._roomy else 1  # so that the buttons keep still
         return lines[: least * 3] + [[]] * (least - len(lines))
 
-    def _history_lines(self, width: int) -> list[Line]:
-        return call_lines.history(exchanges(self.session), self.pending.unsent, width)
-
     def _button_lines(self, width: int) -> list[Line]:
         if not (draft := self.draft):
             return []
@@ -215,8 +205,7 @@ class ToolsPane(Pane):
         )
 
     def _key(self, id: str) -> str:
-        bindings = (binding for _, binding in self._bindings if binding.id == id)
-        return str(getattr(self.app, "keymap", {}).get(id, next(bindings).key)).partition(",")[0]
+        return key_of(self.app, id, self.BINDINGS)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         draft = self.draft
@@ -280,7 +269,10 @@ class ToolsPane(Pane):
     def action_switch(self) -> None:
         if draft := self.draft:
             try:
-                draft.close_form() if draft.form else draft.open_form()
+                if draft.form:
+                    draft.close_form()
+                else:
+                    draft.open_form()
                 draft.note, draft.warned = "", False
             except InputError as error:
                 self._refuse(draft, error)

@@ -165,8 +165,9 @@ def preview(value: Json, room: int, depth: int = _PREVIEW_DEPTH) -> str:
         if len(text) > room or not depth:
             text += "…"
             break
-        text += ", " * bool(text) + (
-            f"{key_span(key, _LONGEST_LEAF)[0]}: " if isinstance(key, str) else ""
-        )
+        if text:
+            text += ", "
+        if isinstance(key, str):
+            text += f"{key_span(key, _LONGEST_LEAF)[0]}: "
         text += preview(item, room - len(text), depth - 1)
     return f"{{{text}}}" if isinstance(value, dict) else f"[{text}]"

@@ -192,7 +192,7 @@ def _above(path: Path) -> set[Path]:
 
 def _excerpt(text: str, words: str) -> str:
     start = max(text.casefold().find(words) - _BEFORE_MATCH, 0)
-    return "…" * bool(start) + one_line(text[start : start + _EXCERPT])
+    return ("…" if start else "") + one_line(text[start : start + _EXCERPT])
 
 
 def _folds(path: Path, node: Node) -> bool:

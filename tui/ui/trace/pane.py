@@ -83,7 +83,10 @@ class TracePane(Pane):
             self._waterfall, self._traces = Waterfall(turn), len(turn.traces)
         self.turn = turn
         roots = sections(self.session.log, turn, self._waterfall)
-        (self.outline.show if is_new else self.outline.grow)(roots)
+        if is_new:
+            self.outline.show(roots)
+        else:
+            self.outline.grow(roots)
         self._head.redraw()
 
     def on_resize(self) -> None:

@@ -83,12 +83,9 @@ class Transcript(Window):
 
     @property
     def block(self) -> EntryBlock | None:
-        blocks = self.story.blocks
-        block = (
-            blocks[self.cursor]
-            if self.cursor is not None and 0 <= self.cursor < len(blocks)
-            else None
-        )
+        if self.cursor is None or not 0 <= self.cursor < len(self.story.blocks):
+            return None
+        block = self.story.blocks[self.cursor]
         return block if isinstance(block, EntryBlock) else None
 
     def show_from(self, place: Place | None) -> None:
@@ -105,7 +102,10 @@ class Transcript(Window):
             self.call_later(self.run_action, f"screen.choose({ink.action[7:]})")
         else:
             self.cursor = place.block
-            self.action_act(ink.action) if ink.action else self.focus()
+            if ink.action:
+                self.action_act(ink.action)
+            else:
+                self.focus()
             self.show_from(self.top)
 
     def on_focus(self) -> None:

@@ -31,7 +31,7 @@ class Window(Widget, can_focus=True):
         self.marked: tuple[Point, Point] | None = None
         self.rows: list[Row] = []
         self._strips: list[Strip] = []
-        self._painted: dict[int, tuple[Line, Strip]] = {}
+        self._painted: dict[tuple[int, bool, bool], tuple[Line, Strip]] = {}
         self._pressed: Point | None = None
         self._dragging_thumb = False
 
@@ -77,8 +77,11 @@ class Window(Widget, can_focus=True):
     def scroll_lines(self, lines: int) -> None:
         if self.rows:
             here = self.rows[0][0]
-            walk = self.story.backward(here) if lines < 0 else self.story.forward(here)
-            if passed := list(islice(walk, abs(lines) + (lines > 0))):
+            if lines < 0:
+                passed = list(islice(self.story.backward(here), -lines))
+            else:
+                passed = list(islice(self.story.forward(here), 1, lines + 1))
+            if passed:
                 self.show_from(passed[-1][0])
 
     def show_from(self, place: Place | None) -> None:
@@ -108,7 +111,7 @@ class Window(Widget, can_focus=True):
         for y in range(height):
             place, line = self.rows[y] if y < len(self.rows) else (Place(-1), _BLANK)
             at_cursor = place.block == cursor and place.piece > 0
-            key = id(line) * 4 + at_cursor * 2 + (y in thumb)
+            key = id(line), at_cursor, y in thumb
             if key not in old:
                 padding = " " * (width - MARGIN - 1 - line_width(line))
                 framed = [("▌ " if at_cursor else "  ", ACCENT), *line, (padding, PLAIN)]
@@ -131,7 +134,8 @@ class Window(Widget, can_focus=True):
         if self.marked:
             (first, left), (last, right) = sorted(self.marked)
             if first <= place <= last:
-                return left * (place == first), right + 1 if place == last else line_width(line)
+                start = left if place == first else 0
+                return start, right + 1 if place == last else line_width(line)
         return 0, 0
 
     def _highlight(self, strip: Strip, place: Place, line: Line) -> Strip:
