@@ -80,3 +80,10 @@ def test_the_shell_completes_commands_and_profiles(home, monkeypatch):
         monkeypatch.setenv("COMP_WORDS", words)
         monkeypatch.setenv("COMP_CWORD", str(words.count(" ")))
         assert run().stdout == f"plain,{expected}\n"
+
+
+def test_doctor_reports_an_unknown_key_id(home):
+    (home / "config.toml").write_text('[keys]\nhlep = "f12"', encoding="utf-8")
+    ended = run("doctor", "demo:support")
+    assert "[keys] has no `hlep`. Did you mean `help`?" in ended.stdout
+    assert ended.returncode == 1

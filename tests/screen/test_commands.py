@@ -100,3 +100,13 @@ async def test_an_unknown_key_id_is_reported_with_the_nearest(home, connect):
     async with connect() as screen:
         await screen.sees("[keys] has no `grid.srot`. Did you mean `grid.sort`?")
         assert screen.text.count("[keys]") == 1
+
+
+async def test_a_key_is_remapped_by_its_shown_name_in_any_case(home, connect):
+    (home / "config.toml").write_text('[keys]\nhelp = "F12, Ctrl+PgUp"', encoding="utf-8")
+    async with connect() as screen:
+        for key in ("f12", "ctrl+pageup"):
+            await screen.press(key)
+            await screen.sees("Show or hide the Trace pane")
+            await screen.press("escape")
+            await screen.loses("Show or hide the Trace pane")

@@ -46,6 +46,10 @@ class Finding(Value, frozen=True):
 
 def check_config(workspace: Workspace) -> Iterator[Finding]:
     path, profiles = workspace.flags.config or default_config_path(), workspace.config.profiles
+    if keymap := workspace.config.keys:
+        from tui.ui.key_list import keymap_problems
+
+        yield from (Finding("config", "problem", problem) for problem in keymap_problems(keymap))
     if not profiles:
         yield Finding("config", "note", f"{path} has no profile.\nRun: callboard init")
         return

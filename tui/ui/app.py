@@ -16,6 +16,7 @@ from textual.screen import Screen
 from models.errors import CallboardError
 from tui.files import data_folder, read_text, write_private
 from tui.ui.host import Host, Opener
+from tui.ui.keys import textual_keys
 from tui.ui.screen import MainScreen
 from tui.ui.themes import DARK, LIGHT
 
@@ -37,7 +38,7 @@ class Callboard(App[None]):
     def __init__(self, host: Host, opener: Opener) -> None:
         super().__init__()
         self.main = MainScreen(host, opener)
-        self.keymap = host.config.keys
+        self.keymap = {id: textual_keys(keys) for id, keys in host.config.keys.items()}
         self.crash: BaseException | None = None
         self._leaving = False
         self.animation_level = "none"

@@ -70,6 +70,19 @@ def key_of(app: App[Any], id: str, bindings: Iterable[BindingType] = SCREEN_KEYS
     return keymap.get(id, default).split(",")[0].strip()
 
 
+def textual_keys(written: str) -> str:
+    """Keys as people write them, and as the help shows them: `Ctrl+PgUp, esc`."""
+    return ",".join(_textual_key(key.strip()) for key in written.split(","))
+
+
+def _textual_key(key: str) -> str:
+    if len(key) == 1:  # a letter's case tells two keys apart
+        return key
+    *modifiers, name = key.lower().split("+")
+    full_names = {short: full for full, short in _NAMES.items()}
+    return "+".join([*modifiers, full_names.get(name, name)])
+
+
 def key_name(key: str) -> str:
     *modifiers, name = key.split("+")
     character = "" if name == "space" else key_to_character(name) or ""
