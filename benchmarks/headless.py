@@ -43,7 +43,9 @@ def ask(lab):
     sides = (
         partial(seconds, *lab.callboard("ask", APP, "short")),
         partial(seconds, sys.executable, PROGRAMS / "google_ask.py", lab.url, APP, "short"),
+        lambda: lab.run(sys.executable, PROGRAMS / "imports_alone.py")[0],
     )
     interleave(1, *sides)  # a first run compiles modules and creates the store
-    ours, google = interleave(2 * lab.runs - 1, *sides)
+    ours, google, imports = interleave(2 * lab.runs - 1, *sides)
     yield Row("A whole `ask`, with its launch", ours, "Google's client", google, "1.5x", "2x")
+    yield Row("A whole `ask`, with its launch", ours, "its libraries' imports alone", imports)

@@ -46,11 +46,23 @@ def read_text(path: Path, limit: int = 16 << 20) -> str:
         raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
 
 
+def check_free(path: Path, force: bool) -> None:
+    """Refuse now a file that may not be written later."""
+    folder = next(parent for parent in path.absolute().parents if parent.exists())
+    if path.is_dir() or not (path.exists() or (folder.is_dir() and os.access(folder, os.W_OK))):
+        raise InputError(f"Cannot write {path}.")
+    if path.is_file() and path.stat().st_size and not force:
+        raise InputError(f"{path} exists. Add --force to replace it.")
+
+
 def write_private(path: Path, data: bytes) -> None:
     """Replace a file whole or not at all, readable by the user alone."""
     import tempfile
 
     try:
+        if path.exists() and not path.is_file():  # a device or a pipe must not be replaced
+            path.write_bytes(data)
+            return
         path = path.resolve()
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=path.parent) as folder:

@@ -97,4 +97,14 @@ async def test_an_svg_reads_no_file_and_no_address(studio, server, tmp_path):
 
 async def test_without_colour_a_picture_is_described(studio):
     lines = await picture_lines(Picture(bytes(12_000), "image/png"), 80, None, None, studio)
-    assert list(map(plain, lines)) == ["Picture (image/png, 12 kB)"]
+    assert list(map(plain, lines)) == ["Picture (image/png, 12 kB), not drawn without colour"]
+
+
+async def test_black_ink_on_a_clear_ground_gets_white_paper_in_a_dark_theme(studio):
+    drawing = Image.new("RGBA", (4, 4))
+    drawing.putpixel((0, 0), (0, 0, 0, 255))
+    lines = await picture_lines(Picture(encoded(drawing), "image/png"), 80, None, DARK, studio)
+    assert {colour for line in lines for _, ink in line for colour in ink[:2]} == {
+        "#000000",
+        "#ffffff",
+    }

@@ -126,6 +126,7 @@ def test_a_full_disk_behind_stdout_is_named(server, configure):
 def test_ctrl_c_during_the_first_imports_is_quiet():
     code = """
 import runpy, signal, sys
+signal.signal(2, signal.default_int_handler)  # as at a terminal
 sys.addaudithook(lambda e, a: (e, a[:1]) == ("import", ("click",)) and signal.raise_signal(2))
 runpy.run_path(sys.argv[1], run_name="__main__")
 """

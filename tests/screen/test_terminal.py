@@ -98,3 +98,22 @@ def test_the_screen_refuses_a_pipe():
     done = run("demo")
     assert done.returncode == 2
     assert "callboard ask" in done.stderr
+
+
+def test_ctrl_c_in_the_editor_keeps_what_it_saved(tmp_path):
+    editor = tmp_path / "editor.py"
+    editor.write_text(
+        "import pathlib, sys, time\n"
+        "pathlib.Path(sys.argv[1]).write_bytes(b'caf\\xe9 saved')\n"
+        "print('waiting', flush=True)\n"
+        "time.sleep(60)",
+        "utf-8",
+    )
+    with Terminal(CALLBOARD, env={"EDITOR": f"{sys.executable} {editor}"}) as terminal:
+        terminal.wait_for("scripted demo")
+        terminal.send("\x07")
+        terminal.wait_for("waiting")
+        terminal.send("\x03")
+        terminal.wait_for("> caf\ufffd saved")
+        terminal.send(" and more")
+        terminal.wait_for("saved and more")

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 import tempfile
 from contextlib import closing
 from pathlib import Path
@@ -158,3 +159,12 @@ def test_export_never_replaces_a_file_unasked(tmp_path):
     assert (run(*command).returncode, target.read_text(encoding="utf-8")) == (2, "mine")
     assert run(*command, "--force").returncode == 0
     assert "The last words." in target.read_text(encoding="utf-8")
+
+
+def test_export_writes_into_a_pipe_and_leaves_it_a_pipe(tmp_path):
+    (source := tmp_path / "body.json").write_text(json.dumps(BODY), encoding="utf-8")
+    os.mkfifo(pipe := tmp_path / "pipe")
+    with os.fdopen(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK), "rb") as reader:
+        assert run("export", source, "--format", "txt", "-o", pipe).returncode == 0
+        assert b"The last words." in reader.read()
+    assert pipe.is_fifo()

@@ -9,6 +9,8 @@ from hypothesis import strategies as st
 from models import events as ev
 from models.sound import AudioFormat
 from tests.translation.reading import Reader, conversation_of, kinds
+from tui.services.translate import translator
+from tui.session.log import Log
 
 DONE = {"turnCompleted": True}
 LOUD = b"\x00\x40" * 8
@@ -103,6 +105,16 @@ def test_a_wav_header_is_stripped_and_obeyed_for_that_reply(cut):
     assert {event.format for event in events} == {AudioFormat("MULAW", 8000)}
     reader.send({"text": "more"})
     assert reader.call(audio(LOUD)) == [ev.Audio(LOUD, AudioFormat())]
+
+
+@pytest.mark.parametrize("cut", range(71))
+async def test_a_reply_is_replayed_as_it_was_heard_wherever_its_header_was_cut(cut):
+    reader, data = Reader("ces"), wav(7, 8000, 8) + LOUD
+    reader.send({"text": "Hello"})
+    reader.call(audio(data[:cut]), audio(data[cut:]), audio(LOUD), DONE)
+    log = Log(reader.log, translator)
+    (speech,) = log.conversation.turn.entries
+    assert await log.samples(speech) == LOUD * 2
 
 
 def test_what_follows_a_wav_files_samples_is_not_played():

@@ -106,3 +106,9 @@ def test_no_value_is_lost_and_the_frame_is_left_as_it_was(fields):
         assert [leaf for leaf in leaves(before) if leaf not in text] == []
         assert "Malformed" not in text
     assert fields == before
+
+
+def test_a_chip_that_is_a_link_is_not_also_a_button():
+    chips = {"type": "chips", "options": [{"text": "Map", "link": "https://example.com/map"}]}
+    link = ev.Link("Link", "https://example.com/map")
+    assert shown({"richContent": [[chips]]}) == [ev.Cards((ev.Card("Map", links=(link,)),))]

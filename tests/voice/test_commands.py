@@ -58,3 +58,11 @@ async def test_ask_gives_up_on_a_file_that_is_never_answered(switchboard, home, 
     done = await asyncio.to_thread(run, "ask", "shop", "--endpoint", switchboard.url, "--say", path)
     assert done.returncode == 1
     assert "did not answer" in done.stderr
+
+
+def test_speech_is_saved_however_the_turns_end_but_never_over_a_file(tmp_path):
+    reply = tmp_path / "reply.wav"
+    command = ("ask", "demo:support", "Where is order 7?", "--save-audio", reply)
+    assert run(*command).returncode == 3
+    assert reply.read_bytes().startswith(b"RIFF")
+    assert run(*command).returncode == 2

@@ -3,7 +3,7 @@
 import asyncio
 import sys
 from collections.abc import Sequence
-from contextlib import closing
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,6 +12,7 @@ import click
 from models.errors import CallboardError, InputError
 from tui.cli.options import complete_target, input_options, open_workspace, service_options
 from tui.cli.output import write_out
+from tui.files import check_free
 
 if TYPE_CHECKING:
     from models.entries import Turn
@@ -36,6 +37,7 @@ LONGEST_INPUT = 16 << 20
 @click.option("--voice", is_flag=True, help="Take the turns in a call.")
 @click.option("--say", "spoken", multiple=True, type=Path, metavar="FILE", help="Speak a WAV file.")
 @click.option("--save-audio", type=Path, metavar="FILE", help="Save the agent's speech as WAV.")
+@click.option("--force", is_flag=True, help="Replace that file if it exists.")
 @service_options
 def ask(
     target: str,
@@ -47,6 +49,7 @@ def ask(
     voice: bool,
     spoken: tuple[Path, ...],
     save_audio: Path | None,
+    force: bool,
 ) -> None:
     """Ask with no screen.
 
@@ -58,6 +61,8 @@ def ask(
 
     if not (texts or spoken or event):
         raise click.UsageError("Give a TEXT, --say or --event.")
+    if save_audio:
+        check_free(save_audio, force)
     workspace = open_workspace()
     agent = workspace.find_agent(target).adjusted(
         variables=variables(assignments), greeting=event, voice=voice or bool(spoken or save_audio)
@@ -95,19 +100,18 @@ async def _converse(
     from tui.cli.turns import taking_turns
     from tui.render.charts import ChartStudio
 
-    if save_audio:
-        from tui.cli.voice import AudioCollector
+    with ExitStack() as stack:
+        if save_audio:
+            from tui.cli.voice import saving_audio
 
-        collector = AudioCollector(session)
-    with closing(ChartStudio()) as studio:
+            stack.enter_context(saving_audio(session, save_audio))
+        studio = stack.enter_context(closing(ChartStudio()))
         printer = Printer(session, format, studio)
         async with taking_turns(session, session.profile.voice) as taker:
             for inputs in turns:
                 await printer.follow(taker.take(inputs, answerer))
                 if session.conversation.turn.state == "failed":
                     raise CallboardError  # the printer has said why
-    if save_audio:
-        collector.save(save_audio)
     if format == "csv":
         _print_csv(session.conversation.turn)
 

@@ -26,6 +26,7 @@ class Signals:
         return 128 + (self._received or signal.SIGINT)
 
     def listen(self) -> None:
+        signal.signal(signal.SIGINT, signal.default_int_handler)  # a script's `&` ignores it
         for name in ("SIGTERM", "SIGHUP"):
             number = getattr(signal, name, None)
             if number and signal.getsignal(number) == signal.SIG_DFL:  # nohup is obeyed
@@ -36,9 +37,8 @@ class Signals:
             return
         self._received = number
         handler = signal.getsignal(signal.SIGINT)  # asyncio has its own while it runs
-        if not callable(handler):
-            raise KeyboardInterrupt
-        handler(signal.SIGINT, frame)
+        if callable(handler):
+            handler(signal.SIGINT, frame)
 
 
 class _Terminal(io.FileIO):

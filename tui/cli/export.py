@@ -7,10 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from models.errors import InputError
 from tui.cli.options import body_options, config_options, open_workspace
 from tui.cli.output import write_out
-from tui.files import write_private
+from tui.files import check_free, write_private
 
 if TYPE_CHECKING:
     from models.entries import Speech
@@ -41,8 +40,8 @@ def export(
     from tui.session.log import Log
     from tui.session.recording import HOLDS_EVERYTHING
 
-    if output and output.is_file() and not force:
-        raise InputError(f"{output} exists. Add --force to replace it.")
+    if output:
+        check_free(output, force)
     title, records, cut = read_source(source, open_workspace().store, BodySettings(**body))
     log = Log(records, translator, keep_audio=True)
     with closing(ChartStudio()) as studio:

@@ -1,8 +1,8 @@
 """Wires calls together, and makes them with no screen and no sound card."""
 
 import asyncio
-from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Iterator, Sequence
+from contextlib import asynccontextmanager, contextmanager
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
@@ -85,21 +85,19 @@ async def headless_call(session: Session) -> AsyncIterator[HeadlessCall]:
         await call.ended()
 
 
-class AudioCollector:
-    """A listener that gathers all that the agent says."""
+@contextmanager
+def saving_audio(session: Session, path: Path) -> Iterator[None]:
+    """Write all that the agent says, however the turns end."""
+    said: list[ev.Audio] = []
 
-    def __init__(self, session: Session) -> None:
-        self._format = session.conversation.start.output_audio
-        self._samples = bytearray()
-        session.log.listeners.append(self._follow)
+    def follow(events: Sequence[ev.Event]) -> None:
+        said.extend(e for e in events if isinstance(e, ev.Audio) and e.speaker == "agent")
 
-    def save(self, path: Path) -> None:
-        if not self._samples:
-            raise CallboardError(f"The agent sent no sound, so {path} was not written.")
-        write_private(path, to_wav(bytes(self._samples), self._format))
-
-    def _follow(self, events: Sequence[ev.Event]) -> None:
-        for event in events:
-            if isinstance(event, ev.Audio) and event.speaker == "agent":
-                self._format = event.format
-                self._samples += event.data
+    session.log.listeners.append(follow)
+    try:
+        yield
+    finally:
+        if said:
+            write_private(path, to_wav(b"".join(audio.data for audio in said), said[-1].format))
+    if not said:
+        raise CallboardError(f"The agent sent no sound, so {path} was not written.")

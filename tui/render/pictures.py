@@ -16,7 +16,7 @@ async def picture_lines(
 ) -> list[Line]:
     """The picture, or the reason that it cannot be shown. With no background, a description."""
     if background is None:
-        return wrap([(f"Picture ({describe(picture)})", MUTED)], width)
+        return wrap([(f"Picture ({describe(picture)}), not drawn without colour", MUTED)], width)
     try:
         lines: list[Line] = await studio.run(
             "half_blocks", _data(picture), _is_svg(picture), width, height, background

@@ -37,7 +37,7 @@ def call_state(exchange: ToolExchange) -> str:
 
 def spoken(speech: Speech) -> str:
     cut = "" if speech.cut_at is None else f", cut at {clock(speech.cut_at)}"
-    return f"Spoken, {clock(speech.seconds)}{cut}"
+    return f"Spoken, {clock(max(speech.seconds, 1))}{cut}"
 
 
 def ending(ended: Ended) -> str:

@@ -72,9 +72,11 @@ class Log:
     async def samples(self, speech: Speech) -> bytes:
         """A spoken reply, in its format. Empty if it is neither recent nor archived."""
         translate = self.translator()
-        for record in self.recent(0, speech.first):
-            if record.kind == "start":
-                translate(record)
+        turn = next(t for t in reversed(self.conversation.turns) if t.first <= speech.first)
+        starts = [record for record in self.recent(0, turn.first) if record.kind == "start"]
+        # The turn's earlier frames can hold some or all of the sound's WAV header.
+        for record in starts + await asyncio.to_thread(self.read, turn.first, speech.first - 1):
+            translate(record)
         records = await asyncio.to_thread(self.read, speech.first, speech.last)
         events = (event for record in records for event in translate(record))
         return b"".join(e.data for e in events if isinstance(e, Audio) and e.speaker == "agent")

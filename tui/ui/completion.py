@@ -1,6 +1,6 @@
 """Completes a slash command, or a choice's number, as it is typed."""
 
-from os.path import commonprefix
+from itertools import takewhile
 
 from tui.render.lines import MUTED, PRIMARY, Line, crop, one_line
 from tui.ui.commands import listed
@@ -26,7 +26,8 @@ def completion_lines(desk: Desk, text: str, width: int) -> list[Line]:
 def completed(desk: Desk, text: str) -> str:
     """The text as far as the candidates agree, or else the first of them."""
     texts = [completion for completion, _, _ in _candidates(desk, text)] or [text]
-    shared = commonprefix(texts)  # noqa: RUF071 (of strings, not of paths)
+    alike = takewhile(lambda letters: len(set(letters)) == 1, zip(*texts, strict=False))
+    shared = "".join(letters[0] for letters in alike)
     return shared if len(shared) > len(text) else texts[0]
 
 

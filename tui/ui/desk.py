@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 
 FRAME_SECONDS = 1 / 30
 WIDE = 110  # columns from which the side stands beside the chat
+LEAST_STACKED_ROWS = 14  # with fewer, half of them cannot hold an answer
 LONG_TURN_SECONDS = 10
 
 
@@ -166,6 +167,8 @@ class Desk(Widget):
     async def on_tools_pane_needs_user(self) -> None:
         if not self.replayer:
             self._ring()
+            if self.size.height < LEAST_STACKED_ROWS:
+                self.add_class("filled")
             await self.show_pane("tools", focus=not self.main.prompt.text)
 
     def on_transcript_act(self, message: Transcript.Act) -> None:

@@ -3,6 +3,7 @@
 import os
 import shlex
 import shutil
+import signal
 import subprocess
 import sys
 from contextlib import suppress
@@ -12,8 +13,6 @@ from typing import Any
 
 from textual.app import App, SuspendNotSupported
 
-from models.errors import CallboardError
-from tui.files import read_text
 from tui.render.lines import web_url
 from tui.ui.dialogs import tell
 
@@ -78,23 +77,37 @@ def launch(app: App[Any], location: str) -> None:
 
 
 def edit(app: App[Any], text: str, suffix: str) -> str | None:
-    """The text after the user's editor has had it, or None if that failed."""
-    windows = sys.platform == "win32"
-    editor = os.environ.get("VISUAL") or os.environ.get("EDITOR")
+    """What the user's editor saved, however it ended. None if it saved nothing."""
+    written = text.encode("utf-8", "replace")
     with TemporaryDirectory(prefix="callboard-") as folder:
         path = Path(folder, f"draft{suffix}")
-        path.write_text(text, encoding="utf-8", errors="replace")
-        problem = ""
+        path.write_bytes(written)
         try:
-            command = shlex.split(editor or ("notepad" if windows else "vi"), posix=not windows)
             with app.suspend():
-                try:  # an error must not leave this block, or Textual never resumes
-                    subprocess.run([*command, str(path)], check=True)
-                except (OSError, subprocess.CalledProcessError) as error:
-                    problem = str(error)
-            if not problem:
-                return read_text(path).replace("\r\n", "\n")
-        except (ValueError, SuspendNotSupported, CallboardError) as error:
+                problem = _run_editor(path)
+        except SuspendNotSupported as error:
             problem = str(error)
-    tell(app, f"The editor did not run: {problem}. Check $EDITOR.", problem=True)
+        saved = path.read_bytes() if path.is_file() else written
+    if saved != written:
+        return saved.decode("utf-8-sig", "replace").replace("\r\n", "\n")
+    if problem:
+        tell(app, f"The editor failed: {problem}. Check $EDITOR.", problem=True)
     return None
+
+
+def _run_editor(path: Path) -> str:
+    """Why it failed, if it did. It must not raise, or Textual never resumes."""
+    windows = sys.platform == "win32"
+    editor = (
+        os.environ.get("VISUAL") or os.environ.get("EDITOR") or ("notepad" if windows else "vi")
+    )
+    try:
+        process = subprocess.Popen([*shlex.split(editor, posix=not windows), str(path)])
+    except (OSError, ValueError) as error:
+        return str(error)
+    usual = signal.signal(signal.SIGINT, signal.SIG_IGN)  # a Ctrl+C now is meant for the editor
+    try:
+        code = process.wait()
+    finally:
+        signal.signal(signal.SIGINT, usual)
+    return f"it ended with code {code}" if code else ""

@@ -3,7 +3,7 @@
 import io
 from itertools import groupby
 
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import Image, ImageOps, ImageStat, UnidentifiedImageError
 
 from models.errors import CallboardError
 from tui.render.charts.svg import rasterise
@@ -11,6 +11,7 @@ from tui.render.lines import Ink, Line
 
 MAX_PIXELS = 50_000_000
 NATURAL_BOX = (72, 18)  # the most columns and rows that a picture takes in the chat
+_LEAST_CONTRAST = 32  # of 255
 _SVG_OVERSAMPLING = 4
 _SVG_PAPER = "white"  # an SVG is drawn for a page: its black text would vanish on a dark theme
 
@@ -24,7 +25,7 @@ def half_blocks(
     image = _decode(data, svg, (box[0] * _SVG_OVERSAMPLING, box[1] * _SVG_OVERSAMPLING))
     image = _fit(image, box, enlarge=bool(height))
     page = Image.new("RGB", (image.width, image.height + image.height % 2), background)
-    page.paste(image, mask=image)
+    page.paste(_on_paper(image, background))
     digits = page.tobytes().hex()
     pixels = ["#" + digits[start : start + 6] for start in range(0, len(digits), 6)]
     scans = [pixels[start : start + page.width] for start in range(0, len(pixels), page.width)]
@@ -44,12 +45,18 @@ def to_png(data: bytes, svg: bool, box: tuple[int, int], background: str | None)
 
 
 def _on_paper(image: Image.Image, colour: str) -> Image.Image:
+    """Ink on a clear ground gets a paper that it shows against."""
+    paper = ImageStat.Stat(Image.new("RGB", (1, 1), colour).convert("L")).mean[0]
+    ink = ImageStat.Stat(image.convert("L"), image.getchannel("A"))
+    if ink.count[0] and abs(ink.mean[0] - paper) < _LEAST_CONTRAST:
+        colour = "white" if paper < 128 else "black"
     return Image.alpha_composite(Image.new("RGBA", image.size, colour), image)
 
 
 def _decode(data: bytes, svg: bool, box: tuple[int, int]) -> Image.Image:
     if svg:
-        return _on_paper(_decode(rasterise(data, box, max(box)), False, box), _SVG_PAPER)
+        drawing = _decode(rasterise(data, box, max(box)), False, box)
+        return Image.alpha_composite(Image.new("RGBA", drawing.size, _SVG_PAPER), drawing)
     too_large = CallboardError(f"it has more than {MAX_PIXELS // 10**6} million pixels.")
     try:
         image = Image.open(io.BytesIO(data), formats=("PNG", "JPEG", "WEBP"))

@@ -44,7 +44,8 @@ def _choices(options: list[JsonObject]) -> Iterator[ev.Event]:
     for option in options:
         utterance = take_text(option, "utterance", "userMessage")
         label = take_text(option, "content", "title", "text", "label") or utterance
-        if label:
+        leads_away = not utterance and any(key in option for key in ("link", "anchor"))
+        if label and not leads_away:
             description = take_text(option, "description", "subtitle")
             choices.append(ev.Choice(label, utterance or label, description))
         if option:
