@@ -1,4 +1,6 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from models import events as ev
 from models.inputs import Attach, Dial, Say, SetVariables, Trigger
@@ -173,3 +175,9 @@ def test_a_later_ending_adds_only_its_news(reader):
     reader.outputs({"endSession": {"metadata": {"reason": "bye"}}})
     (more,) = reader.outputs({"endSession": {"metadata": {"reason": "bye", "params": {"a": 1}}}})
     assert more.value == {"params": {"a": 1}}
+
+
+@given(st.text(st.characters(exclude_categories=()), max_size=8), st.booleans())
+def test_bare_text_reads_as_it_does_through_the_model(text, indexed):
+    output = {"text": text} | ({"turnIndex": 3} if indexed else {})
+    assert Reader("ces").outputs(output) == Reader("ces").outputs(output | {"turnCompleted": False})

@@ -50,6 +50,8 @@ class Conversation:
         if not self.turns:
             self.turns.append(Turn(0, position, position, at, "done"))
         match event:
+            case ev.Text():  # first, since a stream is mostly this
+                self._receive(event, at, position)
             case ev.Started(start):
                 self._restart(start, at)
             case ev.Sent(inputs):

@@ -126,9 +126,10 @@ class Log:
         for event in events:
             self.conversation.apply(event, record.at, position)
         self.conversation.turn.last = position
-        sound = [event for event in events if isinstance(event, Audio)]
-        if sound and len(sound) == len(events):
-            self._keep_audio(position, sum(len(audio.data) for audio in sound))
+        if events and isinstance(events[0], Audio):
+            sound = [event for event in events if isinstance(event, Audio)]
+            if len(sound) == len(events):
+                self._keep_audio(position, sum(len(audio.data) for audio in sound))
 
     def _keep_audio(self, position: int, size: int) -> None:
         self._audio.append((position, size))

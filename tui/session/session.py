@@ -17,7 +17,7 @@ from tui.session.log import Log
 from tui.session.ports import Service
 
 QUOTA_RESENDS = 3
-BREATH_SECONDS = 0.004  # buffered reads never suspend, so the log and the keys get a turn
+BREATH_SECONDS = 0.008  # buffered reads never suspend, so the log and the keys get a turn
 
 
 class Session:

@@ -191,7 +191,7 @@ class StoredSession:
         search_index.copy(db, original, self.number, self._length)
 
     def _note_turns(self, db: sqlite3.Connection, events: Sequence[ev.Event]) -> None:
-        for event in events:
+        for event in (event for event in events if not isinstance(event, ev.Text)):
             inputs = event.inputs if isinstance(event, ev.Sent) else ()
             text = _storable(words_in(inputs))
             heard = ""  # a spoken turn counts once its words are final

@@ -28,6 +28,8 @@ if TYPE_CHECKING:
     from tui.ui.screen import MainScreen
 
 FRAME_SECONDS = 1 / 30
+FLOOD_EVENTS = 40  # in one batch: more text than anyone can read as it passes
+FLOOD_FRAME_SECONDS = 1 / 5
 WIDE = 110  # columns from which the side stands beside the chat
 LEAST_STACKED_ROWS = 14  # with fewer, half of them cannot hold an answer
 LONG_TURN_SECONDS = 10
@@ -179,9 +181,11 @@ class Desk(Widget):
 
     def _follow(self, events: Sequence[ev.Event]) -> None:
         for event in events:
-            self._react(event)
+            if not isinstance(event, ev.Text):
+                self._react(event)
+        pause = FLOOD_FRAME_SECONDS if len(events) > FLOOD_EVENTS else FRAME_SECONDS
         over = any(isinstance(event, ev.Completed) for event in events)
-        self._sync_within(0 if over else self._drawn_at + FRAME_SECONDS - time.monotonic())
+        self._sync_within(0 if over else self._drawn_at + pause - time.monotonic())
 
     def _react(self, event: ev.Event) -> None:
         match event:

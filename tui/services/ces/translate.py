@@ -44,6 +44,8 @@ class CesDialect:
         return [*self.finish(), ev.Sent(tuple(inputs)), *events]
 
     def received(self, raw: JsonObject) -> list[ev.Event]:
+        if text := _bare_text(raw):
+            return [ev.Text(text, self._start.text_deltas)]
         frame, unknown, malformed = ces.ServerFrame.read(raw)
         in_call = frame.session_output is not None
         outputs = [*frame.outputs, frame.session_output] if in_call else frame.outputs
@@ -139,6 +141,16 @@ class CesDialect:
             elif news := {k: v for k, v in ended.metadata.items() if k not in self._ended.metadata}:
                 self._ended = ev.Ended(metadata=self._ended.metadata | news)
                 yield ev.Payload("More about the ending", news)
+
+
+def _bare_text(raw: JsonObject) -> str:
+    """Nearly every frame of a stream is a few words and no more, which need no model."""
+    match raw:
+        case {"outputs": [{"text": str(text)} as output]} if len(raw) == 1:
+            others = len(output) - 1
+            if not others or (others == 1 and type(output.get("turnIndex")) is int):
+                return text
+    return ""
 
 
 def _delta(text: str) -> list[ev.Event]:
