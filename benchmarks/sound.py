@@ -39,7 +39,8 @@ def delays():
 def memory():
     """Resident megabytes of the client and its speaker process, as an hour of replies arrives."""
     sizes = asyncio.run(_weigh_minutes(60))
-    return {"after 10 minutes of sound (MB)": sizes[9], "after 60 minutes of sound (MB)": sizes[59]}
+    early, late = statistics.median(sizes[5:15]), statistics.median(sizes[50:])
+    return {"after 10 minutes of sound (MB)": early, "after 60 minutes of sound (MB)": late}
 
 
 @asynccontextmanager

@@ -157,3 +157,13 @@ async def test_a_second_click_on_a_header_sorts_the_same_column():
             await screen.pilot.click(offset=header)
             await screen.sees(f"rank {arrow}")
             await screen.loses("Working")
+
+
+async def test_keys_in_one_burst_reach_the_filter_and_then_the_grid(server):
+    async with after_turn(server, TURN) as screen:
+        await screen.press("f3", "f9")
+        await screen.sees("1 of 3")
+        for key in ("slash", *"oslo", "enter", "c"):
+            screen.app.simulate_key(key)
+        await screen.sees("1 of 1 (from 3)")
+        await until(lambda: screen.app.clipboard == "Oslo")

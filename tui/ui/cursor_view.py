@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from textual.binding import Binding
-from textual.events import Click
+from textual.events import Click, Key
 from textual.geometry import Size
 from textual.message import Message
 from textual.scroll_view import ScrollView
@@ -136,8 +136,16 @@ class SearchLine(Input):
     def on_blur(self) -> None:
         self.display = self.screen.focused is self or bool(self.value)
 
-    async def action_submit(self) -> None:
-        self.screen.set_focus(self._view)
+    def on_key(self, event: Key) -> None:
+        """Enter acts in its turn, and keys that were queued behind it go on to the view."""
+        left = self.screen.focused is not self
+        if left or event.key == "enter":
+            event.stop()
+            event.prevent_default()
+            if left:
+                self.app.simulate_key(event.key)
+            else:
+                self.screen.set_focus(self._view)
 
     def action_drop(self) -> None:
         self.clear()
