@@ -1,6 +1,7 @@
 """Sound, and what Callboard uses while nothing happens."""
 
 import time
+from multiprocessing import get_context
 
 from benchmarks import sound as sounds
 from benchmarks.figures import Figure, Row
@@ -15,7 +16,8 @@ def sound(_):
     for work, milliseconds in zip(works, sounds.delays().values(), strict=True):
         delay = Figure(milliseconds / 1000, sounds.ROUNDS)
         yield Row(work, delay, required="50 ms", aim="20 ms")
-    early, late = map(Figure, sounds.memory().values())
+    with get_context("spawn").Pool(1) as fresh:  # this process holds the other benchmarks' heap
+        early, late = map(Figure, fresh.apply(sounds.memory).values())
     yield Row("Memory after an hour of sound", late, "after 10 minutes", early, "≤ 1.1x", unit="MB")
 
 
