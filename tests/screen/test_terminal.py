@@ -117,3 +117,12 @@ def test_ctrl_c_in_the_editor_keeps_what_it_saved(tmp_path):
         terminal.wait_for("> caf\ufffd saved")
         terminal.send(" and more")
         terminal.wait_for("saved and more")
+
+
+def test_what_is_typed_before_the_screen_is_up_arrives(server):
+    server.reply(ces("Heard you."))
+    with Terminal(CALLBOARD, "chat", APP, "--endpoint", server.url) as terminal:
+        terminal.send("early bird\rand more")
+        terminal.wait_for("Heard you.")
+        terminal.wait_for("> and more")
+    assert inputs_of(server.turns[0]) == [{"text": "early bird"}]

@@ -58,13 +58,14 @@ class Callboard(App[None]):
         # From Python 3.12 Textual starts tasks eagerly. One order of events is enough to get right.
         asyncio.get_running_loop().set_task_factory(None)
 
-    def on_mount(self) -> None:
+    async def on_mount(self) -> None:
         if self.keymap:
             self.set_keymap(self.keymap)
         self.theme_changed_signal.subscribe(self, self._remember_theme)
         if sys.platform != "win32" and not self.is_headless:
             for number in (signal.SIGTERM, signal.SIGHUP, signal.SIGINT):
                 asyncio.get_running_loop().add_signal_handler(number, self._signalled, number)
+        await self.main.takes_keys.wait()  # what was typed during the launch is queued behind this
 
     def _signalled(self, number: int) -> None:
         self.run_worker(self._leave(128 + number))

@@ -39,7 +39,7 @@ class Drafts:
 
     async def save(self) -> None:
         texts = (*self._on_their_way, self._prompt.text)
-        draft = "\n".join(text for text in texts if text and not is_command(text))
+        draft = "\n".join(text for text in texts if text.strip() and not is_command(text))
         if (log := self.log) is not None and log.archive and not log.trouble:
             try:
                 await asyncio.to_thread(log.archive.save_draft, draft)

@@ -48,6 +48,7 @@ class MainScreen(Screen[None]):
         self.prompt = Prompt()
         self.error: CallboardError | None = None  # why the first session could not be opened
         self._studio: ChartStudio | None = None
+        self.takes_keys = asyncio.Event()
         self._ready = asyncio.Event()
         self._turnstile = asyncio.Lock()  # messages go in the order that they were typed
         self._switching = asyncio.Lock()
@@ -67,7 +68,8 @@ class MainScreen(Screen[None]):
         yield self._status
 
     def on_mount(self) -> None:
-        self.set_focus(self.prompt)  # now, for keys that were typed during the launch
+        self.set_focus(self.prompt)
+        self.takes_keys.set()
         self.call_after_refresh(self.run_worker, self._start)
 
     async def _start(self) -> None:
