@@ -67,3 +67,8 @@ def words_in(inputs: Iterable[Input]) -> str:
 
 def has_answers(inputs: Iterable[Input]) -> bool:
     return any(isinstance(item, Answer) for item in inputs)
+
+
+def begins_turn(inputs: Iterable[Input]) -> bool:
+    """Tool answers alone continue the turn that asked for them."""
+    return not all(isinstance(item, Answer) for item in inputs)

@@ -2,7 +2,7 @@
 
 from models.entries import Entry, Speech, ToolExchange, Utterance
 from models.events import Ended
-from models.inputs import Answer, Attach, Dial, Input, Say, SetVariables, Trigger
+from models.inputs import Answer, Attach, Dial, Input, Say, SetVariables, Trigger, words_in
 from models.values import JsonObject, to_json
 
 STOPPED = "Stopped listening. The service cannot cancel a turn, so it may still run."
@@ -46,8 +46,7 @@ def ending(ended: Ended) -> str:
 
 def said(utterance: Utterance) -> str:
     """The user's words, typed or spoken."""
-    typed = [item.text for item in utterance.inputs if isinstance(item, Say)]
-    return "\n".join(typed) or utterance.heard.strip()
+    return words_in(utterance.inputs) or utterance.heard.strip()
 
 
 def describe(item: Input) -> str:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from models import events as ev
 from models.errors import InputError
-from models.inputs import Answer, words_in
+from models.inputs import begins_turn, words_in
 from models.records import Record, latest_start
 from models.values import Value, to_json_bytes
 from tui.session import search_index
@@ -199,7 +199,7 @@ class StoredSession:
                 self._heard = _storable(event.text)
             elif isinstance(event, ev.Completed | ev.Failed | ev.Stopped):
                 heard, self._heard = self._heard, ""
-            if heard or not all(isinstance(item, Answer) for item in inputs):
+            if heard or begins_turn(inputs):
                 self._turns += 1
                 db.execute(
                     "UPDATE sessions SET title = ? WHERE number = ? AND title = ''",

@@ -3,7 +3,17 @@
 from collections.abc import Iterator
 
 from models import events as ev
-from models.inputs import Answer, Attach, Dial, Input, Say, SetVariables, ToolCall, Trigger
+from models.inputs import (
+    Answer,
+    Attach,
+    Dial,
+    Input,
+    Say,
+    SetVariables,
+    ToolCall,
+    Trigger,
+    begins_turn,
+)
 from models.records import Start
 from models.values import Json, JsonObject
 from models.wire import ces
@@ -38,7 +48,7 @@ class CesDialect:
             events += leftovers(unknown, malformed)
         if not inputs:
             return events
-        if not all(isinstance(item, Answer) for item in inputs):
+        if begins_turn(inputs):
             self._traces.begin_turn()
         self._audio.begin_reply()
         return [*self.finish(), ev.Sent(tuple(inputs)), *events]
