@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import re
 import shutil
 import sys
 import textwrap
@@ -12,6 +11,7 @@ from typing import TYPE_CHECKING
 import click
 
 from models.errors import CallboardError, InputError
+from models.patterns import regex
 from tui.cli.options import complete_target, open_workspace, service_options
 from tui.render.lines import clean
 
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 _COLOURS = {"ok": "green", "note": "yellow", "problem": "red"}
 _STATE_WIDTH, _AREA_WIDTH = 9, 13
 _MARGIN = " " * (_STATE_WIDTH + _AREA_WIDTH)
-_COMMAND = re.compile(r": (gcloud|export|callboard) ")
+_COMMAND = regex(r": (gcloud|export|callboard) ")
 
 
 @click.command()

@@ -1,13 +1,13 @@
 """The results of `check` as JUnit XML: one test case for each scenario."""
 
-import re
 from collections.abc import Sequence
 from xml.etree import ElementTree
 
+from models.patterns import regex
 from tui.cli.check_report import Run
 from tui.render.lines import one_line
 
-_NOT_IN_XML = re.compile("[\ufffe\uffff]")  # all that `clean` leaves of them
+_NOT_IN_XML = regex("[\ufffe\uffff]")  # all that `clean` leaves of them
 
 
 def to_junit(target: str, runs: Sequence[Run]) -> bytes:

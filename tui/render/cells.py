@@ -4,6 +4,7 @@ import re
 from decimal import Decimal
 from typing import TypeAlias
 
+from models.patterns import regex
 from models.tables import Column, Table
 from models.values import Json, to_json
 from tui.render.lines import PLAIN, Ink, Span, one_line
@@ -14,27 +15,27 @@ NOTHING = Ink("muted", italic=True)
 
 Number: TypeAlias = int | float | Decimal
 
-_NUMERAL = re.compile(r"-?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]{1,3})?")
-_PADDED = re.compile(r"0[0-9]")
-_NUMERIC_TYPE = re.compile(
+_NUMERAL = regex(r"-?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]{1,3})?")
+_PADDED = regex(r"0[0-9]")
+_NUMERIC_TYPE = regex(
     r"(big|small|tiny)?(int(eger)?|float|double|real|numeric|decimal|number)\d*(\(.*| .*)?"
     r"|(count|sum|average|median|percent|running_total|duration)\w*",
     re.IGNORECASE,
 )
-_TEXT_TYPE = re.compile(r"string|text|(var)?char.*|bytes|zipcode", re.IGNORECASE)
-_NAME_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
-_QUANTITY = re.compile(
+_TEXT_TYPE = regex(r"string|text|(var)?char.*|bytes|zipcode", re.IGNORECASE)
+_NAME_WORD = regex(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_QUANTITY = regex(
     r"(count|cnt|num|total|sum|avg|average|mean|median|amount|quantity|qty|revenue|sale|cost"
     r"|price|profit|spend|budget|income|salary|population|volume|unit|view|visit|click|byte)s?"
 )
-_IDENTIFIER = re.compile(r"(id|key|code|zip|sku|phone|year|yr|date|(order|account|serial) num)s?\b")
-_VALUE_FORMAT = re.compile(
+_IDENTIFIER = regex(r"(id|key|code|zip|sku|phone|year|yr|date|(order|account|serial) num)s?\b")
+_VALUE_FORMAT = regex(
     r"""(?P<before>(?:"[^"]*"|\\.|[^\#0"\\\[])*)
         (?P<whole>[\#0,]*[\#0]) (?:\.(?P<fraction>[\#0]*))? (?P<thousands>,*)
         (?P<after>(?:"[^"]*"|\\.|[^\#0"\\\[])*)""",
     re.VERBOSE,
 )
-_FORMAT_LITERAL = re.compile(r'"([^"]*)"|\\(.)|[_*].')
+_FORMAT_LITERAL = regex(r'"([^"]*)"|\\(.)|[_*].')
 _LONGEST_FORMAT = 100
 _LONGEST_NUMERAL = 400  # the smallest double, written out, is shorter
 _MOST_DIGITS = 40  # a number with more before its point keeps the form that it came in

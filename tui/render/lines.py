@@ -9,6 +9,8 @@ from typing import NamedTuple, TypeAlias
 
 from rich.cells import cell_len, set_cell_size
 
+from models.patterns import regex
+
 
 class Ink(NamedTuple):
     """A colour is `#rrggbb`, or one of the theme's roles, or empty for the default."""
@@ -40,14 +42,14 @@ Line: TypeAlias = list[Span]
 
 UNBOUNDED = 1_000_000  # the width of a pipe, where nothing is wrapped or cut
 
-_UNSAFE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_UNSAFE = regex("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _STAND_INS = {
     **{chr(code): chr(0x2400 + code) for code in range(0x20)},
     **dict.fromkeys("\r\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069", ""),
     **dict.fromkeys("\u2028\u2029", " "),
     "\t": "    ",
 }
-_WEB_URL = re.compile(r"https?://[^\s\x00-\x1f\x7f-\x9f\ud800-\udfff]+", re.IGNORECASE)
+_WEB_URL = regex(r"https?://[^\s\x00-\x1f\x7f-\x9f\ud800-\udfff]+", re.IGNORECASE)
 
 
 def is_unbounded(width: int) -> bool:

@@ -1,10 +1,10 @@
 """Breaks styled text into lines of a given width."""
 
-import re
 from collections.abc import Iterator
 
 from rich.cells import cell_len, split_graphemes
 
+from models.patterns import regex
 from tui.render.lines import Line, plain
 
 # A wide character is a word by itself, since Chinese and Japanese are written without spaces.
@@ -12,11 +12,12 @@ _WIDE = "\u2e80-\u9fff\uf900-\ufaff\uff00-\uff60\U00020000-\U0003ffff"
 _OPENERS = "（「『【《〈"
 _CLOSERS = "、。，．：；）」』】》〉！？ー"
 _MARKS = "\u0300-\u036f\u20d0-\u20ff\u302a-\u302f\u3099\u309a\ufe00-\ufe0f\U000e0100-\U000e01ef"
-# Slow to compile, so that waits until a text needs it.
-_WORD = f"([{_OPENERS}]?(?:[{_WIDE}][{_MARKS}]*|[^ {_WIDE}]+)[{_CLOSERS}]*(?: [{_MARKS}]+)*) *"
-_ONE_CELL_EACH = re.compile("[ -~\xa0-\xac\xae-\u02ff\u0370-\u0482\u2010-\u2027\u2190-\u22ff]*")
-_SPACES = re.compile(" *")
-_HALF_A_FLAG = re.compile("[\U0001f1e6-\U0001f1ff]")
+_WORD = regex(
+    f"([{_OPENERS}]?(?:[{_WIDE}][{_MARKS}]*|[^ {_WIDE}]+)[{_CLOSERS}]*(?: [{_MARKS}]+)*) *"
+)
+_ONE_CELL_EACH = regex("[ -~\xa0-\xac\xae-\u02ff\u0370-\u0482\u2010-\u2027\u2190-\u22ff]*")
+_SPACES = regex(" *")
+_HALF_A_FLAG = regex("[\U0001f1e6-\U0001f1ff]")
 
 _Ranges = Iterator[tuple[int, int]]
 
@@ -55,7 +56,7 @@ def _by_cells(text: str, width: int) -> _Ranges:
         return
     start = end = 0
     used = _after_spaces(text, 0)
-    for word in re.finditer(_WORD, text):
+    for word in _WORD.finditer(text):
         size = cell_len(word[1])
         if used + size > width and (end or used + 2 > width):
             yield start, end

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 
 from models.errors import Failure
+from models.patterns import regex
 from models.records import ServiceName
 from models.values import Json, JsonObject, Value, to_json
 from models.wire.raw import objects_at, text_at
@@ -23,7 +24,7 @@ DEFAULT_RETRY_SECONDS = 60.0  # both services count their quotas by the minute
 MAX_RETRY_SECONDS = 300.0
 
 _STATUS_OF_CODE = {3: 400, 4: 504, 5: 404, 7: 403, 8: 429, 9: 400, 13: 500, 14: 503, 16: 401}
-_PROJECT_ID = re.compile(r"[\w.:-]+", re.ASCII)
+_PROJECT_ID = regex(r"[\w.:-]+", re.ASCII)
 
 
 class Situation(Value, frozen=True):

@@ -1,10 +1,10 @@
 """An answer as the JSON text that people type, and back, with nothing lost on the way."""
 
 import json
-import re
 from decimal import Decimal
 
 from models.errors import InputError
+from models.patterns import regex
 from models.values import Json, to_json
 
 ANSWER_LIMIT = 1 << 20
@@ -12,8 +12,8 @@ DEPTH_LIMIT = 64
 INDENT_LIMIT = 40_000  # characters; longer JSON stays compact, and so within ANSWER_LIMIT
 NUMBER_LIMIT = 300  # characters; the service's numbers end near 1e308
 
-_TOKEN = re.compile(r'("(?:[^"\\]++|\\.)*+")(\s*:)?|[\[\]{}]|NaN|-?Infinity|-?\d[\d.eE+-]*')
-_UNPRINTABLE = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_TOKEN = regex(r'("(?:[^"\\]++|\\.)*+")(\s*:)?|[\[\]{}]|NaN|-?Infinity|-?\d[\d.eE+-]*')
+_UNPRINTABLE = regex("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _PLAIN_WORDS = {
     "Expecting value": "expected a value; text goes in double quotes",
     "Expecting property name enclosed in double quotes": "expected a name in double quotes",

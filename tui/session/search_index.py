@@ -11,6 +11,7 @@ from collections.abc import Iterator
 
 from models import events as ev
 from models.inputs import Answer, words_in
+from models.patterns import regex
 from models.values import to_json
 
 SCHEMA = "CREATE VIRTUAL TABLE words USING fts5(text, tokenize='trigram')"
@@ -20,8 +21,8 @@ INDEXED_ROWS = 50  # of each result
 
 _WALK = "SELECT rowid FROM words WHERE words MATCH ? AND rowid <= ? ORDER BY rowid DESC"
 _STEPS_BEFORE_A_SEEK = 100  # a seek costs about as much
-_CJK = "[\u1100-\u11ff\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff]"  # slow to compile
-_ACCENTS = re.compile("[\u0300-\u036f]")
+_CJK = regex("[\u1100-\u11ff\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff]")
+_ACCENTS = regex("[\u0300-\u036f]")
 
 
 def words_of(event: ev.Event) -> str:
@@ -96,7 +97,7 @@ class _Word:
 def _normal(text: str) -> str:
     if not text.isascii():
         bare = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text)))
-        text = re.sub(_CJK, r" \g<0> ", bare)
+        text = _CJK.sub(r" \g<0> ", bare)
     return " ".join(re.sub(r"[\W_]", " ", text.casefold()).split())
 
 

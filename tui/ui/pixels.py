@@ -6,7 +6,6 @@ screenful, so its Rich renderables are run in a thread instead.
 
 import asyncio
 import io
-import re
 from contextlib import suppress
 from functools import cache
 from importlib import import_module
@@ -20,10 +19,11 @@ from textual.app import App, SuspendNotSupported
 from textual.strip import Strip
 from textual.widget import Widget
 
+from models.patterns import regex
 from tui.render.lines import PLAIN
 from tui.ui.paint import painter
 
-_SIXEL_COLOUR = re.compile(r"#(\d+);2;\d+;\d+;\d+")
+_SIXEL_COLOUR = regex(r"#(\d+);2;\d+;\d+;\d+")
 
 
 async def pixel_renderer(app: App[Any]) -> Any:

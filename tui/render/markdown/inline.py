@@ -1,15 +1,15 @@
 """The text within a block: emphasis, code, links and simple HTML."""
 
-import re
 from typing import NamedTuple
 
+from models.patterns import regex
 from tui.render.lines import MUTED, PLAIN, Ink, Line
 from tui.render.markdown.margins import Prefixes
 from tui.render.wrap import wrap
 
 MAX_BRACKETS = 300  # in one piece; with more, it is shown as it was written
 
-_MARKUP = re.compile(r"[*`\\<]|(?<![^\W_])_|~~|\]\(|://|&#?\w+;|\$(?![\d,.]+\b[^^])")
+_MARKUP = regex(r"[*`\\<]|(?<![^\W_])_|~~|\]\(|://|&#?\w+;|\$(?![\d,.]+\b[^^])")
 
 
 class Passage(NamedTuple):

@@ -8,6 +8,7 @@ import re
 from itertools import groupby
 from urllib.parse import quote
 
+from models.patterns import regex
 from tui.render.code import is_known
 from tui.render.lines import Line, plain
 from tui.render.markdown.blocks import (
@@ -27,11 +28,11 @@ from tui.render.markdown.margins import BULLETS
 
 BREAK = "  \n"
 
-_MARK = re.compile(
+_MARK = regex(
     r"(?P<citation>\[\d+\](?![(:]))"
     r"|[\\`*\[\]<|~${]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|[!#]$"
 )
-_STARTS_A_BLOCK = re.compile(r"^(?:(?=[-+=:>]|#+(?: |$))|\d+(?=[.)](?: |$)))")
+_STARTS_A_BLOCK = regex(r"^(?:(?=[-+=:>]|#+(?: |$))|\d+(?=[.)](?: |$)))")
 _STRESSES = (("strike", "~~"), ("bold", "**"), ("italic", "*"))
 _DELIMITERS = {"<": "---", "^": ":-:", ">": "--:"}
 

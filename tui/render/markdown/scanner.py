@@ -4,9 +4,9 @@ markdown-it can only parse a text from its start, which a stream cannot afford a
 The tests hold this scanner against it. HTML blocks and link definitions are paragraphs here.
 """
 
-import re
 from copy import copy
 
+from models.patterns import regex
 from tui.render.markdown.blocks import Block, Heading, Paragraph, Rule
 from tui.render.markdown.drafts import (
     Draft,
@@ -22,12 +22,12 @@ MAX_DEPTH = 12  # of lists and quotes; the markers of deeper ones are text
 
 _LARGEST_NUMBER = 999_999_999
 _SIGNS = frozenset(">-+*_=#`~|:0123456789")  # a line that starts otherwise is text
-_QUOTE_SIGN = re.compile(r" {0,3}> ?")
-_ITEM = re.compile(r"([0-9]{1,9}(?=[.)])|(?=[-+*]))(.)( +|$)")
-_RULE = re.compile(r"([-*_]) *(?:\1 *){2,}$")
-_HEADING = re.compile(r"(#{1,6})(?: |$)")
-_UNDERLINE = re.compile(r"(?:=+|-+) *$")
-_FENCE = re.compile(r"(`{3,}+(?!.*`)|~{3,}) *(\S*)")
+_QUOTE_SIGN = regex(r" {0,3}> ?")
+_ITEM = regex(r"([0-9]{1,9}(?=[.)])|(?=[-+*]))(.)( +|$)")
+_RULE = regex(r"([-*_]) *(?:\1 *){2,}$")
+_HEADING = regex(r"(#{1,6})(?: |$)")
+_UNDERLINE = regex(r"(?:=+|-+) *$")
+_FENCE = regex(r"(`{3,}+(?!.*`)|~{3,}) *(\S*)")
 
 
 class Scanner:

@@ -5,14 +5,15 @@ import re
 
 from markdown_it.token import Token
 
+from models.patterns import regex
 from tui.render.lines import MUTED, Ink, Line, one_line, web_url
 from tui.render.markdown.inline import Passage, is_code
 from tui.render.markdown.margins import BULLETS
 from tui.render.markdown.parser import Parser
 
 _PARSER = Parser()
-_TAG = re.compile(r"<(/?)([a-z][a-z0-9]*)(\s[^>]*|/)?>", re.IGNORECASE)
-_ATTRIBUTE = re.compile(r"""([\w-]+)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"'>]+))""")
+_TAG = regex(r"<(/?)([a-z][a-z0-9]*)(\s[^>]*|/)?>", re.IGNORECASE)
+_ATTRIBUTE = regex(r"""([\w-]+)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"'>]+))""")
 _STYLES = {
     **dict.fromkeys(("b", "strong"), "bold"),
     **dict.fromkeys(("i", "em"), "italic"),

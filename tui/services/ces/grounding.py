@@ -5,12 +5,13 @@ from collections.abc import Callable, Iterator
 from html import unescape
 
 from models import events as ev
+from models.patterns import regex
 from models.wire import ces
 
 # The standard library's HTML parser takes quadratic time over unclosed tags.
-_ANCHOR = re.compile(r"<a(\s[^<>]*+)>((?:[^<]++|<(?!/?a[\s>]))*+)", re.IGNORECASE)
-_HREF = re.compile(r"""\shref\s*=\s*(["'])(.*?)\1""", re.IGNORECASE | re.DOTALL)
-_TAG = re.compile(r"<[^<>]*>")
+_ANCHOR = regex(r"<a(\s[^<>]*+)>((?:[^<]++|<(?!/?a[\s>]))*+)", re.IGNORECASE)
+_HREF = regex(r"""\shref\s*=\s*(["'])(.*?)\1""", re.IGNORECASE | re.DOTALL)
+_TAG = regex(r"<[^<>]*>")
 
 
 def citations(cited: ces.Citations, place: Callable[[int], int]) -> Iterator[ev.Event]:

@@ -8,13 +8,14 @@ from decimal import Decimal, InvalidOperation
 from models import events as ev
 from models.entries import Entry, Reply, ToolExchange
 from models.inputs import ToolCall
+from models.patterns import regex
 from models.records_in_json import tables_of
 from models.tables import Table
 from models.values import Json, JsonObject, Value, to_json
 from tui.session.scenario.shape import Call, Expect
 
 ROWS_SHOWN = 3
-_DECORATION = re.compile(r"[*`\\]|(?<=\d),(?=\d{3}(?!\d))")
+_DECORATION = regex(r"[*`\\]|(?<=\d),(?=\d{3}(?!\d))")
 
 
 class Mismatch(Value, frozen=True):

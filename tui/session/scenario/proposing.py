@@ -8,6 +8,7 @@ from itertools import islice
 from models import events as ev
 from models.entries import Turn
 from models.inputs import ToolCall
+from models.patterns import regex
 from models.values import Json, JsonObject, to_json
 from tui.session.scenario.judging import Conduct, fold, holds
 from tui.session.scenario.toml_text import as_data
@@ -21,8 +22,8 @@ LONGEST_VALUE = 80  # characters of JSON
 LONGEST_PHRASE = 3  # words; a longer text is taken for the model's own prose
 
 # Chinese and Japanese have no spaces, so two ideographs or a run of katakana stand for a word.
-_WORD = re.compile(r"[\u3400-\u9fff]{2}|[\u30a1-\u30fc]{3,}|[^\W\d_\u3040-\u9fff]{3,}")
-_FIGURE = re.compile(r"(?<![\w.:/-])\d[\d.:]*\d(?![\w/-])")
+_WORD = regex(r"[\u3400-\u9fff]{2}|[\u30a1-\u30fc]{3,}|[^\W\d_\u3040-\u9fff]{3,}")
+_FIGURE = regex(r"(?<![\w.:/-])\d[\d.:]*\d(?![\w/-])")
 _COMMON = frozenset(
     _WORD.findall(
         "about after again all also and any anything are because been before but can could did "

@@ -2,11 +2,12 @@
 
 import re
 
+from models.patterns import regex
 from models.values import Json
 from tui.session.answer_json import answer_text
 
 LINE_WIDTH = 100
-_SURROGATE = re.compile("[\ud800-\udfff]")
+_SURROGATE = regex("[\ud800-\udfff]")
 
 
 def assignment(key: str, value: Json) -> str:
