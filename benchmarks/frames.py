@@ -22,6 +22,14 @@ def said(text):
     return {"systemMessage": {"text": {"parts": [text], "textType": "FINAL_RESPONSE"}}}
 
 
+def queried(random):
+    thought = {"parts": ["Writing a query", words(random, 30)], "textType": "THOUGHT"}
+    query = f"SELECT {', '.join(words(random, 10).split())}\nFROM shop.orders\nLIMIT 30"
+    return [
+        {"systemMessage": step} for step in ({"text": thought}, {"data": {"generatedSql": query}})
+    ]
+
+
 def result(random, rows, columns=10):
     kinds = [
         ("STRING", lambda: words(random, 2)),

@@ -1,6 +1,8 @@
 """Callboard against Google's own clients, with no screen."""
 
+import os
 import sys
+from contextlib import contextmanager
 from functools import partial
 from random import Random
 from subprocess import TimeoutExpired
@@ -38,14 +40,34 @@ def ask(lab):
         assert texts.LAST in printed, printed
         return taken
 
+    def both(target, question, script):
+        sides = (
+            partial(seconds, *lab.callboard("ask", target, question)),
+            partial(seconds, sys.executable, PROGRAMS / script, lab.url, target, question),
+        )
+        interleave(1, *sides)  # a first run compiles modules and creates the store
+        ours, google = interleave(2 * lab.runs - 1, *sides)
+        return ours, "Google's client", google
+
+    random = Random(7)
+    answer = texts.marked(texts.mixed(random, 600))
     lab.new_home()
-    lab.serve("short", frames.streamed(texts.marked(texts.mixed(Random(7), 600))))
-    sides = (
-        partial(seconds, *lab.callboard("ask", APP, "short")),
-        partial(seconds, sys.executable, PROGRAMS / "google_ask.py", lab.url, APP, "short"),
-        lambda: lab.run(sys.executable, PROGRAMS / "imports_alone.py")[0],
-    )
-    interleave(1, *sides)  # a first run compiles modules and creates the store
-    ours, google, imports = interleave(2 * lab.runs - 1, *sides)
-    yield Row("A whole `ask`, with its launch", ours, "Google's client", google, "1.5x", "2x")
-    yield Row("A whole `ask`, with its launch", ours, "its libraries' imports alone", imports)
+    lab.serve("short", [*frames.streamed(answer), frames.trace(random, 8)[-1]])
+    lab.serve("query", [*frames.queried(random), *frames.result(random, 30), frames.said(answer)])
+    ces = APP, "short", "google_ask.py"
+    yield Row("A whole `ask`: Markdown and a trace", *both(*ces), "1.5x", "2x")
+    data = DATA_AGENT, "query", "google_ask_data.py"
+    yield Row("A whole `ask`: SQL, 30 rows and Markdown", *both(*data), "1.5x", "2x")
+    with _one_core():
+        alone = both(*ces)
+    yield Row("The first of these on one core", *alone)
+
+
+@contextmanager
+def _one_core():
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(cores)})
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, cores)

@@ -1,7 +1,6 @@
 """Reads a TOML file into a typed value. An error names the file, the line and the key."""
 
 import re
-import tomllib
 from pathlib import Path
 from typing import Annotated, Any, TypeVar, get_args, get_origin
 
@@ -17,6 +16,8 @@ KeyPath = tuple[str | int, ...]
 
 
 def load_toml(path: Path, shape: type[_Shape]) -> _Shape:
+    import tomllib
+
     text = read_text(path, LARGEST_FILE)
     try:
         document = tomllib.loads(text)
@@ -95,6 +96,8 @@ def _line_of(text: str, keys: KeyPath) -> int:
 
 
 def _holds(text: str, keys: KeyPath) -> bool:
+    import tomllib
+
     try:
         node: Any = tomllib.loads(text)
         for key in keys:

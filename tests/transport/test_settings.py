@@ -88,6 +88,8 @@ for name in {(APP, DATA_AGENT)}:
     target, profile = parse_target(name), Profile(target=name)
     connect(target, profile, new_start(target, profile))
 print(loaded("httpx", "pydantic", "google.auth"))
+import tui.interpreter
+tui.interpreter.tune()
 import tui.services.http
 print(loaded("rich", "pygments", "google.auth"))
 """

@@ -56,6 +56,7 @@ def ask(
     Each TEXT is one turn of one session, and - reads standard input. Files that are said follow.
     """
     from models.inputs import Say, Trigger
+    from tui.cli.forked import forked
     from tui.session.answers import Answerer
     from tui.session.typed_inputs import given_answers, variables
 
@@ -72,7 +73,10 @@ def ask(
     turns: list[Sequence[Input] | Path] = [[Trigger(profile.greeting)]] if profile.greeting else []
     turns += [[Say(_text(text))] for text in texts]
     session = workspace.new_session(agent)
-    asyncio.run(_converse(session, [*turns, *spoken], answerer, format, save_audio))
+    with ExitStack() as stack:
+        if session.service and not profile.voice:
+            session.service = stack.enter_context(forked(session.service))
+        asyncio.run(_converse(session, [*turns, *spoken], answerer, format, save_audio))
 
 
 def _text(argument: str) -> str:

@@ -1,7 +1,5 @@
 """The `callboard` command."""
 
-import gc
-import os
 import sys
 from importlib import import_module
 from typing import Any
@@ -71,13 +69,8 @@ def callboard(context: click.Context) -> None:
 
 
 def main() -> None:
-    gc.set_threshold(200_000, 20, 100)  # the default scans a large result again and again
-    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # it would search every package
     keep_values_out_of_crashes()
     _SIGNALS.listen()
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
-    try:
-        callboard(prog_name="callboard")
-    finally:
-        gc.freeze()  # or Python spends a tenth of a short run on its last collections
+    callboard(prog_name="callboard")

@@ -73,6 +73,10 @@ class Client:
         """The credentials that this endpoint may have. Raises ServiceError."""
         return await self.credentials.headers(refresh)
 
+    async def prepare(self) -> None:
+        with suppress(ServiceError):  # the first request will meet it again
+            await self._opened()
+
     async def stream(self, request: Request) -> AsyncGenerator[Json, None]:
         """Run a turn. It goes again only if it cannot have run."""
         with self._discreetly():
@@ -130,8 +134,7 @@ class Client:
         raise ServiceError(failures.refusal(reply.status, reply.headers, body, situation))
 
     async def _send(self, request: Request, patience: float, headers: dict[str, str]) -> "Reply":
-        async with self._opening:
-            http = self._http = self._http or await in_background(self._open)
+        http = await self._opened()
         url, body = self.url(request), None
         if request.body is None:
             logger.info("GET %s", url)
@@ -147,6 +150,11 @@ class Client:
         reply = await http.send(url, headers, body, patience)
         logger.info("HTTP %d after %.2f s", reply.status, time.monotonic() - began)
         return reply
+
+    async def _opened(self) -> "Http":
+        async with self._opening:
+            self._http = self._http or await in_background(self._open)
+            return self._http
 
     def _open(self) -> "Http":
         from tui.services.http import Http

@@ -2,20 +2,16 @@
 
 import os
 import ssl
-import sys
 from collections.abc import AsyncGenerator, Mapping
 from importlib import import_module
 from urllib.parse import urlsplit
+
+import httpx
 
 from models.errors import Failure, ServiceError
 from tui.services.endpoints import Endpoint, certificate_file
 from tui.services.failures import MAY_HAVE_RUN, PROXY_ADVICE, UNUSABLE_PROXY
 from tui.services.framing import malformed
-
-# httpx imports its own command line if it can, with Rich and Pygments: two thirds of its time.
-sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
-
-import httpx  # noqa: E402
 
 CONNECT_SECONDS = 10
 _KEEP_ALIVE_SECONDS = 50  # httpx's 5 would mean a new TLS handshake for every typed turn

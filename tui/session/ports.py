@@ -21,6 +21,9 @@ class Service(Protocol):
     def frame(self, inputs: Sequence[Input]) -> Json:
         """The data of a sent record. Raises InputError for what this service cannot take."""
 
+    async def prepare(self) -> None:
+        """Load what an exchange needs, ahead of the first. Any failure is left to that one."""
+
     def exchange(self, frame: Json, log: Sequence[Record]) -> AsyncGenerator[Json, None]:
         """Send a frame, and yield each frame of the response. Raises ServiceError."""
 

@@ -39,6 +39,9 @@ class CesService:
             config["historicalContexts"] = history
         return config
 
+    async def prepare(self) -> None:
+        await self.http.prepare()
+
     def exchange(self, frame: Json, log: Sequence[Record]) -> AsyncGenerator[Json, None]:
         return self.http.stream(self._request(frame, log))
 
