@@ -34,7 +34,7 @@ _COLOURS = {  # by the start of a Pygments token's name; the first that fits
 
 def code_lines(text: str, language: str, width: int) -> list[Line]:
     """Remote code on a panel of the full width. A language that is not known gets no colour."""
-    return panel(highlight(clean(text.expandtabs(4)).strip("\n"), language), width)
+    return panel(clean(text.expandtabs(4)).strip("\n"), language, width)
 
 
 def highlight(text: str, language: str) -> list[Line]:
@@ -59,12 +59,12 @@ def is_known(language: str) -> bool:
     return bool(language) and language.lower() in _languages()
 
 
-def panel(lines: list[Line], width: int) -> list[Line]:
-    if is_unbounded(width):
-        return lines
+def panel(text: str, language: str, width: int) -> list[Line]:
+    if is_unbounded(width):  # a pipe shows no colour
+        return highlight(text, "")
     return [
         [(" ", _PAPER), *row, (" " * (width - 1 - line_width(row)), _PAPER)]
-        for line in lines
+        for line in highlight(text, language)
         for row in _fold(line, width - 2)
     ]
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from models.values import JsonObject
-from tui.render.code import highlight, panel
+from tui.render.code import panel
 from tui.render.lines import BOLD, FAINT, MUTED, PLAIN, Ink, Line, is_unbounded
 from tui.render.markdown.inline import Passage, flow, passages
 from tui.render.markdown.margins import Margin
@@ -79,7 +79,7 @@ class Code(Block, frozen=True):
     language: str = ""
 
     def _body(self, width: int) -> list[Line]:
-        return panel(highlight(self.text, self.language), width)
+        return panel(self.text, self.language, width)
 
 
 class Rows(Block, frozen=True):
