@@ -53,14 +53,17 @@ def ask(lab):
     answer = texts.marked(texts.mixed(random, 600))
     lab.new_home()
     lab.serve("short", [*frames.streamed(answer), frames.trace(random, 8)[-1]])
-    lab.serve("query", [*frames.queried(random), *frames.result(random, 30), frames.said(answer)])
+    found = [*frames.queried(random), *frames.result(random, 30)]
+    lab.serve("query", [*found, frames.said(texts.marked(texts.findings(random)))])
+    lab.serve("linked", [*found, frames.said(answer)])
     ces = APP, "short", "google_ask.py"
-    yield Row("A whole `ask`: Markdown and a trace", *both(*ces), "1.5x", "2x")
-    data = DATA_AGENT, "query", "google_ask_data.py"
-    yield Row("A whole `ask`: SQL, 30 rows and Markdown", *both(*data), "1.5x", "2x")
+    yield Row("A whole `ask` of CES: text with links, and a trace", *both(*ces), "1.5x", "2x")
+    for question, words in (("query", "a list with bold"), ("linked", "text with links")):
+        work = f"A whole `ask` of a data agent: SQL, 30 rows, {words}"
+        yield Row(work, *both(DATA_AGENT, question, "google_ask_data.py"), "1.5x", "2x")
     with _one_core():
         alone = both(*ces)
-    yield Row("The first of these on one core", *alone)
+    yield Row("The `ask` of CES on one core", *alone)
 
 
 @contextmanager

@@ -25,6 +25,12 @@ def sentence(random):
     return " ".join(marked) + "."
 
 
+def findings(random):
+    """Real answers of data agents seldom have any other markup."""
+    points = (f"* **{words(random, 2)}:** {words(random, 18)}." for _ in range(4))
+    return f"{words(random, 12)} **{words(random, 2)}**.\n\n### Insights\n" + "\n".join(points)
+
+
 def paragraph(random, size):
     return _filled(size, " ", lambda _: sentence(random))
 

@@ -46,5 +46,5 @@ class UnansweredError(CallboardError):
 
 class ServiceError(CallboardError):
     def __init__(self, failure: Failure) -> None:
-        super().__init__(failure)
+        super().__init__(str(failure))
         self.failure = failure

@@ -6,13 +6,12 @@ from tui import interpreter
 def main() -> None:
     try:
         interpreter.tune()
-        from tui.cli.main import main as run
+        with interpreter.exiting_quickly():
+            from tui.cli.main import main as run
 
-        run()
+            run()
     except KeyboardInterrupt:
         raise SystemExit(130) from None
-    finally:
-        interpreter.prepare_to_exit()
 
 
 if __name__ == "__main__":

@@ -1,7 +1,11 @@
 """Spares a run the work that Python and the libraries would do for nothing."""
 
+import atexit
 import gc
+import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 
 class _NoPlugins:
@@ -10,6 +14,7 @@ class _NoPlugins:
 
 _STAND_INS = {
     "httpx._main": None,  # httpx's own command line, with Rich and Pygments
+    "linkify_it": None,  # markdown-it's finder of links, which Callboard's parser does not use
     "pydantic.plugin._loader": _NoPlugins,  # it loads all that it takes to search every package
 }
 
@@ -19,5 +24,22 @@ def tune() -> None:
     sys.modules.update(_STAND_INS)  # type: ignore[arg-type]
 
 
-def prepare_to_exit() -> None:
-    gc.freeze()  # or Python spends a tenth of a short run on its last collections
+@contextmanager
+def exiting_quickly() -> Iterator[None]:
+    """Threads are joined and exit handlers run, but no object is freed one by one."""
+    statuses: list[int] = []
+    atexit.register(_leave, statuses)  # the first to register is the last to run
+    try:
+        yield
+    except SystemExit as ending:
+        if isinstance(ending.code, int):
+            statuses.append(ending.code)
+        raise
+
+
+def _leave(statuses: list[int]) -> None:
+    for status in statuses:
+        with suppress(OSError):  # Python will report it
+            sys.stdout.flush()
+            sys.stderr.flush()
+            os._exit(status)

@@ -16,7 +16,8 @@ from models.errors import CallboardError
 from tests.charts.gallery import FRUIT, GALLERY, amounts, chart, over
 from tests.charts.reading import DARK, flag, row_with, text_of
 from tests.support.waiting import until
-from tui.render.charts import ChartStudio, chart_table
+from tui.render.charts import ChartStudio
+from tui.render.charts.specs import chart_table
 
 BARS = GALLERY["bars"]
 ENDLESS = {**BARS, "transform": [{"filter": f"test(regexp('(a+)+$'), '{'a' * 60}!')"}]}

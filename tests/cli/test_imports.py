@@ -10,7 +10,7 @@ HEAVY = {"pydantic", "httpx", "google", "numpy", "PIL", "sounddevice", "websocke
     ("modules", "unwanted"),
     [
         ("tui.cli.main, tui.cli.chat, tui.ui.app", HEAVY | {"sqlite3"}),
-        ("tui.cli.main, tui.cli.ask, tui.cli.printing, tui.cli.turns", HEAVY | {"textual"}),
+        ("tui.cli.main, tui.cli.ask, tui.cli.asking", HEAVY | {"textual"}),
     ],
 )
 def test_nothing_heavy_is_imported_before_it_is_needed(modules, unwanted):

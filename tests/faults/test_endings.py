@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import os
 import subprocess
 import sys
 from pathlib import Path
@@ -81,41 +80,6 @@ async def test_an_ending_does_not_wait_for_a_chart(server, configure):
         await end(terminal, "SIGTERM")
     assert "Callboard is closing" in terminal.text
     assert (terminal.text.count("Here."), terminal.text.count("After it.")) == (1, 1)
-
-
-forks = pytest.mark.skipif(
-    sys.platform != "linux" or len(os.sched_getaffinity(0)) < 2, reason="`ask` does not fork here"
-)
-
-
-@forks
-@pytest.mark.parametrize("ending", ["ctrl+c", "SIGTERM"])
-async def test_an_ending_in_mid_answer_leaves_no_network_process(server, configure, stall, ending):
-    configure(APP)
-    server.reply(paused(ces("So far"), stall))
-    with Terminal(CALLBOARD, "ask", "agent", "Hi") as terminal:
-        await until(lambda: server.turns and "received" in stored_kinds())
-        assert terminal.process.children()
-        await end(terminal, ending)
-    assert stored_kinds() == ["start", "sent", "received", "stop"]
-
-
-@forks
-@pytest.mark.parametrize("victim", ["ask", "its network process"])
-async def test_neither_process_waits_for_one_that_was_killed(server, configure, stall, victim):
-    configure(APP)
-    server.reply(paused(ces("So far"), stall))
-    with Terminal(CALLBOARD, "ask", "agent", "Hi") as terminal:
-        await until(lambda: server.turns and "received" in stored_kinds())
-        (child,) = terminal.process.children()
-        (terminal.process if victim == "ask" else child).kill()
-        code = await asyncio.to_thread(terminal.wait_for_exit)
-        await until(lambda: not is_alive(child))
-    assert len(server.turns) == 1
-    if victim != "ask":
-        assert (code, stored_kinds()[-1]) == (1, "failure")
-        assert "So far" in terminal.text
-        assert "may have run" in terminal.text
 
 
 async def test_an_ending_hangs_up_a_call_and_prints_what_was_said():

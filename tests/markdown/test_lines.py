@@ -3,13 +3,15 @@ import subprocess
 import sys
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.markdown.strategies import markdown, quick
-from tui.render.lines import UNBOUNDED, clean, line_width, plain, web_url
+from tui.render.lines import BOLD, PLAIN, UNBOUNDED, clean, line_width, plain, web_url
 from tui.render.markdown import Document, markdown_lines
 from tui.render.markdown.drafts import PIECE
+from tui.render.markdown.inline import passages
+from tui.render.markdown.styling import styled
 
 SPEC = {"mark": "bar", "encoding": {}, "data": {"values": [{"n": n} for n in range(400)]}}
 LONG = {
@@ -166,3 +168,15 @@ def test_text_without_inline_markup_loads_no_parser():
         "print([name for name in ('markdown_it', 'pygments') if name in sys.modules])"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "[]"
+
+
+WORDS = ["**", "**", " **", "** ", "a", "b c", " ", ".", ":", "(", ")", "é", "。", "\xa0", "\nd"]
+
+
+@settings(quick, max_examples=600)
+@given(st.lists(st.sampled_from(WORDS), max_size=9).map("".join), st.sampled_from([PLAIN, BOLD]))
+def test_the_short_cut_for_bold_words_agrees_with_markdown_it(text, ink):
+    def letters(parts):
+        return [[(letter, ink) for text, ink in part.spans for letter in text] for part in parts]
+
+    assert letters(passages(f"a {text} z", ink)) == letters(styled(f"a {text} z", ink))

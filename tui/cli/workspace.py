@@ -13,6 +13,7 @@ from tui.cli.agents import DEMO_TARGETS, Agent, agent_of, agent_of_replay, find_
 from tui.cli.options import Flags
 from tui.config import load_config
 from tui.files import data_folder
+from tui.services.translate import translator
 
 if TYPE_CHECKING:
     from tui.demo.server import DemoServer
@@ -26,6 +27,7 @@ class Workspace:
         self.config = load_config(flags.config)
         self.watched = False  # only a person wants the demo's sound and its lifelike pauses
         self.demo_pace = 1.0
+        self.translator = translator
         self._demo_server: DemoServer | None = None
 
     @cached_property
@@ -67,7 +69,6 @@ class Workspace:
     ) -> "Session":
         """`stored` holds the records already. Without it they become a new stored session."""
         from tui.services.connect import connect
-        from tui.services.translate import translator
         from tui.session.log import Log
         from tui.session.session import Session
 
@@ -76,7 +77,7 @@ class Workspace:
         elif not stored:
             translate = translator()
             stored = self.store.begin(records, [e for r in records for e in translate(r)])
-        log = Log(records, translator, stored)
+        log = Log(records, self.translator, stored)
         profile = agent.profile
         if agent.demo and agent.demo.speaks and self.watched:
             profile = replace(profile, http_audio=True)

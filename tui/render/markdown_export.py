@@ -7,7 +7,7 @@ from models.entries import Turn
 from models.tables import Table
 from models.values import to_json
 from tui.render import table_files
-from tui.render.charts import chart_table
+from tui.render.charts.specs import chart_table
 from tui.render.lines import clean, one_line, web_url
 from tui.render.markdown.rewriting import BREAK, escaped, fenced, link, rewritten
 from tui.render.outline import Fold, Links, Listing, Part, Prose, Words, caption, outline

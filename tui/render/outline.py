@@ -9,7 +9,7 @@ from models.inputs import Say, SetVariables
 from models.tables import Table
 from models.values import Json, Value, to_json
 from tui.render import wording
-from tui.render.charts import chart_title
+from tui.render.charts.specs import chart_title
 from tui.render.lines import UNBOUNDED, plain
 from tui.render.markdown import cited
 from tui.render.pictures import describe

@@ -16,7 +16,8 @@ from textual.screen import ModalScreen
 from models.errors import CallboardError, InputError
 from models.events import Chart, Picture
 from tui.files import file_name, write_private
-from tui.render.charts import ChartStudio, chart_table, chart_title
+from tui.render.charts import ChartStudio
+from tui.render.charts.specs import chart_table, chart_title
 from tui.render.lines import MUTED, Line, indent, line_width, one_line, spread
 from tui.render.pictures import describe, picture_lines, picture_png, suffix
 from tui.ui.caption import Caption, links

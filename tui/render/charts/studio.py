@@ -16,7 +16,6 @@ from typing import Any
 
 from models.errors import CallboardError
 from models.values import JsonObject
-from tui.render.charts.specs import chart_table
 from tui.render.lines import WARNING, Line, one_line, shorten
 from tui.render.wrap import wrap
 
@@ -134,6 +133,7 @@ class ChartStudio:
 
 
 def _fallback(spec: JsonObject, reason: str, width: int, max_rows: int | None) -> list[Line]:
+    from tui.render.charts.specs import chart_table
     from tui.render.tables import table_lines
 
     lines = wrap([(f"Chart not drawn: {reason}", WARNING)], width)

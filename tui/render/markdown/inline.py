@@ -1,5 +1,6 @@
 """The text within a block: emphasis, code, links and simple HTML."""
 
+from itertools import chain, cycle
 from typing import NamedTuple
 
 from models.patterns import regex
@@ -10,6 +11,8 @@ from tui.render.wrap import wrap
 MAX_BRACKETS = 300  # in one piece; with more, it is shown as it was written
 
 _MARKUP = regex(r"[*`\\<]|(?<![^\W_])_|~~|\]\(|://|&#?\w+;|\$(?![\d,.]+\b[^^])")
+# The only markup of most answers, where CommonMark can read it in just one way.
+_PLAIN_BOLD = regex(r"(?<![^ (])\*\*(?![\s*])([^*]+)(?<!\s)\*\*(?![^ .,:;!?)])")
 
 
 class Passage(NamedTuple):
@@ -23,11 +26,13 @@ def passages(text: str, ink: Ink = PLAIN) -> list[Passage]:
     """The text must be clean already."""
     if not (text := text.strip()):
         return []
-    if _MARKUP.search(text) and text.count("[") <= MAX_BRACKETS:
-        from tui.render.markdown.styling import styled  # markdown-it is slow to import
+    lines = [_PLAIN_BOLD.split(line.strip(" ")) for line in text.split("\n")]
+    if text.count("[") <= MAX_BRACKETS and any(map(_MARKUP.search, chain(*lines))):
+        from tui.render.markdown.styling import styled  # markdown-it is slow to import and to run
 
         return styled(text, ink)
-    return [Passage("", [(line.strip(" "), ink)]) for line in text.split("\n")]
+    inks = ink, ink._replace(bold=True)
+    return [Passage("", [span for span in zip(line, cycle(inks)) if span[0]]) for line in lines]
 
 
 def flow(parts: list[Passage], width: int) -> list[Line]:

@@ -12,7 +12,8 @@ from models.entries import Speech, Turn
 from models.errors import CallboardError
 from models.tables import Table
 from models.values import to_json
-from tui.render.charts import ChartStudio, chart_table
+from tui.render.charts import ChartStudio
+from tui.render.charts.specs import chart_table
 from tui.render.markdown.document import whole_blocks
 from tui.render.outline import Fold, Links, Listing, Part, Prose, Words, caption, outline
 from tui.render.page.parts import card_html, links_html, table_html
