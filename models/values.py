@@ -13,6 +13,11 @@ class Value(msgspec.Struct, frozen=True):
     """Unlike a dataclass, a Struct costs almost nothing to define, which the launch needs."""
 
 
+def giving_way(value: JsonObject) -> JsonObject:
+    """An `object_hook` that does nothing. Python lets other threads run at each call of it."""
+    return value
+
+
 def to_json(value: Json, indent: int | None = None) -> str:
     separators = (",", ":") if indent is None else None
     return json.dumps(value, ensure_ascii=False, indent=indent, separators=separators)

@@ -17,6 +17,7 @@ from typing import NoReturn
 
 from models.events import Event
 from models.records import Record, latest_start
+from models.values import to_json_bytes
 from tui.services.translate import dialect_for, translator
 from tui.session.ports import Translate
 
@@ -79,11 +80,10 @@ class _Borrowed:
         return self._own(record)
 
     def _ask_child(self, record: Record) -> list[Event] | None:
-        request = pickle.dumps(record)
-        self._bytes += len(request)
+        self._bytes += len(to_json_bytes(record.data))
         if self._bytes <= MAX_BYTES and len(self._records) < MAX_RECORDS:
             with suppress(OSError, EOFError, pickle.UnpicklingError):
-                self._child.sendall(request)
+                self._child.sendall(pickle.dumps(record))
                 # The start needs no pydantic, so it does not wait for the child.
                 return pickle.load(self._replies) if self._records else translator()(record)
         return None

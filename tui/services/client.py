@@ -5,6 +5,7 @@ import logging
 import time
 from collections.abc import AsyncGenerator, Iterator
 from contextlib import aclosing, contextmanager, suppress
+from functools import partial
 from typing import TYPE_CHECKING
 from urllib.parse import quote, urlencode
 
@@ -30,6 +31,7 @@ READ_SECONDS = 30  # the longest silence in anything but a turn
 _ERROR_BODY_BYTES = 1 << 16
 _LAST_WORDS_SECONDS = 2  # for the rest of a response whose outcome is known
 _LOGGED_BYTES = 4000
+_DECODED_AT_ONCE = 2 << 20  # a larger message would hold up the keys
 
 logger = logging.getLogger("callboard")
 
@@ -168,8 +170,10 @@ class Client:
             async for chunk in chunks:
                 size += len(chunk)
                 opening = opening or chunk
-                for frame in reader.feed(chunk):
-                    yield self.redactor.frame(frame)
+                read = partial(self._read, reader, chunk)
+                is_large = reader.unfinished_size + len(chunk) > _DECODED_AT_ONCE
+                for frame in await in_background(read) if is_large else read():
+                    yield frame
                     if failures.is_error(frame):
                         raise ServiceError(failures.stream_failure(frame, self.situation(request)))
                 if reader.problem or reader.closed:
@@ -179,6 +183,9 @@ class Client:
                 _check_limits(size, reader, deadline)
         logger.info("Received %d messages in %d bytes", reader.count, size)
         _check_ending(reader, opening)
+
+    def _read(self, reader: FrameReader, chunk: bytes) -> list[Json]:
+        return list(self.redactor.frame(reader.feed(chunk)))
 
     @contextmanager
     def _discreetly(self) -> Iterator[None]:

@@ -9,7 +9,7 @@ from typing import Literal, TypeAlias
 
 from models.errors import Failure, ServiceError
 from models.patterns import regex
-from models.values import Json
+from models.values import Json, giving_way
 
 MAX_FRAME_SIZE = 64 << 20  # in characters; the services cut a result at 3 MB
 MAX_NESTING = 128
@@ -32,7 +32,9 @@ def _finite(numeral: str) -> float | str:
 
 
 # Protobuf's JSON writes NaN and the infinities as strings, and so they can be sent back.
-_DECODER = json.JSONDecoder(parse_constant=str, parse_float=_finite, strict=False)
+_DECODER = json.JSONDecoder(
+    parse_constant=str, parse_float=_finite, object_hook=giving_way, strict=False
+)
 
 
 class _MalformedError(Exception):
@@ -75,11 +77,11 @@ class FrameReader:
     def __init__(self) -> None:
         self.problem = ""  # why reading stopped; it completes "The response ..." or "The file ..."
         self.count = 0
+        self.unfinished_size = 0  # in characters
         self.closed = False  # an array has ended, and nothing has followed it
         self._utf8 = codecs.getincrementaldecoder("utf-8-sig")()
         self._brackets = _Brackets()
         self._unfinished: list[str] = []
-        self._unfinished_size = 0
         self._earlier_values = 0  # before the unfinished frame
         self._awaits: Literal["body", "first", "element", "comma"] = "body"
 
@@ -125,7 +127,7 @@ class FrameReader:
             self._hold(text, depths)
             return
         text = "".join([*self._unfinished, text])
-        self._unfinished, self._unfinished_size = [], 0
+        self._unfinished, self.unfinished_size = [], 0
         position = bracket = 0
         while content := _CONTENT.search(text, position):
             position, self.closed = content.start(), False
@@ -174,8 +176,8 @@ class FrameReader:
 
     def _hold(self, text: str, depths: list[int]) -> None:
         self._unfinished.append(text)
-        self._unfinished_size += len(text)
-        self._check(self._unfinished_size, depths)
+        self.unfinished_size += len(text)
+        self._check(self.unfinished_size, depths)
         if self.values - self._earlier_values > MAX_VALUES:
             raise _MalformedError(f"has a message above the limit of {MAX_VALUES:,} values")
 

@@ -1,8 +1,10 @@
 """One HTTP request at a time, with no retry and no redirect. Only this module knows httpx."""
 
+import asyncio
 import os
 import ssl
-from collections.abc import AsyncGenerator, Mapping
+from collections.abc import AsyncGenerator, AsyncIterator, Mapping
+from contextlib import aclosing
 from importlib import import_module
 from urllib.parse import urlsplit
 
@@ -15,6 +17,7 @@ from tui.services.framing import malformed
 
 CONNECT_SECONDS = 10
 _KEEP_ALIVE_SECONDS = 50  # httpx's 5 would mean a new TLS handshake for every typed turn
+_CHUNKS_AT_ONCE = 128
 _FIXED_HEADERS = {
     "User-Agent": "callboard",
     "Accept-Encoding": "identity",  # httpx inflates without a limit
@@ -35,8 +38,9 @@ class Reply:
         if self.headers.get("content-encoding", "identity").lower() != "identity":
             raise ServiceError(malformed("is compressed, which was not asked for"))
         try:
-            async for chunk in self._response.aiter_raw():
-                yield chunk
+            async with aclosing(_in_bulk(self._response.aiter_raw())) as chunks:
+                async for chunk in chunks:
+                    yield chunk
         except (httpx.HTTPError, OSError) as error:
             raise ServiceError(_interruption(error, self._patience)) from None
 
@@ -93,6 +97,34 @@ class Http:
             cause = f"Cannot reach {self._host}. Nothing was sent."
             advice = "Check the network and the address, and HTTPS_PROXY if you use a proxy."
         return Failure("network", cause, advice, words)
+
+
+async def _in_bulk(chunks: AsyncIterator[bytes]) -> AsyncGenerator[bytes, None]:
+    """Join the chunks that have already arrived, since each costs more than its bytes do."""
+    arrived: asyncio.Queue[bytes] = asyncio.Queue(_CHUNKS_AT_ONCE)
+
+    async def read() -> Exception | None:
+        error = None
+        try:
+            async for chunk in chunks:
+                await arrived.put(chunk)
+        except Exception as caught:
+            error = caught
+        await arrived.put(b"")
+        return error
+
+    reading = asyncio.create_task(read())
+    try:
+        while not (reading.done() and arrived.empty()):
+            batch = [await arrived.get()]
+            batch += [arrived.get_nowait() for _ in range(arrived.qsize())]
+            if joined := b"".join(batch):
+                yield joined
+        if error := reading.result():
+            raise error
+    finally:
+        reading.cancel()
+        await asyncio.wait([reading])
 
 
 def tls_context() -> ssl.SSLContext:

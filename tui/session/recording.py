@@ -11,7 +11,7 @@ import msgspec
 from models.errors import InputError
 from models.records import Record, Start
 from models.sound import MAX_RATE
-from models.values import Json, to_json_bytes
+from models.values import Json, giving_way, to_json_bytes
 
 FORMAT = 1
 MAX_NESTING = 256  # twice that of a frame, and far less than Python can write out again
@@ -36,7 +36,7 @@ def from_recording(data: bytes, path: Path) -> tuple[str, list[Record], bool]:
     records: list[Record] = []
     for number, line in lines:
         try:
-            value = json.loads(line, parse_constant=str)
+            value = json.loads(line, parse_constant=str, object_hook=giving_way)
             if number == lines[0][0]:
                 heading = _read_heading(value, path)
             else:

@@ -17,7 +17,8 @@ from tui.session.log import Log
 from tui.session.ports import Service
 
 QUOTA_RESENDS = 3
-BREATH_SECONDS = 0.008  # buffered reads never suspend, so the log and the keys get a turn
+BREATH_SECONDS = 0.008  # how long a loop that never suspends may keep the keys waiting
+MAX_FRAMES_AHEAD = 2000  # of the log; taking in more at once would hold up the keys
 
 
 class Session:
@@ -175,13 +176,10 @@ class Session:
         return None
 
     async def _listen(self, service: Service, frame: Json, log: list[Record]) -> None:
-        breathed = time.perf_counter()
         async with aclosing(service.exchange(frame, log)) as frames:
             async for received in frames:
-                self.log.add("received", received)
-                if time.perf_counter() - breathed > BREATH_SECONDS:
+                if self.log.add("received", received) - len(self.log) > MAX_FRAMES_AHEAD:
                     await self.log.flush()
-                    breathed = time.perf_counter()
 
     def _follow_call(self, _: object) -> None:
         """A call has no exchange whose end would release the queue."""

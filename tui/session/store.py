@@ -6,20 +6,22 @@ import sqlite3
 import threading
 import time
 from collections.abc import Sequence
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 from models import events as ev
 from models.errors import InputError
 from models.inputs import begins_turn, words_in
 from models.records import Record, latest_start
-from models.values import Value, to_json_bytes
+from models.values import Value, giving_way, to_json_bytes
 from tui.session import search_index
 from tui.session.database import Database, StoreError
 
 TITLE_LENGTH = 80
 PROMPTS_KEPT = 200
 _UNINDEXED_CHARACTERS = 4000
+_DECODER = json.JSONDecoder(object_hook=giving_way)
+_ROWS_AT_ONCE = 1000
 _SUMMARY = "SELECT id, title, agent, target, created, updated, turns, draft FROM sessions"
 
 
@@ -128,13 +130,7 @@ class StoredSession:
             if not records:
                 return
             self._claim(db, records)
-            db.executemany(
-                "INSERT INTO records VALUES (?, ?, ?, ?, ?)",
-                (
-                    (self.number, position, record.at, record.kind, to_json_bytes(record.data))
-                    for position, record in enumerate(records, self._length)
-                ),
-            )
+            self._insert_records(db, records)
             self._length += len(records)
             self._unwritten = (), ()
             self._note_turns(db, events)
@@ -153,7 +149,7 @@ class StoredSession:
                 " WHERE session = ? AND position BETWEEN ? AND ? ORDER BY position",
                 (self.number, first, self._length - 1 if last is None else last),
             )
-            return [Record(at, kind, json.loads(data)) for at, kind, data in rows]
+            return [Record(at, kind, _DECODER.decode(data.decode())) for at, kind, data in rows]
 
     def save_draft(self, draft: str) -> None:
         if draft:
@@ -162,6 +158,16 @@ class StoredSession:
             with self._database.writing() as db:
                 sql = "UPDATE sessions SET draft = ? WHERE number = ?"
                 db.execute(sql, (_storable(draft), self.number))
+
+    def _insert_records(self, db: sqlite3.Connection, records: Sequence[Record]) -> None:
+        """`executemany` would wait its turn with the other threads again after every row."""
+        rows = (
+            (self.number, position, record.at, record.kind, to_json_bytes(record.data))
+            for position, record in enumerate(records, self._length)
+        )
+        while some := list(islice(rows, _ROWS_AT_ONCE)):
+            places = ", ".join(["(?, ?, ?, ?, ?)"] * len(some))
+            db.execute(f"INSERT INTO records VALUES {places}", list(chain(*some)))
 
     def _claim(self, db: sqlite3.Connection, records: Sequence[Record]) -> None:
         """Make sure that the row is this log's alone."""
