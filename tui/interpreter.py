@@ -21,6 +21,7 @@ _STAND_INS = {
 
 def tune() -> None:
     gc.set_threshold(500_000, 20, 100)  # the default scans a large result again and again
+    sys.setswitchinterval(0.001)  # a key waits this long for a busy thread, some twenty times
     sys.modules.update(_STAND_INS)  # type: ignore[arg-type]
 
 

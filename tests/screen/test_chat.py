@@ -1,9 +1,16 @@
+from contextlib import closing
+
+import pytest
 from textual import events
 
 from tests.support.frames import buttons, calls, ces, inputs_of, paused, result, said, sql
 from tests.support.screen import open_screen
 from tests.support.server import DATA_AGENT
 from tests.support.waiting import until
+from tui.cli.host import ScreenHost
+from tui.cli.options import Flags
+from tui.cli.workspace import Workspace
+from tui.ui.app import Callboard
 
 
 async def test_the_prompt_works_during_a_turn_and_queues(server, connect, gate):
@@ -193,3 +200,19 @@ async def test_keys_in_a_burst_open_one_session_and_one_dialog(connect):
             screen.app.simulate_key(key)
         await screen.sees("No stored session")
         assert (len(screen.app.main.query("Desk")), len(screen.app.screen_stack)) == (1, 2)
+
+
+@pytest.mark.parametrize("keys", [["ctrl+c"], ["enter", "ctrl+c"]])
+async def test_text_is_kept_when_the_user_leaves_before_the_session_opens(server, gate, keys):
+    flags = Flags()
+    flags.endpoint = server.url
+    with closing(Workspace(flags)) as workspace:
+        host = ScreenHost(workspace)
+        app = Callboard(host, lambda: gate.wait() and host.open(DATA_AGENT))
+        async with app.run_test() as pilot:
+            await pilot.press(*"early", *keys)
+            await until(lambda: app.main._left)
+            gate.set()
+            await until(lambda: app.return_code is not None)
+        assert workspace.store.find("last").draft == "early"
+    assert not server.requests

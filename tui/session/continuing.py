@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from models.entries import ToolExchange, Turn
 from models.inputs import Answer, Input, SetVariables, words_in
 from models.records import Record, Start
-from models.values import to_json
+from models.values import to_json_bytes
 from tui.session.conversation import Conversation
 
 LAPSE_SECONDS = 30 * 60  # CES is reported to forget a session after this long
@@ -87,5 +87,5 @@ def cue(conversation: Conversation, next_line: str) -> Cue:
 
 
 def history_is_large(log: Sequence[Record]) -> bool:
-    sizes = accumulate(len(to_json(record.data)) for record in log)
+    sizes = accumulate(len(to_json_bytes(record.data)) for record in log)
     return any(size > LARGE_HISTORY_BYTES for size in sizes)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from textual.timer import Timer
 
 from models.errors import CallboardError
+from tui.ui.host import Opened
 from tui.ui.prompt import Prompt
 
 if TYPE_CHECKING:
@@ -22,6 +23,16 @@ class Drafts:
         self._prompt = prompt
         self._on_their_way: list[str] = []
         self._timer: Timer | None = None
+
+    @property
+    def text(self) -> str:
+        texts = (*self._on_their_way, self._prompt.text)
+        return "\n".join(text for text in texts if text.strip() and not is_command(text))
+
+    def take_up(self, opened: Opened) -> None:
+        self.log = opened.session.log
+        if opened.draft not in self._prompt.text:
+            self._prompt.restore(opened.draft)
 
     @contextmanager
     def sending(self, text: str) -> Iterator[None]:
@@ -38,11 +49,9 @@ class Drafts:
             self._timer = self._prompt.set_timer(PAUSE_SECONDS, self._save_in_background)
 
     async def save(self) -> None:
-        texts = (*self._on_their_way, self._prompt.text)
-        draft = "\n".join(text for text in texts if text.strip() and not is_command(text))
         if (log := self.log) is not None and log.archive and not log.trouble:
             try:
-                await asyncio.to_thread(log.archive.save_draft, draft)
+                await asyncio.to_thread(log.archive.save_draft, self.text)
             except CallboardError as error:
                 log.trouble = str(error)
                 log.tell()

@@ -5,6 +5,7 @@ import gc
 import time
 from collections.abc import Awaitable
 from contextlib import suppress
+from functools import cached_property
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -48,6 +49,7 @@ class MainScreen(Screen[None]):
         self.prompt = Prompt()
         self.error: CallboardError | None = None  # why the first session could not be opened
         self._studio: ChartStudio | None = None
+        self._shown_one = self._left = False
         self.takes_keys = asyncio.Event()
         self._ready = asyncio.Event()
         self._turnstile = asyncio.Lock()  # messages go in the order that they were typed
@@ -72,14 +74,20 @@ class MainScreen(Screen[None]):
         self.takes_keys.set()
         self.call_after_refresh(self.run_worker, self._start)
 
+    @cached_property
+    def _first_session(self) -> asyncio.Task[Opened]:
+        return asyncio.create_task(asyncio.to_thread(self._opener))
+
     async def _start(self) -> None:
         try:
-            opened = await asyncio.to_thread(self._opener)
+            opened = await asyncio.shield(self._first_session)
         except CallboardError as error:
             self.error = error
             self.app.exit()
             return
         await asyncio.to_thread(lambda: import_module("tui.ui.commands"))
+        if self._left:
+            return
         self.prompt.launching = False
         await self.take_up(opened)
         ces = opened.session.conversation.start.service == "ces"
@@ -121,9 +129,8 @@ class MainScreen(Screen[None]):
         if old:
             desk.voice.keep_volume_of(old.voice)
         await self._body.mount(desk)
-        self.desk, self._drafts.log = desk, opened.session.log
-        if opened.draft not in self.prompt.text:
-            self.prompt.restore(opened.draft)
+        self.desk, self._shown_one = desk, True
+        self._drafts.take_up(opened)
         self.prompt.display = not opened.replayer
         if opened.replayer:
             await self.query_one("#entry").mount(ReplayControls(desk, opened.replayer))
@@ -132,9 +139,19 @@ class MainScreen(Screen[None]):
         self._ready.set()
 
     async def leave(self) -> None:
+        if not self._left:
+            self._left = True
+            await self._keep_early_text()
         await self._put_away()
         if self._studio:
             self._studio.close()
+
+    async def _keep_early_text(self) -> None:
+        """What was typed before a session showed is the draft of the first."""
+        if self._drafts.text and not self._shown_one:
+            with suppress(CallboardError):
+                self._drafts.take_up(await self._first_session)
+                await self._drafts.save()
 
     async def _put_away(self) -> None:
         if desk := self.desk:
