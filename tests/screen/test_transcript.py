@@ -1,3 +1,5 @@
+import pytest
+
 from tests.support.frames import ces, paused
 from tests.support.waiting import until
 
@@ -58,6 +60,24 @@ async def test_search_goes_back_through_the_matches(server, connect):
         await screen.sees("Needle one")
         await screen.press("n")
         await screen.sees("needle two")
+
+
+@pytest.mark.parametrize(
+    ("text", "phrase"),
+    [
+        ("word " * 14 + "late refunds are rare", "Late refunds"),
+        ("> - " + "word " * 13 + "late **refunds** are rare", "late refunds"),
+        ("語" * 36 + "返金は遅れます", "返金は遅"),
+    ],
+)
+async def test_search_finds_a_phrase_that_was_wrapped(server, connect, text, phrase):
+    server.reply(ces(f"{text}\n\n{MANY}"))
+    async with connect(size=(80, 24)) as screen:
+        await screen.say("go")
+        await screen.settled(1)
+        await screen.say(f"/find {phrase}")
+        first, second = (await until(screen.desk.transcript.marked_text)).split("\n")
+        assert (first + second.lstrip(" │")).lower() == phrase.replace(" ", "").lower()
 
 
 async def test_only_a_web_link_opens_and_only_on_a_click(server, connect, monkeypatch):

@@ -4,20 +4,20 @@ import asyncio
 import time
 from itertools import chain, islice, takewhile
 
-from rich.cells import cell_len
 from textual.binding import Binding
 from textual.message import Message
 
 from models.entries import Turn
 from tui.render.charts import ChartStudio
 from tui.render.figures import Figure
-from tui.render.lines import Ink, plain
+from tui.render.lines import Ink
 from tui.session.session import BREATH_SECONDS, Session
 from tui.ui.desktop import open_link
 from tui.ui.transcript.abilities import abilities
 from tui.ui.transcript.blocks import EntryBlock, Piece
 from tui.ui.transcript.easel import Easel
 from tui.ui.transcript.layout import Layout, Place
+from tui.ui.transcript.search import matches
 from tui.ui.transcript.window import Window
 
 
@@ -175,14 +175,14 @@ class Transcript(Window):
 
     async def find(self, text: str) -> bool:
         """Mark the match before the marked one, going round from the end."""
-        self._sought, sought = text, text.lower()
+        self._sought = text
         here = min(self.marked)[0] if self.marked else Place(len(self.story.blocks))
         later = takewhile(lambda row: row[0] >= here, self.story.backward())
         breathed = time.monotonic()
-        for place, line in chain(self.story.backward(here), later):
-            if (index := (shown := plain(line)).lower().find(sought)) >= 0:
-                left = cell_len(shown[:index])
-                self.marked = (place, left), (place, left + cell_len(text) - 1)
+        earlier = self.story.backward(here)
+        for found in chain(matches(text, earlier), matches(text, later)) if text.strip() else ():
+            if found:
+                self.marked, place = found, found[0][0]
                 self.cursor = place.block
                 above = list(islice(self.story.backward(place), self.size.height // 3))
                 self.show_from(above[-1][0] if above else place)

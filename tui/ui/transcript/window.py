@@ -34,6 +34,7 @@ class Window(Widget, can_focus=True):
         self._painted: dict[tuple[int, bool, bool], tuple[Line, Strip]] = {}
         self._pressed: Point | None = None
         self._dragging_thumb = False
+        self._drawn_width = 0
 
     @property
     def width(self) -> int:
@@ -71,7 +72,9 @@ class Window(Widget, can_focus=True):
         return painter(self.app).window([], 0, self.size.width)
 
     def on_resize(self) -> None:
-        self.marked = None
+        rewrapped, self._drawn_width = self.width != self._drawn_width, self.width
+        if rewrapped:
+            self.marked = None
         self.redraw(afresh=True)
 
     def scroll_lines(self, lines: int) -> None:
