@@ -1,5 +1,7 @@
 """A table of values as they were received."""
 
+from typing import Literal
+
 from models.values import JsonObject, Value
 
 
@@ -25,4 +27,4 @@ class Table(Value, frozen=True, eq=False):
     query_language: str = ""
     job_url: str = ""
     capped: bool = False  # it reached a size or row cap, so it may be incomplete
-    aside: bool = False  # not an answer: a schema, or Looker's sample values
+    aside: Literal["", "schema", "samples"] = ""  # what it is, if it is not an answer

@@ -103,8 +103,8 @@ def test_a_matched_query_shows_its_question_and_parameters(reader):
 def test_sample_values_stand_aside_and_leave_the_query_to_its_result(reader):
     query = {"data": {"query": {"looker": {"model": "shop"}}}}
     sample, answer = tables(reader.system(query, result([], name="a_sample_values"), result([])))
-    assert (sample.aside, sample.query) == (True, "")
-    assert (answer.aside, answer.query) == (False, '{\n  "model": "shop"\n}')
+    assert (sample.aside, sample.query) == ("samples", "")
+    assert (answer.aside, answer.query) == ("", '{\n  "model": "shop"\n}')
 
 
 @pytest.mark.parametrize("row", [{"o.sum": 1}, {"o\\.sum": 1}, {"o": {"sum": 1}}])
@@ -135,7 +135,7 @@ def test_a_schema_is_a_table_that_stands_aside(reader):
     fields = [{"name": "a", "type": "RECORD", "subfields": [{"name": "b", "description": "B"}]}]
     source = BIGQUERY | {"schema": {"fields": fields}}
     (table,) = tables(reader.system({"schema": {"result": {"datasources": [source]}}}))
-    assert (table.name, table.aside) == ("Schema of d.t", True)
+    assert (table.name, table.aside) == ("Schema of d.t", "schema")
     assert table.rows == [{"name": "a", "type": "RECORD"}, {"name": "a.b", "description": "B"}]
 
 

@@ -99,10 +99,10 @@ class Printer:
         self._write("".join(f"{frame.translate(_UNSAFE_IN_JSON)}\n" for frame in frames))
 
     async def _print(self, entry: Entry) -> None:
-        aside = isinstance(entry, ev.Result) and entry.table.name.endswith("_sample_values")
+        samples = isinstance(entry, ev.Result) and entry.table.aside == "samples"
         if isinstance(entry, _REMARKS):
             sys.stderr.write(await self._remarks.entry(entry))
-        elif self._format == "text" and not (aside or isinstance(entry, _UNPRINTED)):
+        elif self._format == "text" and not (samples or isinstance(entry, _UNPRINTED)):
             await self._finish_streaming()
             if id(entry) not in self._printed:
                 self._write(self._gap + await self._results.entry(entry))

@@ -30,7 +30,7 @@ def result_table(result: wire.DataResult) -> Table:
         result.name,
         formatted if len(formatted) == len(rows) else [],
         capped=_estimated_size(rows) >= SIZE_CAP_BYTES * NEAR_CAP,
-        aside=result.name.endswith("_sample_values"),
+        aside="samples" if result.name.endswith("_sample_values") else "",
     )
 
 
@@ -128,7 +128,7 @@ def _schema_table(name: str, schema: Schema) -> Table:
         for key in Field.model_fields
         if key in used
     )
-    return Table(columns, rows, f"Schema of {name}", question=schema.description, aside=True)
+    return Table(columns, rows, f"Schema of {name}", question=schema.description, aside="schema")
 
 
 def _field_rows(fields: list[Field], prefix: str) -> Iterator[JsonObject]:
