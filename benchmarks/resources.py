@@ -1,7 +1,6 @@
 """Sound, and what Callboard uses while nothing happens."""
 
 import time
-from multiprocessing import get_context
 
 from benchmarks import sound as sounds
 from benchmarks.figures import Figure, Row
@@ -11,13 +10,13 @@ from benchmarks.usage import cpu_seconds
 IDLE_SECONDS = 10
 
 
-def sound(_):
+def sound(lab):
     works = "Sound starts after its frame", "Sound stops after an interruption"
-    for work, milliseconds in zip(works, sounds.delays().values(), strict=True):
-        delay = Figure(milliseconds / 1000, sounds.ROUNDS)
+    for work, seconds in zip(works, sounds.delays(), strict=True):
+        delay = Figure(seconds, sounds.ROUNDS)
         yield Row(work, delay, required="50 ms", aim="20 ms")
-    with get_context("spawn").Pool(1) as fresh:  # this process holds the other benchmarks' heap
-        early, late = map(Figure, fresh.apply(sounds.memory).values())
+    lab.new_home()
+    early, late = map(Figure, sounds.memory(lab))
     yield Row("Memory after an hour of sound", late, "after 10 minutes", early, "≤ 1.1x", unit="MB")
 
 

@@ -1,6 +1,6 @@
 """How soon sound starts and stops, and what an hour of it costs in memory.
 
-Run `python -m benchmarks.sound`. It needs PulseAudio for the virtual sound card.
+It needs PulseAudio for the virtual sound card.
 """
 
 import asyncio
@@ -10,13 +10,14 @@ import time
 from contextlib import asynccontextmanager
 from unittest.mock import patch
 
-import psutil
-
-from models.entries import Speech
+from benchmarks.screen import Screen
+from benchmarks.usage import resident_megabytes
+from tests.support.command import CALLBOARD
+from tests.support.server import APP
 from tests.support.sound_card import SoundCard
 from tests.support.waiting import until
 from tests.voice.signals import noise
-from tests.voice.switchboard import COMPLETED, Switchboard, open_session
+from tests.voice.switchboard import COMPLETED, Switchboard, open_session, output
 from tui.cli.voice import dialer
 from tui.config import Sound
 from tui.session.call import Call
@@ -28,19 +29,15 @@ INTERRUPTION = {"interruptionSignal": {"bargeIn": True}}
 
 
 def delays():
-    """Median milliseconds from a frame leaving the server to the speaker's change."""
+    """Median seconds from a frame leaving the server to the speaker's change."""
     starts, stops = asyncio.run(_time_rounds())
-    return {
-        "sound starts (ms)": 1000 * statistics.median(starts),
-        "sound stops (ms)": 1000 * statistics.median(stops),
-    }
+    return statistics.median(starts), statistics.median(stops)
 
 
-def memory():
-    """Resident megabytes of the client and its speaker process, as an hour of replies arrives."""
-    sizes = asyncio.run(_weigh_minutes(60))
-    early, late = statistics.median(sizes[5:15]), statistics.median(sizes[50:])
-    return {"after 10 minutes of sound (MB)": early, "after 60 minutes of sound (MB)": late}
+def memory(lab):
+    """Resident megabytes of the screen and its children, after 10 and 60 minutes of replies."""
+    sizes = asyncio.run(_weigh_minutes(lab, 60))
+    return statistics.median(sizes[5:15]), statistics.median(sizes[50:])
 
 
 @asynccontextmanager
@@ -52,7 +49,7 @@ async def _call():
             session.log.listeners.append(player.follow)
             call = Call(session, dialer(session))
             try:
-                yield card, await switchboard.line(), session
+                yield card, await switchboard.line()
             finally:
                 call.hang_up()
                 await asyncio.gather(call.ended(), player.aclose())
@@ -60,7 +57,7 @@ async def _call():
 
 async def _time_rounds():
     pcm, starts, stops = noise(2), [], []
-    async with _call() as (card, line, _):
+    async with _call() as (card, line):
         for _ in range(1 + ROUNDS):
             card.sounded_at.clear()
             sent = time.perf_counter()
@@ -74,29 +71,19 @@ async def _time_rounds():
     return starts[1:], stops[1:]  # the first round starts the speaker's process
 
 
-async def _weigh_minutes(minutes):
-    pcm, sizes = noise(1) * 60, []
-    async with _call() as (_, line, session):
-        for minute in range(1, minutes + 1):
-            await line.send({"recognitionResult": {"transcript": "Go on"}})
-            await line.speak(pcm, FRAME_BYTES)
-            await line.send(COMPLETED)
-            await until(lambda number=minute: _has_spoken(session.conversation, number))
-            sizes.append(_resident_megabytes())
+async def _weigh_minutes(lab, minutes):
+    pcm, sizes, surroundings = noise(1) * 60, [], lab.surroundings
+    async with Switchboard() as switchboard:
+        command = CALLBOARD, "chat", APP, "--voice", "--endpoint", switchboard.url
+        with SoundCard() as card:
+            surroundings["env"] |= card.environment
+            with Screen(*command, **surroundings) as screen:
+                line = await switchboard.line()
+                for minute in range(minutes):
+                    since, word = time.perf_counter(), f"MINUTE{minute:02}"
+                    await line.send({"recognitionResult": {"transcript": "Go on"}})
+                    await line.speak(pcm, FRAME_BYTES)
+                    await line.send(output(text=word), COMPLETED)
+                    await asyncio.to_thread(screen.shown, word, since)
+                    sizes.append(resident_megabytes(screen.process))
     return sizes
-
-
-def _has_spoken(conversation, number):
-    turn = conversation.turn
-    return (turn.number, turn.state) == (number, "done") and conversation.latest(Speech)
-
-
-def _resident_megabytes():
-    client = psutil.Process()
-    speakers = [child for child in client.children() if "tui.audio.child" in child.cmdline()]
-    return sum(process.memory_info().rss for process in (client, *speakers)) / 2**20
-
-
-if __name__ == "__main__":
-    for name, figure in (delays() | memory()).items():
-        print(f"{name:34}{figure:7.1f}")

@@ -15,6 +15,10 @@ def peak_megabytes(process):
     return _total(process, _peak_kilobytes) / 1024
 
 
+def resident_megabytes(process):
+    return _total(process, lambda member: member.memory_info().rss) / 2**20
+
+
 def _peak_kilobytes(process):
     peak = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text("utf-8"))
     return int(peak[1]) if peak else 0

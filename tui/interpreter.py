@@ -20,11 +20,17 @@ _STAND_INS = {
 
 
 def tune() -> None:
-    gc.set_threshold(500_000, 20, 100)  # the default scans a large result again and again
+    gc.set_threshold(500_000, 20, 100)  # a launch makes many objects, and no garbage
     sys.setswitchinterval(0.001)  # a key waits this long for a busy thread, some twenty times
     # Opening a pane takes several passes, each a frame apart. The desk paces its own painting.
     os.environ.setdefault("TEXTUAL_FPS", "240")
     sys.modules.update(_STAND_INS)  # type: ignore[arg-type]
+
+
+def settle() -> None:
+    """For a long run, once its launch is over."""
+    gc.freeze()  # modules and styles need never be scanned again
+    gc.set_threshold(50_000, 20, 100)  # the default scans a large result again and again
 
 
 @contextmanager

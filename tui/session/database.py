@@ -70,7 +70,11 @@ class Database:
         if not self.path.exists():
             self.path.touch(0o600)  # SQLite gives its side files the same mode
         db = sqlite3.connect(
-            self.path, timeout=LOCK_SECONDS, isolation_level=None, check_same_thread=False
+            self.path,
+            timeout=LOCK_SECONDS,
+            isolation_level=None,
+            check_same_thread=False,
+            cached_statements=0,  # each would keep a copy of the records that it last wrote
         )
         try:
             self._prepare(db)

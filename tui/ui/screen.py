@@ -1,7 +1,6 @@
 """The main screen. It is drawn at once, and a session is put on it as soon as that is ready."""
 
 import asyncio
-import gc
 import time
 from collections.abc import Awaitable
 from contextlib import suppress
@@ -15,6 +14,7 @@ from textual.screen import Screen
 from textual.worker import Worker
 
 from models.errors import CallboardError
+from tui import interpreter
 from tui.render.lines import PLAIN, Ink, Line
 from tui.ui.caption import Caption
 from tui.ui.drafts import Drafts, as_typed
@@ -92,7 +92,7 @@ class MainScreen(Screen[None]):
         await self.take_up(opened)
         ces = opened.session.conversation.start.service == "ces"
         await asyncio.to_thread(lambda: import_module("tui.ui.tools" if ces else "tui.ui.data"))
-        gc.freeze()  # modules and styles need never be scanned again
+        interpreter.settle()
         with suppress(CallboardError):  # a damaged store is reported when it is written to
             self.prompt.earlier[:0] = map(
                 as_typed, await asyncio.to_thread(self.host.store.prompts)
