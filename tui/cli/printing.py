@@ -10,6 +10,7 @@ from typing import Any
 
 from models import events as ev
 from models.entries import Entry, Reply, Speech, Thinking, ToolExchange
+from models.records import Record
 from models.values import to_json
 from tui.render.charts import ChartStudio
 from tui.render.lines import UNBOUNDED
@@ -34,6 +35,9 @@ class Printer:
         self._results = TextRenderer(studio, width, colour)
         self._remarks = TextRenderer(studio)
         self._position = self._turn = 0
+        self._unprinted: list[Record] = []
+        if format == "jsonl":
+            self._log.listeners.append(self._gather_frames)
         self._printed: set[int] = set()
         self._begun = False  # whether stdout holds anything
         self._streaming: _Streaming | None = None
@@ -74,7 +78,7 @@ class Printer:
     async def _catch_up(self, settled: bool) -> None:
         """Until the turn has `settled`, a reply can still gain words and citations."""
         self._print_state()
-        if self._format == "jsonl":
+        if self._unprinted:
             self._print_frames()
         turns = self._log.conversation.turns
         for turn in turns[self._turn :]:
@@ -93,8 +97,13 @@ class Printer:
                 self._printed.add(id(entry))
             self._turn = turn.number
 
+    def _gather_frames(self, _: object) -> None:
+        """At once, since the log soon forgets sound."""
+        self._unprinted += self._log.recent(self._position)
+        self._position = len(self._log)
+
     def _print_frames(self) -> None:
-        records, self._position = self._log.recent(self._position), len(self._log)
+        records, self._unprinted = self._unprinted, []
         frames = (to_json(record.data) for record in records if record.kind == "received")
         self._write("".join(f"{frame.translate(_UNSAFE_IN_JSON)}\n" for frame in frames))
 

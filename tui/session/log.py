@@ -47,6 +47,7 @@ class Log:
         self._writer: asyncio.Task[None] | None = None
         for record in records:
             self._apply(record, self._translate(record))
+            self._forget_old_audio()
 
     def __len__(self) -> int:
         return self._length
@@ -111,6 +112,7 @@ class Log:
             for record, meaning in zip(batch, meanings, strict=True):
                 self._apply(record, meaning)
             self.tell(events)
+            self._forget_old_audio()  # only once the listeners have seen it
 
     async def _commit(self, batch: list[Record], events: list[Event]) -> None:
         if self.archive and not self.trouble:
@@ -129,11 +131,11 @@ class Log:
         if events and isinstance(events[0], Audio):
             sound = [event for event in events if isinstance(event, Audio)]
             if len(sound) == len(events):
-                self._keep_audio(position, sum(len(audio.data) for audio in sound))
+                size = sum(len(audio.data) for audio in sound)
+                self._audio.append((position, size))
+                self._audio_bytes += size
 
-    def _keep_audio(self, position: int, size: int) -> None:
-        self._audio.append((position, size))
-        self._audio_bytes += size
+    def _forget_old_audio(self) -> None:
         while self._audio_bytes > self._audio_limit and len(self._audio) > 1:
             oldest, freed = self._audio.popleft()
             del self._records[oldest]
