@@ -1,6 +1,9 @@
+import base64
 import json
+import sqlite3
 import subprocess
 import threading
+from contextlib import closing
 
 import pytest
 
@@ -8,6 +11,7 @@ from tests.support.command import CALLBOARD, run
 from tests.support.frames import calls, ces, inputs_of, paused, result, said, sql
 from tests.support.server import APP, DATA_AGENT
 from tests.support.terminal import Terminal
+from tui.session.log import AUDIO_KEPT_BYTES
 
 LONG = "a cell that is far too long for any terminal " * 8
 ROWS = [{"year": 2024, "id": 2**63 + 1, "note": LONG}, {"year": 2025, "id": None, "note": "=1+1"}]
@@ -131,3 +135,24 @@ def test_it_works_beside_someone_elses_modules(tmp_path):
     assert (done.returncode, done.stderr) == (0, "")
     assert "Chart of" in done.stdout
     assert "Chart not drawn" not in done.stdout
+
+
+def test_jsonl_loses_no_sound_that_piles_up_behind_a_slow_store(server, ask, home):
+    frames = ces(*[{"audio": base64.b64encode(b"\1\0" * 50_000).decode()}] * 200)
+    assert AUDIO_KEPT_BYTES < 200 * 100_000
+
+    def while_the_store_is_locked():
+        with closing(sqlite3.connect(home / "sessions.db")) as db:
+            db.execute("BEGIN IMMEDIATE")
+            yield json.dumps(frames).encode()
+
+    server.reply(while_the_store_is_locked())
+    assert ask(APP, "Hi", "--format", "jsonl").stdout.count("\n") == len(frames)
+
+
+@pytest.mark.parametrize(("redirection", "code"), [("Hi >&-", 0), ("Hi <&-", 0), ("- <&-", 2)])
+def test_a_closed_stream_is_an_empty_one(server, redirection, code):
+    server.reply(ces("Hello."))
+    script = f'"$0" ask {APP} --endpoint {server.url} {redirection}'
+    done = subprocess.run(["sh", "-c", script, CALLBOARD], capture_output=True)
+    assert (done.returncode, b"fault" in done.stderr) == (code, False)

@@ -64,3 +64,21 @@ def test_the_child_does_not_outlive_a_killed_ask(half_answered):
     ask.kill()
     printed = begun + ask.stdout.read()  # it ends only once the child has let go of the pipe too
     assert "SELECT 41" in printed
+
+
+def ask_after(preparation, server):
+    code = f"import os, signal, tui.__main__\n{preparation}\ntui.__main__.main()"
+    command = sys.executable, "-P", "-c", code, "ask", DATA_AGENT, "Hi", "--endpoint", server.url
+    return subprocess.run(command, capture_output=True, text=True, timeout=60)
+
+
+def test_a_signal_during_the_fork_is_obeyed(server):
+    hook = "os.register_at_fork(after_in_parent=lambda: signal.raise_signal(signal.SIGTERM))"
+    done = ask_after(hook, server)
+    assert (done.returncode, done.stderr, server.turns) == (143, "", [])
+
+
+def test_the_answer_comes_where_no_process_can_be_had(server):
+    server.reply([*FIRST, *REPEAT])
+    done = ask_after("def refuse(): raise BlockingIOError\nos.fork = refuse", server)
+    assert shows_the_query_once(done.stdout)

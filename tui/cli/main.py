@@ -1,7 +1,9 @@
 """The `callboard` command."""
 
+import os
 import sys
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 import click
@@ -71,6 +73,9 @@ def callboard(context: click.Context) -> None:
 def main() -> None:
     keep_values_out_of_crashes()
     _SIGNALS.listen()
+    for name in ("stdin", "stdout", "stderr"):
+        if not getattr(sys, name):  # closed by whoever started Callboard
+            setattr(sys, name, Path(os.devnull).open("r+", encoding="utf-8"))  # noqa: SIM115
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     callboard(prog_name="callboard")

@@ -12,7 +12,7 @@ import socket
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from typing import NoReturn
 
 from models.events import Event
@@ -29,17 +29,28 @@ MAX_BYTES = 1 << 20
 @contextmanager
 def translating_on_second_core() -> Iterator[Callable[[], Translate]]:
     """Stands in for `translator`. Enter it before any thread starts."""
-    if not _is_safe_and_quicker():
-        yield translator
-        return
-    ours, theirs = socket.socketpair()
-    if not (child := os.fork()):
-        ours.close()
-        _serve(theirs)
-    theirs.close()
-    unused = [_Borrowed(ours)]
-    try:
+    with ExitStack() as stack:
+        unused = []
+        if _is_safe_and_quicker():
+            with suppress(OSError):  # no process can be had
+                unused.append(_Borrowed(stack.enter_context(_child())))
         yield lambda: unused.pop() if unused else translator()
+
+
+@contextmanager
+def _child() -> Iterator[socket.socket]:
+    ours, theirs = socket.socketpair()
+    # A signal that met Python's own fork hooks would be swallowed, and leave their locks held.
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT, signal.SIGTERM, signal.SIGHUP})
+    try:
+        if not (child := os.fork()):
+            ours.close()
+            _serve(theirs)
+    finally:
+        theirs.close()
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+    try:
+        yield ours
     finally:
         ours.close()
         atexit.register(_bury, child)
