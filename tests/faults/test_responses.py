@@ -68,7 +68,8 @@ async def test_the_screen_keeps_the_partial_answer_and_the_draft_and_goes_on(
         await screen.type("a draft")
         for number, (words, response) in enumerate(faults(stall), 1):
             answer_with(server, response)
-            prompt.post_message(prompt.Submitted(f"turn {number}"))
+            prompt.on_their_way.append(text := f"turn {number}")
+            prompt.post_message(prompt.Submitted(text))
             await screen.settled(number)
             await screen.sees(words)
             assert ("So far" in screen.text.rpartition(f"turn {number}")[2]) == bool(response.body)

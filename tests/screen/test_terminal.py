@@ -29,6 +29,17 @@ def test_a_question_a_tool_answer_by_keys_and_the_reply(server):
     assert answer["response"] == {"left": 3}
 
 
+def test_a_message_is_kept_when_enter_and_quit_come_together(server):
+    server.reply(ces("Hello."))
+    with Terminal(CALLBOARD, "chat", APP, "--endpoint", server.url) as terminal:
+        terminal.wait_for("Type a message")
+        terminal.send("parting words")
+        terminal.wait_for("parting words")
+        terminal.send("\r\x03")
+        assert terminal.wait_for_exit() == 0
+    assert "parting words" in run("sessions").stdout
+
+
 @pytest.mark.parametrize("ending", ["ctrl+c", "SIGTERM", "hang up"])
 def test_any_ending_keeps_the_draft_and_leaves_nothing_behind(ending):
     with Terminal(CALLBOARD, "demo", "analytics") as terminal:

@@ -21,12 +21,11 @@ class Drafts:
     def __init__(self, prompt: Prompt) -> None:
         self.log: Log | None = None  # of the session on the screen
         self._prompt = prompt
-        self._on_their_way: list[str] = []
         self._timer: Timer | None = None
 
     @property
     def text(self) -> str:
-        texts = (*self._on_their_way, self._prompt.text)
+        texts = (*self._prompt.on_their_way, self._prompt.text)
         return "\n".join(text for text in texts if text.strip() and not is_command(text))
 
     def take_up(self, opened: Opened) -> None:
@@ -37,11 +36,10 @@ class Drafts:
     @contextmanager
     def sending(self, text: str) -> Iterator[None]:
         """A message that has left the prompt may still wait for the session, or at a dialog."""
-        self._on_their_way.append(text)
         try:
             yield
         finally:
-            self._on_their_way.remove(text)
+            self._prompt.on_their_way.remove(text)
             self.save_soon()
 
     def save_soon(self) -> None:

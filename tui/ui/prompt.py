@@ -39,6 +39,7 @@ class Prompt(TextBox):
         self.cursor_blink = False  # an idle Callboard does nothing at all
         self.launching = True
         self.earlier: list[str] = []
+        self.on_their_way: list[str] = []  # submitted, and not yet in a session
         self._recalled = 0  # how far back; 0 is the draft
         self._draft = ""
 
@@ -84,7 +85,8 @@ class Prompt(TextBox):
         if self.document[row][:column].endswith("\\"):
             self.replace("\n", (row, column - 1), (row, column))
         elif self.text.strip():
-            self.post_message(self.Submitted(self.take()))
+            self.on_their_way.append(text := self.take())
+            self.post_message(self.Submitted(text))
 
     def action_new_line(self) -> None:
         self.replace("\n", *self.selection, maintain_selection_offset=False)
