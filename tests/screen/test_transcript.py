@@ -80,6 +80,22 @@ async def test_search_finds_a_phrase_that_was_wrapped(server, connect, text, phr
         assert (first + second.lstrip(" │")).lower() == phrase.replace(" ", "").lower()
 
 
+async def test_search_joins_no_cells_and_reaches_each_match(server, connect):
+    wrapped = "word " * 14 + "late refunds are rare, and late refunds are bad"
+    server.reply(ces(f"|n|\n|-|\n|12|\n|34|\n\n{wrapped}"))
+    async with connect(size=(80, 24)) as screen:
+        await screen.say("go")
+        await screen.settled(1)
+        await screen.say("/find late refunds")
+        marked = screen.desk.transcript.marked_text
+        await until(lambda: marked() == "late refunds")
+        await screen.press("n")
+        await until(lambda: marked() == "late\nrefunds")
+        await screen.press("escape")
+        await screen.say("/find 1234")
+        await screen.sees("does not show")
+
+
 async def test_only_a_web_link_opens_and_only_on_a_click(server, connect, monkeypatch):
     opened = []
     monkeypatch.setattr("click.launch", lambda url: opened.append(url) or 0)

@@ -126,7 +126,8 @@ def entry_lines(entry: Entry, look: Look) -> list[Line]:
         case ev.Ended(metadata=metadata) if metadata and not look.presenting:
             return _fold(wording.ending(entry), look, WARNING) + _details({"": metadata}, look)
         case ev.Ended():
-            return _text(wording.ending(entry), WARNING, width)
+            words = wording.ending(entry)
+            return _text(words.replace("_", " ") if look.presenting else words, WARNING, width)
         case ev.Failed(failure):
             return _failure(failure, look)
         case ev.Stopped():

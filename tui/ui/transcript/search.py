@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 
 from rich.cells import cell_len
 
@@ -14,8 +15,7 @@ _BREAK = r" *+\n[ │▎]*+"  # with the indent, or the bar of a quote, that beg
 
 def matches(phrase: str, backward: Iterable[Row]) -> Iterator[tuple[Point, Point] | None]:
     """For each row, the first and last cells of a match that begins in it, if one does."""
-    words = (f"(?:{_BREAK})?".join(map(re.escape, word)) for word in phrase.split())
-    pattern = re.compile(f"(?:{_BREAK}| +)".join(words), re.IGNORECASE)
+    pattern = re.compile(f"(?:{_BREAK}| +)".join(map(_word, phrase.split())), re.IGNORECASE)
     below: list[tuple[Place, str]] = []  # this row, and as many more as a match could reach
     for place, line in backward:
         if below and below[0][0].block != place.block:
@@ -29,6 +29,14 @@ def matches(phrase: str, backward: Iterable[Row]) -> Iterator[tuple[Point, Point
             yield _point(below, match.string[: match.start()]), (last, right - 1)
         else:
             yield None
+
+
+def _word(word: str) -> str:
+    """Chinese and Japanese have no spaces, and are wrapped beside any wide character."""
+    return re.escape(word[0]) + "".join(
+        f"(?:{_BREAK})?" * (cell_len(before + letter) > 2) + re.escape(letter)
+        for before, letter in pairwise(word)
+    )
 
 
 def _point(rows: list[tuple[Place, str]], before: str) -> Point:

@@ -78,7 +78,8 @@ class Transcript(Window):
 
     def figure(self, figure: Figure) -> Piece:
         if self.presenting:
-            return self._easel.piece(figure, self.width, max(self.size.height - 6, 10))
+            rows = self.size.height  # the words that follow must not push its legend away
+            return self._easel.piece(figure, self.width, max(rows * 3 // 5, min(rows - 6, 14), 10))
         return self._easel.piece(figure, min(self.width, 120), None)
 
     @property
@@ -179,8 +180,9 @@ class Transcript(Window):
         here = min(self.marked)[0] if self.marked else Place(len(self.story.blocks))
         later = takewhile(lambda row: row[0] >= here, self.story.backward())
         breathed = time.monotonic()
-        earlier = self.story.backward(here)
-        for found in chain(matches(text, earlier), matches(text, later)) if text.strip() else ():
+        reach = list(islice(self.story.forward(here), len(text)))[::-1]  # for a match that runs on
+        earlier = islice(matches(text, chain(reach, self.story.backward(here))), len(reach), None)
+        for found in chain(earlier, matches(text, later)) if text.strip() else ():
             if found:
                 self.marked, place = found, found[0][0]
                 self.cursor = place.block
