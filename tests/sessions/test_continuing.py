@@ -196,3 +196,20 @@ def test_a_spoken_turn_falls_back_by_its_number():
     for live in (spoken(("won", reply)), spoken(("won", reply), ("too", []))):
         position = replayer.position_of(cue(Log(live, translator).conversation, ""))
         assert replayer.records[position].data == heard("two")
+
+
+async def test_a_rewind_opens_the_parallel_call_that_was_chosen(server):
+    def orders(*numbers):
+        listed = [{"id": f"{n}", "displayName": "order", "args": {"number": n}} for n in numbers]
+        return ces({"toolCalls": {"toolCalls": listed}})
+
+    for body in (orders(1042, 1043), ces("Both found."), orders(1042, 1043), ces("Again.")):
+        server.reply(body)
+    ask(server, APP, "Orders?", "--answer", 'order={"status": "sent"}')
+    async with resumed(size=(140, 40)) as screen:
+        await screen.say("/rewind")
+        await screen.sees('order(number=1043) → {"status"')
+        await screen.press("enter")
+        await screen.sees("This turn runs again")
+        await screen.press("down", "enter")
+        await screen.sees("› 2/2 order number=1043")

@@ -4,6 +4,7 @@ from models.entries import Entry, Speech, ToolExchange, Utterance
 from models.events import Ended
 from models.inputs import Answer, Attach, Dial, Input, Say, SetVariables, Trigger, words_in
 from models.values import JsonObject, to_json
+from tui.render.lines import one_line, shorten
 
 STOPPED = "Stopped listening. The service cannot cancel a turn, so it may still run."
 
@@ -68,7 +69,8 @@ def describe(item: Input) -> str:
 def gist(entry: Entry) -> str:
     """What the user gave at this entry."""
     if isinstance(entry, ToolExchange) and entry.answer:
-        return f"  {entry.call.name} → {to_json(entry.answer.response)}"
+        call = shorten(one_line(signature(entry.call.name, entry.call.args)), 40)
+        return f"  {call} → {to_json(entry.answer.response)}"
     if isinstance(entry, Utterance):
         return said(entry) or ", ".join(map(describe, entry.inputs))
     return ""

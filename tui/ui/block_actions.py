@@ -3,7 +3,7 @@
 import asyncio
 from typing import TYPE_CHECKING
 
-from models.entries import Reply, Speech, Utterance
+from models.entries import Reply, Speech, ToolExchange, Utterance
 from models.errors import CallboardError
 from models.events import Chart, Code, Payload, Picture, Result
 from models.inputs import Say
@@ -130,4 +130,5 @@ async def rewind(desk: "Desk", block: EntryBlock) -> None:
         opened = opened._replace(draft=as_typed(text))
     elif inputs or text:  # a spoken turn has only its words
         opened = opened._replace(turns=(inputs or (Say(text),),))
-    await main.take_up(opened._replace(old_answers=tuple(answers_in(turn))))
+    changing = block.entry.answer if isinstance(block.entry, ToolExchange) else None
+    await main.take_up(opened._replace(old_answers=tuple(answers_in(turn)), changing=changing))

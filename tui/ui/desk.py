@@ -91,7 +91,7 @@ class Desk(Widget):
         if opened.call:
             self.voice.toggle_call()
         if opened.old_answers:
-            (await self.side.pane("tools")).offer(opened.old_answers)
+            (await self.side.pane("tools")).offer(opened.old_answers, opened.changing)
         if self.session.conversation.pending and not self.replayer:
             await self.side.pane("tools")
         for inputs in opened.turns:

@@ -24,6 +24,7 @@ class Opened(NamedTuple):
     draft: str = ""
     turns: "tuple[tuple[Input, ...], ...]" = ()  # sent at once, in order
     old_answers: "tuple[Answer, ...]" = ()  # offered when their calls recur
+    changing: "Answer | None" = None  # the one of them that the user came to change
     call: bool = False
     replayer: "Replayer | None" = None
     records: "tuple[Record, ...]" = ()  # added to the log first

@@ -60,7 +60,10 @@ def call_list(drafts: Sequence[Draft], current: int, width: int, rows: int) -> l
             (_name(draft.call), BOLD if here else PLAIN),
             (" " + _arguments(draft.call, width), MUTED),
         ]
-        line = spread(left, [_state(draft)], width)
+        state = _state(draft)
+        if line_width([*left, state]) + 2 > width:  # the arguments tell the calls apart
+            state = _state(draft, brief=True)
+        line = spread(left, [state], width)
         lines.append([(text, ink._replace(action=action)) for text, ink in line])
     return lines
 
@@ -137,16 +140,17 @@ def _outcome(exchange: ToolExchange) -> Span:
     return ("waiting", WARNING) if exchange.state == "waiting" else ("not answered", FAINT)
 
 
-def _state(draft: Draft) -> Span:
+def _state(draft: Draft, brief: bool = False) -> Span:
     if draft.state == "ready" and draft.settled:
         return ("error ready", ERROR) if draft.settled.failed else ("ready", SUCCESS)
     if draft.state == "sent":
         return "sending", MUTED
     waited, limit = time.time() - draft.exchange.asked_at, draft.info.timeout
     words = f"{'running' if draft.state == 'running' else 'waited'} {_clock(waited)}"
-    if not limit:
-        return words, MUTED
-    return f"{words} of {_clock(limit)}", WARNING if waited > limit else MUTED
+    ink = WARNING if limit and waited > limit else MUTED
+    if brief:
+        return words.removeprefix("waited "), ink
+    return f"{words} of {_clock(limit)}" if limit else words, ink
 
 
 def _clock(seconds: float) -> str:

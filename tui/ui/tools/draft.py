@@ -36,6 +36,7 @@ class Draft:
         self.failing = False  # the error is the answer, and the result is only kept
         self.typed = False  # the user has had a hand in it
         self.announced = False
+        self.comes_first = False  # the user rewound to change this answer
         self.warned = False  # the form was refused once, and has not changed since
         self.note = ""  # why it was not sent, or why its command failed
         self.version = 0  # counts changes that did not come from the editor

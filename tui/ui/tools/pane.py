@@ -70,9 +70,9 @@ class ToolsPane(Pane):
         yield self._work
         yield self._history
 
-    def offer(self, answers: Sequence[Answer]) -> None:
-        """Prefill these, each once and in order, when their tools are next called."""
-        self.pending.offer(answers)
+    def offer(self, answers: Sequence[Answer], changing: Answer | None = None) -> None:
+        """Prefill these, each once, when their tools are next called. `changing` shows first."""
+        self.pending.offer(answers, changing)
 
     def sync(self) -> None:
         if not self.is_mounted:
@@ -102,6 +102,7 @@ class ToolsPane(Pane):
         current = self.draft if self.draft in drafts else None
         if unannounced and not (current and current.state == "open"):
             current = unannounced[0]
+        current = next((draft for draft in unannounced if draft.comes_first), current)
         self.draft = current or next(iter(drafts), None)
         if unannounced:
             self.post_message(self.NeedsUser())

@@ -44,6 +44,7 @@ class Pending:
         self._spawn, self._changed = spawn, changed
         self._answerer = Answerer(session.profile.tools)
         self._offered: list[Answer] = []
+        self._changing: Answer | None = None
         self._infos: dict[str, ToolInfo | None] = {}
         self._jobs: dict[Draft, Job] = {}
         self._recent: dict[str, Written] = {}  # serves even where the file cannot be written
@@ -54,8 +55,8 @@ class Pending:
     def tool(self, call: ToolCall) -> Tool:
         return self.session.profile.tools.get(call.name, Tool())
 
-    def offer(self, answers: Sequence[Answer]) -> None:
-        self._offered = list(answers)
+    def offer(self, answers: Sequence[Answer], changing: Answer | None) -> None:
+        self._offered, self._changing = list(answers), changing
 
     def sync(self) -> bool:
         """Follow the conversation's calls. Says whether they changed."""
@@ -134,7 +135,9 @@ class Pending:
         if exchange.answer:
             draft.fill(Written.of(exchange.answer))
             self._hand_back(draft, "The answer did not get through.")
-        elif offered := next((old for old in self._offered if old.call.name == call.name), None):
+        elif alike := [old for old in self._offered if old.call.name == call.name]:
+            offered = next((old for old in alike if old.call.args == call.args), alike[0])
+            draft.comes_first = offered is self._changing
             self._offered.remove(offered)
             draft.fill(Written.of(offered))
         elif fresh and self._answerer.knows(call):
