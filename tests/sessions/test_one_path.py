@@ -54,7 +54,7 @@ class Nobody:
     def typed(self, text):
         pass
 
-    async def heard_out(self):
+    async def heard_out(self, seconds):
         pass
 
 

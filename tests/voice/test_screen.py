@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager
 import pytest
 
 from models.entries import Speech
+from models.records import Record
 from models.sound import AudioFormat
 from tests.support.screen import open_screen
 from tests.support.server import APP
@@ -13,6 +14,8 @@ from tests.support.waiting import until
 from tests.voice.signals import noise
 from tests.voice.switchboard import COMPLETED, audio, output
 from tui.audio.codecs import to_wav
+from tui.cli.sources import Source
+from tui.session.replay import LONGEST_WAIT
 
 LONG_REPLY = noise(1, seed=1) * 30
 
@@ -181,3 +184,18 @@ async def test_with_no_device_one_line_says_so_and_a_file_can_still_be_said(on_c
         await screen.press("f5")
         await screen.loses("On call")
         assert screen.session.line is None
+
+
+@pytest.mark.parametrize(
+    "cause", [[], [("sent", {"inputs": [{"text": "Wait"}]})]], ids=["key", "text"]
+)
+async def test_a_replay_cuts_a_reply_where_it_was_cut(sound_card, cause):
+    seconds = LONGEST_WAIT + 1
+    earlier = [("start", {"service": "ces"}), ("received", audio(noise(1) * 8))]
+    records = [Record(0, *fields) for fields in earlier]
+    records += [Record(seconds, *fields) for fields in (*cause, ("cut", seconds))]
+    async with open_screen(opener=lambda host: host.play(Source("", records))) as screen:
+        await screen.sees("Playing")
+        await screen.loses("Playing")
+    played = len(sound_card.heard.replace(b"\0", b"")) / 48_000
+    assert played == pytest.approx(seconds, abs=0.6)

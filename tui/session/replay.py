@@ -1,10 +1,11 @@
 """Plays a log back as it happened, with no service."""
 
 import asyncio
+import math
 from collections.abc import Callable, Sequence
 from typing import Protocol
 
-from models.events import Heard, Sent
+from models.events import Heard, Interrupted, PlaybackCut, Sent
 from models.inputs import words_in
 from models.records import Record
 from tui.config import Profile
@@ -16,6 +17,7 @@ from tui.session.session import Session
 LONGEST_WAIT = 1.5  # seconds; longer ones are shortened to this
 LONGEST_TYPING = 1.5
 SECONDS_A_KEY = 0.035
+CUT_FOLLOWS_WITHIN = 0.5  # seconds, after the input or the interruption that made it
 SPEEDS = (0.25, 0.5, 1, 1.5, 2, 4, 8)
 
 
@@ -23,8 +25,8 @@ class Audience(Protocol):
     def typed(self, text: str) -> None:
         """Show what the user had typed by now."""
 
-    async def heard_out(self) -> None:
-        """Return when no sound plays."""
+    async def heard_out(self, seconds: float) -> None:
+        """Return when so much of the latest spoken reply has played, or no sound does."""
 
 
 class Replayer:
@@ -41,7 +43,7 @@ class Replayer:
         self.at_input = False
         self.released = False  # the user stepped past this input while sound still played
         self._translator = translator
-        self._inputs = _inputs_by_position(records, translator())
+        self._inputs, self._cuts = _inputs_and_cuts(records, translator())
         self._running = asyncio.Event()
         self.paused = False
         self.seek(1)
@@ -92,16 +94,23 @@ class Replayer:
         owed = 0.0  # gaps too short to sleep for add up
         for position in range(began, len(self.records)):
             record = self.records[position]
+            cut = self._cuts.get(position, math.inf)
             if position in self._inputs:
                 self.at_input, self.released = True, position == began
                 await log.flush()
-                await audience.heard_out()
+                typing = min(len(self._inputs[position]) * SECONDS_A_KEY, LONGEST_TYPING)
+                await audience.heard_out(cut - typing / self.speed)
                 if self.stepping and not self.released:
                     self.paused = True
                     log.tell()
-                await self._wait(0 if self.stepping or position == began else LONGEST_WAIT)
+                at_once = self.stepping or position == began or position in self._cuts
+                await self._wait(0 if at_once else LONGEST_WAIT)
                 self.at_input = False
                 await self._type(self._inputs[position], audience)
+            elif position in self._cuts:
+                await log.flush()
+                await audience.heard_out(cut)
+                await self._wait(0)
             else:
                 owed += min(max(record.at - self.records[position - 1].at, 0), LONGEST_WAIT)
                 if owed > 0.01 * self.speed or self.paused:
@@ -122,9 +131,15 @@ class Replayer:
         audience.typed("")
 
 
-def _inputs_by_position(records: Sequence[Record], translate: Translate) -> dict[int, str]:
-    """Where the user typed, answered or began to speak, with any typed text."""
+def _inputs_and_cuts(
+    records: Sequence[Record], translate: Translate
+) -> tuple[dict[int, str], dict[int, float]]:
+    """By position: where the user typed, answered or began to speak, with any typed text; and
+    what silenced a reply, with the seconds of it that had been played.
+    """
     inputs: dict[int, str] = {}
+    cuts: dict[int, float] = {}
+    causes: list[int] = []  # of the next cut, perhaps
     speaking = False
     for position, record in enumerate(records):
         for event in translate(record):
@@ -132,6 +147,11 @@ def _inputs_by_position(records: Sequence[Record], translate: Translate) -> dict
                 inputs[position] = words_in(event.inputs)
             elif isinstance(event, Heard) and not speaking:
                 inputs[position] = ""
+            if isinstance(event, Sent | Heard | Interrupted):
+                causes.append(position)
+            elif isinstance(event, PlaybackCut):
+                recent = (p for p in causes if record.at - records[p].at < CUT_FOLLOWS_WITHIN)
+                cuts[next(recent, position)], causes = event.seconds, []
             if record.kind == "received":
                 speaking = isinstance(event, Heard)
-    return inputs
+    return inputs, cuts

@@ -49,6 +49,13 @@ class Player:
         return self._sounding or time.monotonic() - self._audible_at < ECHO_SECONDS
 
     @property
+    def heard_of_reply(self) -> float | None:
+        """The seconds that were played of the latest spoken reply."""
+        turns = self._session.conversation.turns[-2:]
+        spoken = [entry for turn in turns for entry in turn.entries if isinstance(entry, Speech)]
+        return max(0, spoken[-1].seconds - self.speaker.left) if spoken else None
+
+    @property
     def _sounding(self) -> bool:
         speaker = self.speaker
         return speaker.playing and not (speaker.paused or self.muted) and self.volume > 0
@@ -131,10 +138,8 @@ class Player:
         self.speaker.next_sound()
 
     def _mark_cut(self) -> None:
-        turns = self._session.conversation.turns[-2:]
-        spoken = [entry for turn in turns for entry in turn.entries if isinstance(entry, Speech)]
-        if spoken and not self._replaying:
-            self._session.log.add("cut", round(max(0, spoken[-1].seconds - self.speaker.left), 2))
+        if (heard := self.heard_of_reply) is not None and not self._replaying:
+            self._session.log.add("cut", round(heard, 2))
 
     def _note_sound(self) -> None:
         if self._sounding:

@@ -40,8 +40,9 @@ class ReplayControls(Caption, can_focus=True):
         self._typed = text
         self.redraw()
 
-    async def heard_out(self) -> None:
-        while self._desk.voice.playing:
+    async def heard_out(self, seconds: float) -> None:
+        voice = self._desk.voice
+        while voice.playing and voice.heard_of_reply < seconds:
             await asyncio.sleep(0.05)
 
     def _draw_typing(self, width: int) -> list[Line]:

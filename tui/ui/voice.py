@@ -63,6 +63,10 @@ class Voice:
     def playing(self) -> bool:
         return self._speaker.playing
 
+    @property
+    def heard_of_reply(self) -> float:
+        return self._player.heard_of_reply or 0
+
     def toggle_call(self) -> None:
         if self._call:
             self._player.stop()
