@@ -167,3 +167,22 @@ async def test_keys_in_one_burst_reach_the_filter_and_then_the_grid(server):
             screen.app.simulate_key(key)
         await screen.sees("1 of 1 (from 3)")
         await until(lambda: screen.app.clipboard == "Oslo")
+
+
+WIDE = table(" ".join(f"column_{n}:STRING" for n in range(8)), *[["x"] * 8] * 20)
+
+
+async def test_columns_come_back_when_there_is_room_for_them(server):
+    async with after_turn(server, [result(WIDE, "wide")]) as screen:
+        await screen.press("f3", "end")
+        await screen.sees("‹")
+        await screen.press("f9")
+        await screen.loses("‹")
+        assert all(f"column_{n}" in screen.text for n in range(8))
+
+
+async def test_shift_tab_goes_to_the_chat_past_a_pane_that_opened_by_itself(server):
+    async with after_turn(server, [result(WIDE, "wide")]) as screen:
+        await screen.sees("1 of 20")
+        await screen.press("shift+tab")
+        await until(lambda: screen.desk.transcript.has_focus)

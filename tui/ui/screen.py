@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 from textual.screen import Screen
+from textual.widget import Widget
 from textual.worker import Worker
 
 from models.errors import CallboardError
@@ -23,6 +24,8 @@ from tui.ui.keys import SCREEN_KEYS
 from tui.ui.prompt import Prompt
 
 if TYPE_CHECKING:
+    from textual.css.query import QueryType
+
     from tui.render.charts import ChartStudio
     from tui.ui.desk import Desk
 
@@ -267,6 +270,13 @@ class MainScreen(Screen[None]):
             self.prompt.replace_text(completed(desk, text))
         else:
             self.focus_next()
+
+    def focus_previous(self, selector: "str | type[QueryType]" = "*") -> Widget | None:
+        """From the prompt, the chat comes before a pane that may have opened by itself."""
+        if self.desk and self.prompt.has_focus and self.desk.transcript in self.focus_chain:
+            self.set_focus(self.desk.transcript)
+            return self.focused
+        return super().focus_previous(selector)
 
     def action_page(self, direction: int) -> None:
         if self.desk:

@@ -189,6 +189,8 @@ class Grid(CursorView):
         first, used = self.column, self._needs(self.column)
         while first > self._left and (used := used + self._needs(first - 1)) <= room:
             first -= 1
+        if first:
+            first = min(first, self._first_of_the_last_columns(room))
         self._left, self._right = first, len(self.table.columns)
         for column in range(first, len(self.table.columns)):
             width = self._width(column)
@@ -201,6 +203,13 @@ class Grid(CursorView):
                 return
             self._visible[column] = width
             room -= width + _PADDING
+
+    def _first_of_the_last_columns(self, room: int) -> int:
+        """Scrolling further than this would hide columns beside empty space."""
+        first = len(self.table.columns)
+        while first and (room := room - self._needs(first - 1)) >= 0:
+            first -= 1
+        return first
 
     def _needs(self, column: int) -> int:
         return self._width(column) + _PADDING
