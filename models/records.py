@@ -50,6 +50,12 @@ class Start(Value, frozen=True):
     parent: str = ""  # the stored session that this one was rewound from
     reconstructed: bool = False  # the server is given the earlier records as history
 
+    @property
+    def title(self) -> str:
+        """The label, unless it is only the last part of a resource name."""
+        resource = self.target.partition("/deployments/")[0]
+        return "" if self.label == resource.rpartition("/")[2] else self.label
+
 
 def latest_start(log: Sequence[Record]) -> Start:
     return convert(next(record for record in reversed(log) if record.kind == "start").data, Start)

@@ -10,6 +10,7 @@ import pytest
 from models import events as ev
 from models.entries import Reply
 from tests.page.conversation import PRIVATE, SHOWN, SPEC, everything, hostile, turn, wav
+from tests.support.command import run
 from tests.support.server import Server
 from tui.render.charts import ChartStudio
 from tui.render.page import to_page
@@ -140,3 +141,8 @@ async def test_the_policy_lets_in_the_pages_own_media_and_nothing_else(studio, t
     seen = json.loads(re.search("<title>(.*)</title>", document)[1])
     assert seen == ["Plants", [True, True, False], 2, "832px"]
     assert server.requests == []
+
+
+def test_the_page_names_an_agent_that_has_a_title():
+    run("ask", "demo:support", "Hello")
+    assert "Garden support · " in run("export", "last", "--format", "html").stdout

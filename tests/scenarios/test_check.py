@@ -103,7 +103,7 @@ def test_runs_are_stored_under_the_scenarios_title(check, cli, server):
     id = re.search(r"callboard replay (\w+)", check('title = "Manners"\n' + GREETED).stdout)[1]
     assert "replay" not in check(GREETED, "--no-save").stdout
     (stored,) = json.loads(cli("sessions", "--format", "json").stdout)
-    assert (stored["id"], stored["title"]) == (id, "Manners")
+    assert (stored["id"], stored["title"]) == (id, "Check failed: Manners")
     assert "Go away." in cli("export", id, "--format", "txt").stdout
 
 

@@ -81,11 +81,13 @@ class Checker:
         session.waits_out_quota = True
         began = time.monotonic()
         countdown = asyncio.create_task(_count_down_to_resends(session))
+        verdict = "stopped"
         try:
             taken, fault = await self._take_turns(plan, session)
+            verdict = "failed" if fault else "passed"
         finally:
             countdown.cancel()
-            session_id = self._give_title(session, plan.title)
+            session_id = self._give_title(session, f"Check {verdict}: {plan.title}")
         return Run(plan, fault, taken, time.monotonic() - began, session_id)
 
     async def _take_turns(self, plan: Plan, session: Session) -> tuple[int, Fault | None]:

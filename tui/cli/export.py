@@ -83,7 +83,7 @@ async def exported(
         case "html":
             from tui.render.page import to_page
 
-            text = await to_page(title, turns, studio, wav, traces)
+            text = await to_page(title, turns, studio, wav, traces, log.conversation.start.title)
         case "md":
             from tui.render.markdown_export import to_markdown
 

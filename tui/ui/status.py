@@ -35,11 +35,9 @@ _DOT = (" · ", Ink("faint"))
 def header(desk: "Desk", width: int) -> Line:
     conversation = desk.session.conversation
     start, turn = conversation.start, conversation.turn
-    # Without a title, the label is the last part of a resource name.
-    titled = start.label != start.target.partition("/deployments/")[0].rpartition("/")[2]
     detailed = not desk.presenting
     facts = [
-        (titled or detailed, start.label, BOLD),
+        (start.title or detailed, start.label, BOLD),
         (desk.replayer, "replay", ACCENT),
         (start.scripted, "scripted demo", MUTED),
         (detailed and not start.scripted, start.variant, MUTED),

@@ -34,7 +34,7 @@ media-src data:; style-src 'sha256-{digest}'; base-uri 'none'; form-action 'none
 <style>{style}</style>
 </head>
 <body>
-<header><h1>{title}</h1>{date}</header>
+<header><h1>{title}</h1>{byline}</header>
 <main>
 {sections}
 </main>
@@ -47,7 +47,7 @@ Wav = Callable[[Speech], Awaitable[bytes]]
 
 
 async def to_page(
-    title: str, turns: Sequence[Turn], studio: ChartStudio, wav: Wav, traces: bool
+    title: str, turns: Sequence[Turn], studio: ChartStudio, wav: Wav, traces: bool, agent: str = ""
 ) -> str:
     writer = _Writer(studio, wav)
     sections = []
@@ -57,19 +57,19 @@ async def to_page(
     style = (files(__package__) / "page.css").read_text(encoding="utf-8")
     return _PAGE.format(
         title=text(title),
-        date=_date(turns),
+        byline=_byline(agent, turns),
         style=style,
         digest=b64encode(sha256(style.encode()).digest()).decode(),
         sections="\n".join(sections),
     )
 
 
-def _date(turns: Sequence[Turn]) -> str:
-    """A saved response body has none."""
-    if not turns or not turns[0].started_at:
-        return ""
-    start = datetime.fromtimestamp(turns[0].started_at)
-    return tag("p", f"{start.day} {start:%B %Y}", "muted")
+def _byline(agent: str, turns: Sequence[Turn]) -> str:
+    facts = [text(agent)] if agent else []
+    if turns and turns[0].started_at:  # a saved response body has no date
+        start = datetime.fromtimestamp(turns[0].started_at)
+        facts.append(f"{start.day} {start:%B %Y}")
+    return tag("p", " · ".join(facts), "muted") if facts else ""
 
 
 class _Writer:
