@@ -110,3 +110,13 @@ async def test_a_key_is_remapped_by_its_shown_name_in_any_case(home, connect):
             await screen.sees("Show or hide the Trace pane")
             await screen.press("escape")
             await screen.loses("Show or hide the Trace pane")
+
+
+async def test_a_theme_is_picked_from_a_list_or_named_either_way():
+    async with open_screen() as screen:
+        await screen.say("/theme")
+        await screen.sees("Theme")
+        await screen.press("down", "enter")
+        await until(lambda: screen.app.theme == "callboard-light")
+        await screen.say("/theme callboard-dark")
+        await until(lambda: screen.app.theme == "callboard-dark")

@@ -30,7 +30,8 @@ class Callboard(App[None]):
     }
     ToastRack { dock: top; align: left top; margin: 1 0 0 0; }  /* over the oldest lines */
     ToastHolder { align-horizontal: left; }
-    Toast { padding: 0 1; margin-top: 0; max-width: 90%; width: 64; }
+    Toast { padding: 0 1; margin-top: 0; max-width: 90%; width: 64; background: $primary-muted; }
+    Toast.-error { background: $error-muted; }
     """
 
     BINDINGS = [Binding("ctrl+c", "quit_from_dialog", show=False, priority=True, system=True)]
@@ -98,6 +99,12 @@ class Callboard(App[None]):
         from tui.ui.desktop import copy
 
         copy(self, text)
+
+    def action_command_palette(self) -> None:
+        from tui.ui.palette import Palette
+
+        if not isinstance(self.screen, Palette):
+            self.push_screen(Palette())
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
         from tui.ui.commands import listed

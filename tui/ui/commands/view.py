@@ -8,7 +8,7 @@ from tui.typed_toml import nearest
 from tui.ui.commands.table import Run, command
 from tui.ui.desk import Desk
 from tui.ui.desktop import copy
-from tui.ui.dialogs import ask_text
+from tui.ui.dialogs import ask_text, pick
 from tui.ui.side import PANES
 
 
@@ -65,17 +65,20 @@ async def copy_answer(desk: Desk, _: str) -> None:
 
 
 def _themes(desk: Desk, _: str) -> list[str]:
-    return sorted(name.removeprefix("callboard-") for name in desk.app.available_themes)
+    own_first = sorted(desk.app.available_themes, key=lambda name: ("callboard" not in name, name))
+    return [name.removeprefix("callboard-") for name in own_first]
 
 
 @command("theme [NAME]", "Choose a theme, such as light or dark", options=_themes)
 async def theme(desk: Desk, name: str) -> None:
+    names, name = _themes(desk, name), name.removeprefix("callboard-")
     if not name:
-        desk.app.search_themes()
-    elif name in _themes(desk, name):
-        desk.app.theme = name if name in desk.app.available_themes else f"callboard-{name}"
-    else:
-        raise InputError(f"There is no theme {name}. {nearest(name, _themes(desk, name))}")
+        if (index := await pick(desk.app, "Theme", names)) is None:
+            return
+        name = names[index]
+    if name not in names:
+        raise InputError(f"There is no theme {name}. {nearest(name, names)}")
+    desk.app.theme = name if name in desk.app.available_themes else f"callboard-{name}"
 
 
 @command("help", "List the keys and commands")
