@@ -7,16 +7,11 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-
-class _NoPlugins:
-    get_plugins = tuple
-
-
-_STAND_INS = {
-    "httpx._main": None,  # httpx's own command line, with Rich and Pygments
-    "linkify_it": None,  # markdown-it's finder of links, which Callboard's parser does not use
-    "pydantic.plugin._loader": _NoPlugins,  # it loads all that it takes to search every package
-}
+# Each library goes on without these if it cannot import them.
+_NEVER_USED = (
+    "httpx._main",  # httpx's own command line, with Rich and Pygments
+    "linkify_it",  # markdown-it's finder of links
+)
 
 
 def tune() -> None:
@@ -24,7 +19,8 @@ def tune() -> None:
     sys.setswitchinterval(0.001)  # a key waits this long for a busy thread, some twenty times
     # Opening a pane takes several passes, each a frame apart. The desk paces its own painting.
     os.environ.setdefault("TEXTUAL_FPS", "240")
-    sys.modules.update(_STAND_INS)  # type: ignore[arg-type]
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # it would search every package
+    sys.modules.update(dict.fromkeys(_NEVER_USED))  # type: ignore[arg-type]
 
 
 def settle() -> None:

@@ -2,6 +2,7 @@
 
 import re
 from decimal import Decimal
+from functools import cached_property
 from typing import TypeAlias
 
 from models.patterns import regex
@@ -71,11 +72,15 @@ class ColumnCells:
         self.table, self.column = table, column
         self.label = one_line(column.label)
         values = [row.get(column.name) for row in table.rows[: min(sample, SAMPLE_ROWS)]]
-        values = [value for value in values if value is not None and value != ""]
-        self.numeric = _is_numeric(column, values)
-        numbers = [n for n in map(_decimal, values) if n is not None] if self.numeric else []
-        self._decimals = _decimals(numbers)
-        self._separator = "," if _is_quantity(column.name, numbers, self._decimals) else ""
+        self._sample = [value for value in values if value is not None and value != ""]
+        self.numeric = _is_numeric(column, self._sample)
+
+    @cached_property
+    def _number_style(self) -> tuple[int, str]:
+        """The decimals, and the separator of thousands."""
+        numbers = [number for number in map(_decimal, self._sample) if number is not None]
+        decimals = _decimals(numbers)
+        return decimals, "," if _is_quantity(self.column.name, numbers, decimals) else ""
 
     def value(self, row: int) -> Json:
         return self.table.rows[row].get(self.column.name, MISSING)
@@ -104,8 +109,9 @@ class ColumnCells:
 
     def _rounded(self, number: Decimal) -> str:
         is_whole = number == number.to_integral_value()
-        decimals = self._decimals or (0 if is_whole else _decimals([number]))
-        text = f"{number:{self._separator}.{decimals}f}"
+        decimals, separator = self._number_style
+        decimals = decimals or (0 if is_whole else _decimals([number]))
+        text = f"{number:{separator}.{decimals}f}"
         too_few_digits = number.adjusted() < 1 - decimals and _places(number) > decimals
         return f"{float(number) or number:.3g}" if too_few_digits else text
 
