@@ -185,7 +185,7 @@ def _warmed(session: "Session") -> "Session":
     from tui.services.translate import dialect_for
 
     dialect_for(session.conversation.start)
-    markdown_lines("*a*\n```sql\nb", 80)
+    markdown_lines("*a*", 80)
     return session
 
 

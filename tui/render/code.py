@@ -55,6 +55,12 @@ def highlight(text: str, language: str) -> list[Line]:
     return lines[:-1] if [*map(plain, lines)] == [*rows, ""] else highlight(text, "")
 
 
+def load_usual_languages() -> None:
+    """Each takes longer than a frame the first time, so a screen does this early, in a thread."""
+    for language in ("sql", "json", "python"):
+        highlight("", language)
+
+
 def is_known(language: str) -> bool:
     return bool(language) and language.lower() in _languages()
 

@@ -95,13 +95,17 @@ class MainScreen(Screen[None]):
         await self.take_up(opened)
         ces = opened.session.conversation.start.service == "ces"
         await asyncio.to_thread(lambda: import_module("tui.ui.tools" if ces else "tui.ui.data"))
-        interpreter.settle()
         with suppress(CallboardError):  # a damaged store is reported when it is written to
             self.prompt.earlier[:0] = map(
                 as_typed, await asyncio.to_thread(self.host.store.prompts)
             )
         if self.host.config.keys:
             await self._report_unknown_keys()
+        from tui.render.code import load_usual_languages
+
+        await asyncio.sleep(0.2)  # a message that was typed during the launch comes first
+        await asyncio.to_thread(load_usual_languages)
+        interpreter.settle()
 
     async def _report_unknown_keys(self) -> None:
         from tui.ui.dialogs import tell
