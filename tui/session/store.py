@@ -145,7 +145,7 @@ class StoredSession:
             return list(self._unwritten[0][first : None if last is None else last + 1])
         with self._database.reading() as db:
             rows = db.execute(
-                "SELECT at, kind, data FROM records"
+                "SELECT at, kind, CAST(data AS BLOB) FROM records"
                 " WHERE session = ? AND position BETWEEN ? AND ? ORDER BY position",
                 (self.number, first, self._length - 1 if last is None else last),
             )
