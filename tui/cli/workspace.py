@@ -1,7 +1,7 @@
 """Puts sessions together from the config, the services and the store."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -13,10 +13,10 @@ from tui.cli.agents import DEMO_TARGETS, Agent, agent_of, agent_of_replay, find_
 from tui.cli.options import Flags
 from tui.config import load_config
 from tui.files import data_folder
-from tui.services.translate import translator
 
 if TYPE_CHECKING:
     from tui.demo.server import DemoServer
+    from tui.session.ports import Translate
     from tui.session.session import Session
     from tui.session.store import Store, StoredSession
 
@@ -27,7 +27,7 @@ class Workspace:
         self.config = load_config(flags.config)
         self.watched = False  # only a person wants the demo's sound and its lifelike pauses
         self.demo_pace = 1.0
-        self.translator = translator
+        self.translator: Callable[[], Translate] | None = None  # in place of the usual one
         self._demo_server: DemoServer | None = None
 
     @cached_property
@@ -69,6 +69,7 @@ class Workspace:
     ) -> "Session":
         """`stored` holds the records already. Without it they become a new stored session."""
         from tui.services.connect import connect
+        from tui.services.translate import translator
         from tui.session.log import Log
         from tui.session.session import Session
 
@@ -77,7 +78,7 @@ class Workspace:
         elif not stored:
             translate = translator()
             stored = self.store.begin(records, [e for r in records for e in translate(r)])
-        log = Log(records, self.translator, stored)
+        log = Log(records, self.translator or translator, stored)
         profile = agent.profile
         if agent.demo and agent.demo.speaks and self.watched:
             profile = replace(profile, http_audio=True)
