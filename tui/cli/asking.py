@@ -75,7 +75,6 @@ async def _converse(
     format: str,
     save_audio: Path | None,
 ) -> None:
-
     with ExitStack() as stack:
         if save_audio:
             from tui.cli.voice import saving_audio
@@ -96,7 +95,6 @@ async def _converse(
 
 
 def _print_csv(turn: Turn) -> None:
-
     results = [entry.table for entry in turn.entries if isinstance(entry, Result)]
     tables = results or [table for entry in turn.entries for table in tables_of(entry)]
     last = next((table for table in reversed(tables) if not table.aside), None)

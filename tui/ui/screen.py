@@ -93,7 +93,10 @@ class MainScreen(Screen[None]):
             return
         self.prompt.launching = False
         await self.take_up(opened)
-        ces = opened.session.conversation.start.service == "ces"
+        await self._finish_launch(opened.session.conversation.start.service == "ces")
+
+    async def _finish_launch(self, ces: bool) -> None:
+        """What the first session need not wait for."""
         await asyncio.to_thread(lambda: import_module("tui.ui.tools" if ces else "tui.ui.data"))
         with suppress(CallboardError):  # a damaged store is reported when it is written to
             self.prompt.earlier[:0] = map(

@@ -8,7 +8,7 @@ from tui.render.lines import MUTED, PLAIN, Ink, Line
 from tui.render.markdown.margins import Prefixes
 from tui.render.wrap import wrap
 
-MAX_BRACKETS = 300  # in one piece; with more, it is shown as it was written
+MAX_BRACKETS = 300  # in one piece; with more, only plain bold is formatted
 
 _MARKUP = regex(r"[*`\\<]|(?<![^\W_])_|~~|\]\(|://|&#?\w+;|\$(?![\d,.]+\b[^^])")
 # The only markup of most answers, where CommonMark can read it in just one way.

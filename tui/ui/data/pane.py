@@ -50,7 +50,7 @@ class DataPane(Pane):
         self._turn = max(len(turns) - 1, 0)
         if not found:
             return
-        self.tables = sorted([*self.tables, *(t for _, t in found)], key=lambda t: bool(t.aside))
+        self._add(*(table for _, table in found))
         answers = [table for _, table in found if not table.aside]
         results = [t for entry, t in found if isinstance(entry, Result) and not t.aside]
         if not self.view.display or (answers and not self._in_use):
@@ -62,7 +62,7 @@ class DataPane(Pane):
         # Each search of an entry makes new tables, but over the same rows.
         listed = (t for t in self.tables if t is table or (t.rows and t.rows is table.rows))
         if not (known := next(listed, None)):
-            self.tables = sorted([*self.tables, table], key=lambda t: bool(t.aside))
+            self._add(table)
         self._select(known or table)
 
     def take_focus(self) -> None:
@@ -77,6 +77,9 @@ class DataPane(Pane):
         """A new table must not take the place of one that the user is working in."""
         grid = self.view.grid
         return self.has_focus_within and bool(grid.cursor or grid.sort or grid.words)
+
+    def _add(self, *tables: Table) -> None:
+        self.tables = sorted([*self.tables, *tables], key=lambda table: bool(table.aside))
 
     def _new_tables(self, turn: Turn) -> list[tuple[Entry, Table]]:
         found = []
