@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -101,13 +102,13 @@ def _run_editor(path: Path) -> str:
     editor = (
         os.environ.get("VISUAL") or os.environ.get("EDITOR") or ("notepad" if windows else "vi")
     )
+    usual = signal.signal(signal.SIGINT, signal.SIG_IGN)  # a Ctrl+C now is meant for the editor
+    heed_ctrl_c = None if windows else partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
     try:
-        process = subprocess.Popen([*shlex.split(editor, posix=not windows), str(path)])
+        command = [*shlex.split(editor, posix=not windows), str(path)]
+        code = subprocess.call(command, preexec_fn=heed_ctrl_c)
     except (OSError, ValueError) as error:
         return str(error)
-    usual = signal.signal(signal.SIGINT, signal.SIG_IGN)  # a Ctrl+C now is meant for the editor
-    try:
-        code = process.wait()
     finally:
         signal.signal(signal.SIGINT, usual)
     return f"it ended with code {code}" if code else ""
