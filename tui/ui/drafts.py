@@ -38,9 +38,14 @@ class Drafts:
         """A message that has left the prompt may still wait for the session, or at a dialog."""
         try:
             yield
-        finally:
-            self._prompt.on_their_way.remove(text)
-            self.save_soon()
+        except CallboardError:  # it is back in the prompt; after a crash it is only here
+            self._arrive(text)
+            raise
+        self._arrive(text)
+
+    def keep(self, text: str) -> None:
+        """Add to the draft without an edit, which a prompt refuses once the screen has gone."""
+        self._prompt.on_their_way.insert(0, text)
 
     def save_soon(self) -> None:
         if not self._timer:
@@ -53,6 +58,10 @@ class Drafts:
             except CallboardError as error:
                 log.trouble = str(error)
                 log.tell()
+
+    def _arrive(self, text: str) -> None:
+        self._prompt.on_their_way.remove(text)
+        self.save_soon()
 
     def _save_in_background(self) -> None:
         self._timer = None

@@ -167,7 +167,8 @@ class MainScreen(Screen[None]):
         if desk := self.desk:
             self.desk = None
             self._ready.clear()
-            self.prompt.restore(desk.take_queued_text())
+            give_back = self._drafts.keep if self._left else self.prompt.restore
+            give_back(desk.take_queued_text())
             await self._drafts.save()
             await desk.close()
             self._drafts.log = None
