@@ -55,7 +55,7 @@ async def test_an_ending_stops_a_tools_command(server, configure, tmp_path, fron
     server.reply(ces(calls("stock")))
     argument = {"ask": "Hi", "check": scenario, "chat": "--event=welcome"}[front]
     with Terminal(CALLBOARD, front, "agent", argument) as terminal:
-        await until(began.exists)
+        await until(lambda: began.exists() and "done" in stored_kinds())
         await end(terminal, ending)
     assert (len(server.turns), stored_kinds()) == (1, ["start", "sent", "received", "done"])
 

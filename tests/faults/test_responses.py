@@ -173,6 +173,7 @@ async def test_stalled_lookups_of_many_tools_do_not_hold_up_the_next_turn(server
     async with open_screen("agent") as screen:
         await screen.say("Hi")
         await until(lambda: len(server.requests) > LOOKUPS_AT_ONCE)
+        await screen.settled(1)
         screen.desk.send(Say("Never mind"))
         await screen.sees("Moving on")
     assert len(server.requests) == 2 + LOOKUPS_AT_ONCE

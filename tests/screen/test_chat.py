@@ -147,6 +147,7 @@ async def test_a_call_leaves_the_focus_with_a_draft_and_a_message_asks(server, c
         await screen.type("never mind")
         gate.set()
         await screen.sees("Tools 1")
+        await screen.settled(1)
         assert screen.app.main.prompt.has_focus
         await screen.press("enter")
         await screen.sees("The agent waits for 1 tool answer.")
@@ -159,6 +160,19 @@ async def test_a_call_leaves_the_focus_with_a_draft_and_a_message_asks(server, c
     (answer,) = inputs_of(server.turns[1])[0]["toolResponses"]["toolResponses"]
     assert "error" in answer["response"]
     assert inputs_of(server.turns[2]) == [{"text": "never mind"}]
+
+
+async def test_a_message_between_the_calls_and_the_end_of_their_response_asks(
+    server, connect, gate
+):
+    server.reply(paused(ces(calls("stock")), gate))
+    async with connect() as screen:
+        await screen.say("hi")
+        await screen.sees("▸ stock(")
+        screen.app.main.focus_home()
+        await screen.say("never mind")
+        gate.set()
+        await screen.sees("The agent waits for 1 tool answer.")
 
 
 async def test_after_the_end_a_message_is_kept_and_a_key_starts_anew(server, connect):
@@ -181,11 +195,29 @@ async def test_a_message_at_a_dialog_survives_quitting(server, connect):
     async with connect() as screen:
         await screen.say("hi")
         await screen.sees("ctrl+s send")
+        await screen.settled(1)
         await screen.press("escape")
         await screen.say("precious words")
         await screen.sees("The agent waits")
         await screen.press("ctrl+c")
         await until(lambda: screen.app.return_code == 0)
+    async with open_screen(opener=lambda host: host.resume("last")) as screen:
+        await screen.sees("> precious words")
+
+
+@pytest.mark.parametrize("place", ["1 queued", "The agent waits"])
+async def test_a_message_on_its_way_survives_a_crash(server, connect, gate, place):
+    at_dialog = place == "The agent waits"
+    server.reply(ces(calls("stock")) if at_dialog else paused(ces("So far"), gate))
+    with pytest.raises(ZeroDivisionError):
+        async with connect() as screen:
+            await screen.say("hi")
+            await screen.sees("ctrl+s send" if at_dialog else "So far")
+            screen.app.main.focus_home()
+            await screen.say("precious words")
+            await screen.sees(place)
+            screen.app.call_later(lambda: 1 / 0)
+            await until(lambda: screen.app.crash)
     async with open_screen(opener=lambda host: host.resume("last")) as screen:
         await screen.sees("> precious words")
 

@@ -70,6 +70,7 @@ async def asked(home, server, tools="", target=APP, size=(120, 36), waits=True):
 async def editing(screen):
     await until(lambda: type(screen.app.focused).__name__ == "Editor", explain=lambda: screen.text)
     await screen.sees("More ^k")
+    await until(lambda: not screen.session.busy)  # calls show before their response has ended
 
 
 async def burst(screen, *keys):

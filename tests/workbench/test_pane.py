@@ -159,6 +159,7 @@ async def test_typing_survives_the_agent_moving_on_and_the_last_answer_a_restart
         await screen.type("[1, 2")
         screen.session.send(Say("Something else"))
         await screen.sees("Kept for this tool's next call")
+        await screen.settled(2)
         await screen.press("escape")
         await screen.say("Again")
         await editing(screen)

@@ -18,6 +18,7 @@ from tui.session.ports import Service
 
 QUOTA_RESENDS = 3
 BREATH_SECONDS = 0.008  # how long a loop that never suspends may keep the keys waiting
+LAST_FRAMES_SECONDS = 5  # from a response's calls to its end, at most
 MAX_FRAMES_AHEAD = 2000  # of the log; taking in more at once would hold up the keys
 
 
@@ -109,6 +110,13 @@ class Session:
             await asyncio.wait([exchange := self._exchange])
             if not exchange.cancelled():
                 exchange.result()
+
+    async def hear_calls_out(self) -> None:
+        """Calls show a moment before their response ends, and only then do they wait."""
+        if self.conversation.pending:
+            await self.log.flush()  # their answers may have just gone
+        if self.conversation.pending and self._exchange:
+            await asyncio.wait([self._exchange], timeout=LAST_FRAMES_SECONDS)
 
     async def aclose(self) -> None:
         await self.stop()

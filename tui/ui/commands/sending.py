@@ -28,6 +28,9 @@ def paths(_: Desk, typed: str) -> list[str]:
 async def send(desk: Desk, item: Input) -> bool:
     """Begin a turn, having asked what becomes of any calls that wait. False if it is not sent."""
     session = desk.session
+    await session.hear_calls_out()
+    if desk is not desk.main.desk:  # the user left meanwhile
+        return False
     if (waiting := session.conversation.pending) and session.service and not session.busy:
         question = f"The agent waits for {wording.count(len(waiting), 'tool answer')}."
         options = [
@@ -52,10 +55,10 @@ async def choose(desk: Desk, number: str) -> None:
     if not (choice := desk.choices.get(number)):
         raise InputError(f"There is no choice {number}.")
     desk.main.focus_home()
+    await desk.session.hear_calls_out()
     calls = [exchange.call for exchange in desk.session.conversation.pending]
     if calls and all(call.usual_result for call in calls) and not desk.session.busy:
         desk.send(*(Answer.result(call, call.usual_result) for call in calls))
-        await desk.session.log.flush()  # or in a call they would still seem to wait
     await send(desk, Say(choice.utterance))
 
 
