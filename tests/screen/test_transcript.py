@@ -133,3 +133,17 @@ async def test_words_that_follow_the_search_key_at_once_are_not_sent(server, con
         await screen.say("needle")
         await screen.sees("Needle")
         assert len(server.turns) == 1
+
+
+async def test_the_chat_never_blinks_when_its_width_changes(server, connect):
+    server.reply(ces("Steady words."))
+    async with connect(size=(140, 40)) as screen:
+        await screen.say("go")
+        await screen.sees("Steady words.")
+        paints = []
+        screen.app.post_display_hook = lambda: paints.append(screen.text)
+        await screen.press("f4")
+        await screen.sees("Trace")
+        await screen.pilot.resize_terminal(120, 40)
+        del screen.app.post_display_hook
+    assert {"Steady words." in paint for paint in paints} == {True}

@@ -4,7 +4,7 @@ from itertools import islice, takewhile
 
 from rich.segment import Segment
 from textual import events
-from textual.geometry import Region
+from textual.geometry import Region, Size
 from textual.strip import Strip
 from textual.widget import Widget
 
@@ -34,19 +34,28 @@ class Window(Widget, can_focus=True):
         self._painted: dict[tuple[int, bool, bool], tuple[Line, Strip]] = {}
         self._pressed: Point | None = None
         self._dragging_thumb = False
-        self._drawn_width = 0
+        self._drawn_size = Size()
 
     @property
     def width(self) -> int:
         return max(self.size.width - 2 * MARGIN, 10)
 
     def redraw(self, afresh: bool = False) -> None:
-        height = self.size.height
-        if afresh:
+        old = self._strips
+        self._lay_out(afresh)
+        changed = [y for y, new in enumerate(self._strips) if y >= len(old) or old[y] is not new]
+        if changed:
+            self.refresh(Region(0, changed[0], self.size.width, changed[-1] - changed[0] + 1))
+
+    def _lay_out(self, afresh: bool = False) -> None:
+        before, self._drawn_size = self._drawn_size, self.size
+        if afresh or self.size != before:
             self.story.forget_lines()
             self._painted = {}
-        if not height:
+        if not (height := self.size.height):
             return
+        if self._strips and self._strips[0].cell_length != self.size.width:
+            self.marked = None
         if self.top is not None:
             self.rows = list(islice(self.story.forward(self.top), height + 1))
             if len(self.rows) <= height:
@@ -54,12 +63,11 @@ class Window(Widget, can_focus=True):
             del self.rows[height:]
         if self.top is None:
             self.rows = list(islice(self.story.backward(), height))[::-1]
-        old, self._strips = self._strips, self._paint(height)
-        changed = [y for y in range(height) if y >= len(old) or old[y] is not self._strips[y]]
-        if changed:
-            self.refresh(Region(0, changed[0], self.size.width, changed[-1] - changed[0] + 1))
+        self._strips = self._paint(height)
 
     def render_lines(self, crop: Region) -> list[Strip]:
+        if self.size != self._drawn_size:  # a paint comes before the news of a resize
+            self._lay_out()
         # The strips are final, so Textual's pass for borders and padding would be wasted.
         strips = [self.render_line(y).crop(crop.x, crop.right) for y in crop.line_range]
         for line_filter in self.get_line_filters():
@@ -67,15 +75,12 @@ class Window(Widget, can_focus=True):
         return strips
 
     def render_line(self, y: int) -> Strip:
-        if y < len(self._strips) and self._strips[y].cell_length == self.size.width:
+        if y < len(self._strips):
             return self._strips[y]
         return painter(self.app).window([], 0, self.size.width)
 
     def on_resize(self) -> None:
-        rewrapped, self._drawn_width = self.width != self._drawn_width, self.width
-        if rewrapped:
-            self.marked = None
-        self.redraw(afresh=True)
+        self.redraw()
 
     def scroll_lines(self, lines: int) -> None:
         if self.rows:
