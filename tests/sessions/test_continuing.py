@@ -33,8 +33,8 @@ async def test_a_call_that_waited_is_answered_in_the_same_session(server):
     server.reply(ces("In stock."))
     assert ask(server, APP, "Kettles?").returncode == 3
     async with resumed() as screen:
-        await screen.sees("One moment.")
         await screen.sees("ctrl+s send")
+        await screen.sees("One moment.")
         await screen.type("true")
         await screen.press("ctrl+s")
         await screen.sees("In stock.")

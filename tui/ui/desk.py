@@ -31,7 +31,7 @@ FRAME_SECONDS = 1 / 30
 FLOOD_EVENTS = 40  # in one batch: more text than anyone can read as it passes
 FLOOD_FRAME_SECONDS = 1 / 5
 WIDE = 110  # columns from which the side stands beside the chat
-LEAST_STACKED_ROWS = 14  # with fewer, half of them cannot hold an answer
+LEAST_STACKED_ROWS = 18  # of the terminal; with fewer, half the desk cannot hold an answer
 LONG_TURN_SECONDS = 10
 
 
@@ -169,7 +169,7 @@ class Desk(Widget):
     async def on_tools_pane_needs_user(self) -> None:
         if not self.replayer:
             self._ring()
-            if self.size.height < LEAST_STACKED_ROWS:
+            if self.app.size.height < LEAST_STACKED_ROWS:  # the desk may have no size yet
                 self.add_class("filled")
             await self.show_pane("tools", focus=not self.main.prompt.text)
 
