@@ -142,6 +142,7 @@ async def test_escape_discards_the_rest_of_a_reply_which_can_be_played_and_saved
         await screen.press("shift+tab", "end", "enter")
         await until(lambda: sound_card.heard.count(answer) == 2)
         await screen.press("s")
+        await screen.sees("Save the reply as")
         await screen.say(str(path := tmp_path / "again.wav"))
         await until(path.exists)
         with wave.open(str(path)) as saved:

@@ -67,10 +67,10 @@ async def asked(home, server, tools="", target=APP, size=(120, 36), waits=True):
         yield screen
 
 
-async def editing(screen):
+async def editing(screen, response_open=False):
     await until(lambda: type(screen.app.focused).__name__ == "Editor", explain=lambda: screen.text)
     await screen.sees("More ^k")
-    await until(lambda: not screen.session.busy)  # calls show before their response has ended
+    await until(lambda: response_open or not screen.session.busy)  # calls show before its end
 
 
 async def burst(screen, *keys):

@@ -137,7 +137,8 @@ async def test_an_answer_is_held_until_the_stream_has_brought_every_call(home, s
     server.reply(
         iter([b"[" + to_json_bytes(first), gate, b"," + to_json_bytes(calls("other")[0]) + b"]"])
     )
-    async with asked(home, server) as screen:
+    async with asked(home, server, waits=False) as screen:
+        await editing(screen, response_open=True)
         await screen.press("ctrl+s")
         await screen.sees("Ready.")
         gate.set()
