@@ -1,18 +1,24 @@
 """A planted token and Looker secret, which the server echoes."""
 
 import logging
+import re
 import subprocess
 import sys
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from tests.faults.running import command
-from tests.support.frames import result, said
+from tests.support.frames import ces, result, said
 from tests.support.screen import open_screen
-from tests.support.server import DATA_AGENT
+from tests.support.server import APP, DATA_AGENT
 from tests.support.waiting import until
+from tests.voice.switchboard import COMPLETED, Switchboard, output
 from tui.cli.export import FORMATS
 from tui.cli.logs import log_to_file
+from tui.services.ces.split_secrets import SplitSecrets
+from tui.services.redaction import Redactor
 
 TOKEN, SECRET = "plantedtoken", "planted<&>key"
 LOOKER = f'trust_endpoint = true\nlooker_client_id = "id"\nlooker_client_secret = "{SECRET}"'
@@ -61,6 +67,30 @@ async def test_they_reach_no_file_output_export_or_copied_command(server, home, 
     assert "planted" not in "".join(shown)
     files = (file for file in home.iterdir() if file.name != "config.toml")
     assert [file.name for file in files if b"planted" in file.read_bytes()] == []
+
+
+@pytest.mark.parametrize("in_call", [False, True])
+async def test_a_token_that_is_streamed_in_pieces_is_masked(server, home, in_call):
+    pieces = ["It is pla", "ntedt", "ok", "en, not planted.", " Again: plantedto", "ken"]
+    server.reply(ces(*pieces))
+    async with Switchboard() as board:
+        board.script = lambda line: line.send(*(output(text=text) for text in pieces), COMPLETED)
+        route = ["--voice", "--endpoint", board.url] if in_call else ["--endpoint", server.url]
+        shown = (await command("ask", APP, "Hi", *route)).stdout
+    assert shown.strip() == "It is pla[secret], not planted. Again: [secret]"
+    assert not any(b"ntedt" in file.read_bytes() for file in home.iterdir())
+
+
+@given(
+    st.lists(st.sampled_from(["", "plant", "planted a ", "token"]), min_size=2), st.integers(1, 30)
+)
+def test_streamed_text_loses_the_token_and_nothing_else(words, size):
+    redactor = Redactor()
+    redactor.add(TOKEN)
+    said, secrets = f"<{TOKEN}>".join(words), SplitSecrets(redactor)
+    frames = ces(*(said[i : i + size] for i in range(0, len(said), size)))
+    shown = "".join(secrets.mask(frame)["outputs"][0]["text"] for frame in frames)
+    assert re.sub(r"<\w{0,7}\[secret]>", "<>", shown) == said.replace(TOKEN, "")
 
 
 def test_a_headless_crash_shows_no_values(server):

@@ -14,14 +14,14 @@ MIN_SECRET_LENGTH = 6  # anything shorter is a stand-in, and masking it would ga
 
 class Redactor:
     def __init__(self) -> None:
-        self._secrets: list[str] = []
+        self.secrets: list[str] = []
 
     def add(self, secret: str) -> None:
-        if len(secret) >= MIN_SECRET_LENGTH and secret not in self._secrets:
-            self._secrets = sorted([*self._secrets, secret], key=len, reverse=True)
+        if len(secret) >= MIN_SECRET_LENGTH and secret not in self.secrets:
+            self.secrets = sorted([*self.secrets, secret], key=len, reverse=True)
 
     def text(self, text: str) -> str:
-        for secret in self._secrets:
+        for secret in self.secrets:
             text = text.replace(secret, MASK).replace(to_json(secret)[1:-1], MASK)
         return text
 
@@ -31,10 +31,10 @@ class Redactor:
 
     def frame(self, frame: Json) -> Json:
         """The very same frame, unless it holds a secret."""
-        if not self._secrets:
+        if not self.secrets:
             return frame
         written = marshal.dumps(frame)  # the quickest way to see every string, as UTF-8
-        echoed = any(secret.encode(errors="ignore") in written for secret in self._secrets)
+        echoed = any(secret.encode(errors="ignore") in written for secret in self.secrets)
         return self._mask(frame) if echoed else frame
 
     def _mask(self, value: Json) -> Json:

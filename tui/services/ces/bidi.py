@@ -23,6 +23,7 @@ from tui.services.background import in_background
 from tui.services.ces.closes import explain_close
 from tui.services.ces.requests import audio_config
 from tui.services.ces.service import CesService
+from tui.services.ces.split_secrets import SplitSecrets
 from tui.services.client import Client, Request, logger
 from tui.services.framing import MAX_FRAME_SIZE, malformed, parse_frame
 
@@ -48,6 +49,7 @@ class BidiSocket:
         self._http = http
         self._situation = situation
         self._served = False
+        self._secrets = SplitSecrets(http.redactor)
 
     def audio_frame(self, samples: bytes) -> Json:
         return {"inputs": [{"audio": base64.b64encode(samples).decode()}]}
@@ -89,7 +91,7 @@ class BidiSocket:
             self._connection.transport.abort()
 
     def _parse(self, data: bytes) -> Json:
-        frame = self._http.redactor.frame(parse_frame(data))
+        frame = self._secrets.mask(self._http.redactor.frame(parse_frame(data)))
         if failures.is_error(frame):
             failure = failures.stream_failure(frame, self._situation)
             raise ServiceError(self._http.redactor.failure(failure))

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncGenerator, Sequence
+from contextlib import aclosing
 
 from models.inputs import Input, ToolCall
 from models.records import Record, Start, latest_start
@@ -12,6 +13,7 @@ from tui.config import Profile
 from tui.services import roles
 from tui.services.ces.history import historical_contexts
 from tui.services.ces.requests import session_config, session_inputs
+from tui.services.ces.split_secrets import SplitSecrets
 from tui.services.ces.tools import look_up_tool
 from tui.services.client import Client, Request
 from tui.services.curl import curl_command
@@ -42,8 +44,11 @@ class CesService:
     async def prepare(self) -> None:
         await self.http.prepare()
 
-    def exchange(self, frame: Json, log: Sequence[Record]) -> AsyncGenerator[Json, None]:
-        return self.http.stream(self._request(frame, log))
+    async def exchange(self, frame: Json, log: Sequence[Record]) -> AsyncGenerator[Json, None]:
+        secrets = SplitSecrets(self.http.redactor)
+        async with aclosing(self.http.stream(self._request(frame, log))) as frames:
+            async for received in frames:
+                yield secrets.mask(received)
 
     async def describe_tool(self, call: ToolCall) -> ToolInfo | None:
         key = to_json([call.address.get("tool"), call.address.get("toolsetTool")])
