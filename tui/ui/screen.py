@@ -15,10 +15,9 @@ from textual.widget import Widget
 from textual.worker import Worker
 
 from models.errors import CallboardError
-from tui import interpreter
 from tui.render.lines import PLAIN, Ink, Line
 from tui.ui.caption import Caption
-from tui.ui.drafts import Drafts, as_typed
+from tui.ui.drafts import Drafts
 from tui.ui.host import Host, Opened, Opener
 from tui.ui.keys import SCREEN_KEYS
 from tui.ui.prompt import Prompt
@@ -93,29 +92,9 @@ class MainScreen(Screen[None]):
             return
         self.prompt.launching = False
         await self.take_up(opened)
-        await self._finish_launch(opened.session.conversation.start.service == "ces")
+        from tui.ui.after_launch import finish_launch
 
-    async def _finish_launch(self, ces: bool) -> None:
-        """What the first session need not wait for."""
-        await asyncio.to_thread(lambda: import_module("tui.ui.tools" if ces else "tui.ui.data"))
-        with suppress(CallboardError):  # a damaged store is reported when it is written to
-            self.prompt.earlier[:0] = map(
-                as_typed, await asyncio.to_thread(self.host.store.prompts)
-            )
-        if self.host.config.keys:
-            await self._report_unknown_keys()
-        from tui.render.code import load_usual_languages
-
-        await asyncio.sleep(0.2)  # a message that was typed during the launch comes first
-        await asyncio.to_thread(load_usual_languages)
-        interpreter.settle()
-
-    async def _report_unknown_keys(self) -> None:
-        from tui.ui.dialogs import tell
-        from tui.ui.key_list import keymap_problems
-
-        for problem in await asyncio.to_thread(keymap_problems, self.host.config.keys):
-            tell(self.app, problem, problem=True)
+        await finish_launch(self, opened.session.conversation.start.service)
 
     async def open(self, opener: Opener) -> None:
         await self.take_up(await asyncio.to_thread(opener))
@@ -130,21 +109,24 @@ class MainScreen(Screen[None]):
         from tui.ui.desk import Desk
         from tui.ui.replay_controls import ReplayControls
 
-        if old := self.desk:
-            await self._put_away()
-            await old.remove()
-            await self.query(ReplayControls).remove()
+        old = self.desk
+        await self._put_away()
         self._studio = self._studio or ChartStudio()
         desk = Desk(self, opened, self._studio)
-        if old:
-            desk.voice.keep_volume_of(old.voice)
-        await self._body.mount(desk)
-        self.desk, self._shown_one = desk, True
-        self._drafts.take_up(opened)
-        self.prompt.display = not opened.replayer
-        if opened.replayer:
-            await self.query_one("#entry").mount(ReplayControls(desk, opened.replayer))
-        self.focus_home()
+        with self.app.batch_update():  # no empty screen between two sessions
+            if old:
+                desk.voice.keep_volume_of(old.voice)
+                await old.remove()
+                await self.query(ReplayControls).remove()
+            await self._body.mount(desk)
+            self.desk, self._shown_one = desk, True
+            self._drafts.take_up(opened)
+            self.prompt.display = not opened.replayer
+            if opened.replayer:
+                await self.query_one("#entry").mount(ReplayControls(desk, opened.replayer))
+            self.focus_home()
+            self.redraw_bars()
+        self.refresh()  # a batch drops the paint of a dialog's closing
         await desk.begin()
         self._ready.set()
 
