@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from textual.geometry import Size
+from textual.geometry import Region, Size
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
@@ -20,15 +20,18 @@ class LinesView(ScrollView, can_focus=True):
         super().__init__(id=id)
         self.draw = draw
         self.lines: list[Line] = []
+        self._width = 0
 
     def redraw(self) -> None:
         if width := self.scrollable_content_region.width:
-            self.lines = self.draw(width)
+            self._width, self.lines = width, self.draw(width)
             self.virtual_size = Size(width, len(self.lines))
             self.refresh()
 
-    def on_resize(self) -> None:
-        self.redraw()
+    def render_lines(self, crop: Region) -> list[Strip]:
+        if self.scrollable_content_region.width != self._width:  # a paint precedes a resize's news
+            self.redraw()
+        return super().render_lines(crop)
 
     def render_line(self, y: int) -> Strip:
         y += self.scroll_offset.y
