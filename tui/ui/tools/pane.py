@@ -226,7 +226,7 @@ class ToolsPane(Pane):
             if not self._warn(draft):
                 draft.touch()
                 draft.settle(answer)
-                self._go_on(draft)
+                self.draft = self.pending.go_on_from(draft)
         self._changed()
 
     def _refuse(self, draft: Draft, error: InputError) -> None:
@@ -244,16 +244,6 @@ class ToolsPane(Pane):
             self.view.go_to(form.problems[0].path)
         draft.warned, draft.note = True, f"{doubt} {self._key('tools.send')} again sends it anyway."
         return True
-
-    def _go_on(self, draft: Draft) -> None:
-        drafts = self.pending.drafts
-        index = drafts.index(draft)
-        for other in drafts[index + 1 :] + drafts[:index]:
-            if other.state == "sent":
-                other.state = "ready"
-            elif other.state == "open":
-                self.draft = other
-                return
 
     def action_step(self, step: int) -> None:
         if self.draft:

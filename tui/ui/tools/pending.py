@@ -95,6 +95,16 @@ class Pending:
         on_its_way = self.session.busy or time.monotonic() - self._sent_at < SEND_SECONDS
         return on_its_way and any(draft.state == "sent" for draft in self.drafts)
 
+    def go_on_from(self, draft: Draft) -> Draft:
+        """The next that is open, if any. Those on the way whose sending failed are ready again."""
+        index = self.drafts.index(draft)
+        for other in self.drafts[index + 1 :] + self.drafts[:index]:
+            if other.state == "sent":
+                other.state = "ready"
+            elif other.state == "open":
+                return other
+        return draft
+
     def put_away(self, drafts: Sequence[Draft]) -> None:
         """Stop their commands, and keep what was typed and never sent."""
         for draft in drafts:
