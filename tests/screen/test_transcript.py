@@ -1,6 +1,7 @@
 import pytest
 
 from tests.support.frames import ces, paused
+from tests.support.screen import open_screen
 from tests.support.waiting import until
 
 MANY = "".join(f"Paragraph {n} of many.\n\n" for n in range(200))
@@ -27,7 +28,7 @@ async def test_a_drag_selects_and_copies(server, connect):
     async with connect() as screen:
         await screen.say("go")
         await screen.settled(1)
-        x, y = screen.place_of("one")
+        x, y = await screen.aim_at("one")
         await screen.pilot.mouse_down(offset=(x + 4, y))
         await screen.pilot.hover(offset=(x + 4, y + 2))
         await screen.pilot.mouse_up(offset=(x + 4, y + 2))
@@ -147,3 +148,16 @@ async def test_the_chat_never_blinks_when_its_width_changes(server, connect):
         await screen.pilot.resize_terminal(120, 40)
         del screen.app.post_display_hook
     assert {"Steady words." in paint for paint in paints} == {True}
+
+
+async def test_no_empty_frame_comes_between_two_sessions():
+    async with open_screen() as screen:
+        await screen.sees("garden shop")
+        first, paints = screen.desk, []
+        screen.app.post_display_hook = lambda: paints.append(screen.text)
+        await screen.press("ctrl+n")
+        await until(lambda: screen.desk not in (None, first))
+        await screen.type("again")
+        await screen.sees("> again")
+        del screen.app.post_display_hook
+    assert {"garden shop" in paint for paint in paints} == {True}

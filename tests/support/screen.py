@@ -60,9 +60,17 @@ class Screen:
         lines = enumerate(self.text.split("\n"))
         return next((line.index(text), y) for y, line in lines if text in line)
 
+    async def aim_at(self, text):
+        """Its place once the layout rests, since a pane takes several passes to open."""
+        places = []
+        while len(places) < 3 or len(set(places[-3:])) > 1:
+            await self.pilot.pause()
+            await self.sees(text)
+            places.append(self.place_of(text))
+        return places[-1]
+
     async def click(self, text):
-        await self.sees(text)
-        await self.pilot.click(offset=self.place_of(text))
+        await self.pilot.click(offset=await self.aim_at(text))
 
 
 @asynccontextmanager

@@ -152,7 +152,7 @@ async def test_a_second_click_on_a_header_sorts_the_same_column():
     async with open_screen(size=(80, 24), no_save=True) as screen:
         open_table(screen.app, table("name rank:INTEGER", *rows))
         await screen.sees("rank")
-        header = screen.place_of("rank")
+        header = await screen.aim_at("rank")
         for arrow in "↑↓":
             await screen.pilot.click(offset=header)
             await screen.sees(f"rank {arrow}")

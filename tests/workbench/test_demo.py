@@ -42,7 +42,7 @@ async def test_parallel_calls_take_json_and_an_error_on_a_small_screen():
 async def test_the_mouse_answers_and_the_answer_brings_another_call():
     async with open_screen() as screen:
         await ask(screen, "Where is order 1042?", "space picks")
-        x, y = screen.place_of("· delivered")
+        x, y = await screen.aim_at("· delivered")
         await screen.pilot.click(offset=(x + 2, y))
         await screen.click("JSON ^d")
         await screen.sees('"status": "delivered"')
