@@ -6,12 +6,12 @@ import subprocess
 import sys
 from pathlib import Path
 
-import psutil
 import pytest
 
 from tests.faults.running import stored_kinds
 from tests.support.command import CALLBOARD
 from tests.support.frames import calls, ces, paused
+from tests.support.processes import has_child, is_alive
 from tests.support.server import APP
 from tests.support.terminal import Terminal
 from tests.support.waiting import until
@@ -33,13 +33,6 @@ async def end(terminal, ending):
     await until(lambda: not any(map(is_alive, children)))
     assert b'File "' not in terminal.output
     assert ending == "hang up" or terminal.mode == terminal.first_mode
-
-
-def is_alive(process):
-    try:
-        return process.status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False
 
 
 @pytest.mark.parametrize(
@@ -75,8 +68,7 @@ async def test_an_ending_does_not_wait_for_a_chart(server, configure):
     endless = {"data": {"sequence": {"start": 0, "stop": 1e7}}, "mark": "point"}
     server.reply(ces(f"Here.\n\n```vega-lite\n{json.dumps(endless)}\n```\n\nAfter it."))
     with Terminal(CALLBOARD, "ask", "agent", "Hi") as terminal:
-        children = terminal.process.children
-        await until(lambda: any("charts" in " ".join(child.cmdline()) for child in children()))
+        await until(lambda: has_child(terminal.process, "charts"))
         await end(terminal, "SIGTERM")
     assert "Callboard is closing" in terminal.text
     assert (terminal.text.count("Here."), terminal.text.count("After it.")) == (1, 1)

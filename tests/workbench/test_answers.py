@@ -8,6 +8,7 @@ from hypothesis import given
 
 from models.errors import CallboardError, InputError
 from models.inputs import Answer, ToolCall
+from tests.support.processes import has_child
 from tests.support.waiting import until
 from tests.workbench.test_form import VALUES, same
 from tui.config import Tool
@@ -100,8 +101,7 @@ async def test_a_missing_command_says_so(tmp_path):
 async def test_a_slow_command_is_stopped():
     with pytest.raises(CallboardError, match=r"stopped after 0\.2 s"):
         await run("import time; time.sleep(59)", timeout=0.2)
-    children = psutil.Process().children
-    await until(lambda: not any("sleep(59)" in " ".join(c.cmdline()) for c in children()))
+    await until(lambda: not has_child(psutil.Process(), "sleep(59)"))
 
 
 def test_saved_answers_are_private_and_a_damaged_file_is_not_written_over():
