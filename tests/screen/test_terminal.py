@@ -8,6 +8,7 @@ import pytest
 
 from tests.support.command import CALLBOARD, run
 from tests.support.frames import calls, ces, inputs_of
+from tests.support.processes import is_alive
 from tests.support.server import APP
 from tests.support.terminal import Terminal
 
@@ -58,7 +59,7 @@ def test_any_ending_keeps_the_draft_and_leaves_nothing_behind(ending):
             terminal.hang_up()
         terminal.wait_for_exit()
         _, alive = psutil.wait_procs(children, timeout=10)
-        assert [child for child in alive if child.status() != psutil.STATUS_ZOMBIE] == []
+        assert not any(map(is_alive, alive))
         if ending != "hang up":
             assert terminal.mode == terminal.first_mode
             assert LEAVE_SCREEN in terminal.output[-400:]
@@ -111,10 +112,12 @@ def test_the_screen_refuses_a_pipe():
     assert "callboard ask" in done.stderr
 
 
-def test_ctrl_c_in_the_editor_keeps_what_it_saved(tmp_path):
+@pytest.mark.parametrize("key", ["\x03", "\x1c"])
+def test_a_key_that_ends_the_editor_keeps_what_it_saved(tmp_path, key):
     editor = tmp_path / "editor.py"
     editor.write_text(
-        "import pathlib, sys, time\n"
+        "import pathlib, resource, sys, time\n"
+        "resource.setrlimit(resource.RLIMIT_CORE, (0, 0))\n"
         "pathlib.Path(sys.argv[1]).write_bytes(b'caf\\xe9 saved')\n"
         "print('waiting', flush=True)\n"
         "time.sleep(60)",
@@ -124,7 +127,7 @@ def test_ctrl_c_in_the_editor_keeps_what_it_saved(tmp_path):
         terminal.wait_for("scripted demo")
         terminal.send("\x07")
         terminal.wait_for("waiting")
-        terminal.send("\x03")
+        terminal.send(key)
         terminal.wait_for("> caf\ufffd saved")
         terminal.send(" and more")
         terminal.wait_for("saved and more")

@@ -7,6 +7,7 @@ import soundfile
 
 from models.sound import AudioFormat
 from tests.support.command import CALLBOARD, run
+from tests.support.processes import is_alive
 from tests.support.server import APP
 from tests.support.terminal import Terminal
 from tests.voice.signals import noise, sounding, tone
@@ -27,6 +28,24 @@ def test_the_demo_is_heard_in_a_real_terminal_which_quits_past_a_frozen_sound_se
         assert b"ALSA" not in terminal.output
         assert children
         assert not any(child.is_running() for child in children)
+
+
+def test_cancelling_the_editor_is_no_fault_and_leaves_the_microphone_open(sound_card):
+    editor = {"EDITOR": "sh -c 'echo editing; exec sleep 60'"}
+    with Terminal(CALLBOARD, "demo", "--voice", env=editor) as terminal:
+        terminal.wait_for("f6 microphone")
+        terminal.send("\x1b[17~")
+        terminal.wait_for("Mic on")
+        children = terminal.process.children()
+        terminal.send("\x07")
+        terminal.wait_for("editing")
+        terminal.send("\x03")
+        terminal.wait_for(lambda text: "editing" not in text)
+        terminal.send("back again")
+        terminal.wait_for("> back again")
+        assert any(map(is_alive, children))
+        assert "Mic on" in terminal.text
+        assert "failed" not in terminal.text
 
 
 def test_ask_says_a_file_to_the_demo_and_saves_its_speech(tmp_path):

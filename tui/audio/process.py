@@ -72,6 +72,7 @@ class SoundProcess:
                 stdin=asyncio.subprocess.PIPE,
                 stdout=asyncio.subprocess.PIPE,
                 stderr=asyncio.subprocess.DEVNULL,
+                start_new_session=True,  # or a Ctrl+C in the user's editor would end it
             )
         except OSError as error:
             return self._report(Problem(f"Cannot start the {self._device}: {error.strerror}."))

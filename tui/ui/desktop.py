@@ -18,6 +18,10 @@ from tui.render.lines import web_url
 from tui.ui.dialogs import tell
 
 LARGEST_THROUGH_TERMINAL = 1 << 20
+_KEY_SIGNALS = [
+    signal.SIGINT,
+    getattr(signal, "SIGQUIT", signal.SIGINT),
+]  # Ctrl+C and Ctrl+backslash
 _QUIET: dict[str, Any] = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 
 
@@ -102,13 +106,19 @@ def _run_editor(path: Path) -> str:
     editor = (
         os.environ.get("VISUAL") or os.environ.get("EDITOR") or ("notepad" if windows else "vi")
     )
-    usual = signal.signal(signal.SIGINT, signal.SIG_IGN)  # a Ctrl+C now is meant for the editor
-    heed_ctrl_c = None if windows else partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    usual = _handle_keys(dict.fromkeys(_KEY_SIGNALS, signal.SIG_IGN))  # they are the editor's now
+    heed_keys = partial(_handle_keys, dict.fromkeys(_KEY_SIGNALS, signal.SIG_DFL))
     try:
         command = [*shlex.split(editor, posix=not windows), str(path)]
-        code = subprocess.call(command, preexec_fn=heed_ctrl_c)
+        code = subprocess.call(command, preexec_fn=None if windows else heed_keys)
     except (OSError, ValueError) as error:
         return str(error)
     finally:
-        signal.signal(signal.SIGINT, usual)
-    return f"it ended with code {code}" if code else ""
+        _handle_keys(usual)
+    cancelled = -code in _KEY_SIGNALS or code - 128 in _KEY_SIGNALS
+    return f"it ended with code {code}" if code and not cancelled else ""
+
+
+def _handle_keys(handlers: dict[int, Any]) -> dict[int, Any]:
+    """Returns the handlers that these replace."""
+    return {number: signal.signal(number, handler) for number, handler in handlers.items()}
