@@ -162,3 +162,13 @@ async def test_no_save_keeps_drafts_and_tool_answers_off_the_disk_too(home, serv
         await screen.press("escape")
         await screen.type("a draft")
     assert list(home.iterdir()) == []
+
+
+async def test_last_is_not_exported_when_it_has_no_turn():
+    run("ask", "demo:support", "Hello")
+    (asked,) = json.loads(run("sessions", "--format", "json").stdout)
+    async with open_screen() as screen:
+        await screen.type("only a draft")
+    done = run("export", "last", "--format", "recording")
+    assert (done.returncode, done.stdout) == (2, "")
+    assert f"has no turn. The latest with one is {asked['id']}." in done.stderr

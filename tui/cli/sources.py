@@ -40,6 +40,10 @@ def read_source(name: str, store: Store, body: BodySettings | None = None) -> So
     if name.lower() != "last" and (path.exists() or not name.isalnum()):
         return _read_file(path, body or BodySettings())
     summary = store.find(name)
+    if name.lower() == "last" and not summary.turns:  # such as after a last ctrl+n
+        earlier = next((other for other in store.search() if other.turns), None)
+        advice = f" The latest with one is {earlier.id}." if earlier else ""
+        raise InputError(f"The last session, {summary.id}, has no turn.{advice}")
     return Source(summary.title or summary.agent, store.open(summary.id).read())
 
 
