@@ -181,6 +181,20 @@ async def test_columns_come_back_when_there_is_room_for_them(server):
         assert all(f"column_{n}" in screen.text for n in range(8))
 
 
+async def test_the_first_column_stays_while_the_others_scroll():
+    names = " ".join(f"figure_{n}:INTEGER" for n in range(12))
+    rows = [[city, *[str(size)] * 12] for city, size in (("Oslo", 2), ("Bergen", 1))]
+    async with open_screen(size=(80, 24), no_save=True) as screen:
+        open_table(screen.app, table(f"city {names}", *rows))
+        await screen.sees("figure_0")
+        await screen.press("end", "s")
+        await screen.sees("figure_11 ↑")
+        await until(lambda: order_on(screen, "Oslo", "Bergen") == ["Bergen", "Oslo"])
+        assert "figure_0" not in screen.text
+        await screen.click("city")
+        await screen.sees("city ↑")
+
+
 async def test_shift_tab_goes_to_the_chat_past_a_pane_that_opened_by_itself(server):
     async with after_turn(server, [result(WIDE, "wide")]) as screen:
         await screen.sees("1 of 20")

@@ -186,12 +186,13 @@ class Grid(CursorView):
         if not self.table.columns:
             return
         room = self.line_room - self._gutter
-        first, used = self.column, self._needs(self.column)
-        while first > self._left and (used := used + self._needs(first - 1)) <= room:
-            first -= 1
-        if first:
-            first = min(first, self._first_of_the_last_columns(room))
-        self._left, self._right = first, len(self.table.columns)
+        first = self._left = self._first_in_view(room)
+        if first and (width := self._pinned_width(room)):
+            self._visible[0] = width
+            room -= width + _PADDING
+            first = max(self._first_in_view(room), 1)
+            self._left = first if first > 1 else 0
+        self._right = len(self.table.columns)
         for column in range(first, len(self.table.columns)):
             width = self._width(column)
             if width + _PADDING > room:
@@ -203,6 +204,19 @@ class Grid(CursorView):
                 return
             self._visible[column] = width
             room -= width + _PADDING
+
+    def _first_in_view(self, room: int) -> int:
+        first, used = self.column, self._needs(self.column)
+        while first > self._left and (used := used + self._needs(first - 1)) <= room:
+            first -= 1
+        return min(first, self._first_of_the_last_columns(room)) if first else 0
+
+    def _pinned_width(self, room: int) -> int:
+        """The first column usually names the rows, so it stays in up to a third of the room."""
+        width = self._width(0)
+        spare = min(room // 3, room - self._needs(self.column)) - _PADDING
+        least = width if self._cells(0).numeric else min(width, _NARROWEST)
+        return min(width, spare) if spare >= least else 0
 
     def _first_of_the_last_columns(self, room: int) -> int:
         """Scrolling further than this would hide columns beside empty space."""
