@@ -150,6 +150,10 @@ async def test_a_presentation_hides_detail_and_falls_back_on_its_rehearsal(home,
     server.reply({"error": {"code": 503, "message": "Project shop is down."}}, status=503)
     ask(server, "talk", "First?", "Second?")
     async with open_screen("talk", endpoint=server.url, present=True) as screen:
+        await screen.press("x", "ctrl+l")
+        await screen.sees("Send or clear what is in the prompt first.")
+        await screen.press("backspace")
+        screen.app.clear_notifications()
         for number, line in enumerate(("First?", "Second?"), 1):
             await screen.press("ctrl+l")
             await screen.sees(f"> {line}")

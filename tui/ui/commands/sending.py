@@ -118,6 +118,8 @@ async def next_line(desk: Desk, _: str) -> None:
     lines, prompt = desk.session.profile.lines, desk.main.prompt
     if not lines:
         raise CallboardError("There are no prepared lines. Set `lines` in the profile, or --lines.")
+    if prompt.text.strip() and prompt.text not in lines:
+        raise CallboardError("Send or clear what is in the prompt first.")
     if desk.lines_used < len(lines) and not prompt.text.strip():  # clear the prompt to skip one
         prompt.replace_text(lines[desk.lines_used])
         desk.lines_used += 1
