@@ -14,7 +14,7 @@ from tui.ui.keys import key_name
 
 # By the part of a binding's id before its dot.
 PLACES = {
-    "": "Anywhere",
+    "": "On the main screen",
     "prompt": "In the prompt",
     "chat": "In the chat (shift+tab from the prompt)",
     "tools": "In the Tools pane",
