@@ -1,13 +1,13 @@
 """The installed command, with the demo agent."""
 
 import asyncio
+import os
 import signal
 
 import soundfile
 
 from models.sound import AudioFormat
 from tests.support.command import CALLBOARD, run
-from tests.support.processes import is_alive
 from tests.support.server import APP
 from tests.support.terminal import Terminal
 from tests.voice.signals import noise, sounding, tone
@@ -36,14 +36,14 @@ def test_cancelling_the_editor_is_no_fault_and_leaves_the_microphone_open(sound_
         terminal.wait_for("f6 microphone")
         terminal.send("\x1b[17~")
         terminal.wait_for("Mic on")
-        children = terminal.process.children()
+        groups = {os.getpgid(child.pid) for child in terminal.process.children()}
         terminal.send("\x07")
         terminal.wait_for("editing")
         terminal.send("\x03")
         terminal.wait_for(lambda text: "editing" not in text)
         terminal.send("back again")
         terminal.wait_for("> back again")
-        assert any(map(is_alive, children))
+        assert groups and terminal.child.pid not in groups  # which is the one that Ctrl+C reaches
         assert "Mic on" in terminal.text
         assert "failed" not in terminal.text
 
