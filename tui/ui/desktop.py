@@ -18,10 +18,7 @@ from tui.render.lines import web_url
 from tui.ui.dialogs import tell
 
 LARGEST_THROUGH_TERMINAL = 1 << 20
-_KEY_SIGNALS = [
-    signal.SIGINT,
-    getattr(signal, "SIGQUIT", signal.SIGINT),
-]  # Ctrl+C and Ctrl+backslash
+_KEY_SIGNALS = [signal.SIGINT] if sys.platform == "win32" else [signal.SIGINT, signal.SIGQUIT]
 _QUIET: dict[str, Any] = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 
 

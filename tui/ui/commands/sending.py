@@ -28,8 +28,7 @@ def paths(_: Desk, typed: str) -> list[str]:
 async def send(desk: Desk, item: Input) -> bool:
     """Begin a turn, having asked what becomes of any calls that wait. False if it is not sent."""
     session = desk.session
-    await session.hear_calls_out()
-    if desk is not desk.main.desk:  # the user left meanwhile
+    if not await _calls_heard_out(desk):
         return False
     if (waiting := session.conversation.pending) and session.service and not session.busy:
         question = f"The agent waits for {wording.count(len(waiting), 'tool answer')}."
@@ -50,12 +49,19 @@ async def send(desk: Desk, item: Input) -> bool:
     return desk.send(item)
 
 
+async def _calls_heard_out(desk: Desk) -> bool:
+    """False if the user left the session meanwhile."""
+    await desk.session.hear_calls_out()
+    return desk is desk.main.desk
+
+
 @command("choose NUMBER", "Send one of the numbered choices")
 async def choose(desk: Desk, number: str) -> None:
     if not (choice := desk.choices.get(number)):
         raise InputError(f"There is no choice {number}.")
     desk.main.focus_home()
-    await desk.session.hear_calls_out()
+    if not await _calls_heard_out(desk):
+        return
     calls = [exchange.call for exchange in desk.session.conversation.pending]
     if calls and all(call.usual_result for call in calls) and not desk.session.busy:
         desk.send(*(Answer.result(call, call.usual_result) for call in calls))
