@@ -58,7 +58,7 @@ async def test_speech_is_whole_while_a_long_answer_streams_and_outlasts_the_sess
     pcm, trailing = noise(1.5), noise(0.3, seed=1)
     async with on_call() as (screen, line):
         await screen.say("Read it all")
-        await line.speak(pcm)
+        await line.send(audio(pcm))  # in one frame, or a slow commit would leave a gap
         await until(lambda: sound_card.sounded_at)
         await line.send(*(output(text=f"- **Point {n}** of `many`\n") for n in range(1500)))
         await line.send({"endSession": {}}, audio(trailing))
