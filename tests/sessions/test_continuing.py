@@ -89,7 +89,7 @@ async def test_a_message_is_changed_in_a_new_session_and_the_original_stays(serv
         await screen.sees("not undone")
         await screen.press("down", "enter")
         await screen.sees("> two")
-        assert "Answer two." not in screen.text
+        await screen.loses("Answer two.")
         await screen.say(" but better")
         await screen.sees("Another two.")
         assert "reconstructed" in screen.text

@@ -28,11 +28,19 @@ class Screen:
     def text(self):
         return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
 
-    async def sees(self, text):
-        await until(lambda: text in self.text, explain=lambda: f"{text!r}\n{self.text}")
+    @property
+    def laid_out(self):
+        """Until then, `text` mixes old places with new content, which no terminal is sent."""
+        return not (self.app._batch_count or self.app.screen._layout_required)
+
+    async def sees(self, text, wanted=True):
+        await until(
+            lambda: self.laid_out and (text in self.text) == wanted,
+            explain=lambda: f"{text!r}\n{self.text}",
+        )
 
     async def loses(self, text):
-        await until(lambda: text not in self.text, explain=lambda: f"{text!r}\n{self.text}")
+        await self.sees(text, wanted=False)
 
     async def type(self, text):
         """All at once, as a fast typist would. Pilot would wait after each key."""
