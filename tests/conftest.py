@@ -21,6 +21,7 @@ def home(tmp_path, monkeypatch):
         monkeypatch.delenv(name, raising=False)
     folder = tmp_path / "home"
     folder.mkdir()
+    monkeypatch.chdir(tmp_path)  # a dialog saves to the current folder
     monkeypatch.setenv("CALLBOARD_HOME", str(folder))
     monkeypatch.setenv("CLOUDSDK_CONFIG", str(tmp_path / "gcloud"))
     monkeypatch.setenv("ALSA_CONFIG_PATH", os.devnull)
