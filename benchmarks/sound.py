@@ -18,10 +18,10 @@ from tests.support.sound_card import SoundCard
 from tests.support.waiting import until
 from tests.voice.signals import noise
 from tests.voice.switchboard import COMPLETED, Switchboard, open_session, output
-from tui.cli.voice import dialer
 from tui.config import Sound
-from tui.session.call import Call
-from tui.ui.player import Player
+from tui.core.headless_call import dialer
+from tui.voice.call import VoiceCall
+from tui.voice.player import Player
 
 ROUNDS = 9
 FRAME_BYTES = 4800  # 100 ms
@@ -47,7 +47,7 @@ async def _call():
             session = open_session(switchboard.url)
             player = Player(session, Sound(), lambda: None, print)
             session.log.listeners.append(player.follow)
-            call = Call(session, dialer(session))
+            call = VoiceCall(session, dialer(session))
             try:
                 yield card, await switchboard.line()
             finally:

@@ -8,7 +8,7 @@ from benchmarks import frames, texts
 from models.records import Record, Start
 from tests.support.server import APP
 from tui.services.translate import translator
-from tui.session.store import Store
+from tui.storage.store import Store
 
 
 def exchanges(random, number):

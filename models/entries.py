@@ -8,7 +8,7 @@ from typing import Literal, TypeAlias
 
 from msgspec import Struct
 
-from models.events import Anchor, Event, Source, Thought, Traced
+from models.events import Anchor, CitedSource, Event, Thought, Traced
 from models.inputs import Answer, Input, ToolCall
 from models.sound import AudioFormat
 from models.values import JsonObject
@@ -29,7 +29,7 @@ class Utterance(Changing):
 
 class Reply(Changing):
     pieces: list[str]  # only ever appended to
-    sources: list[Source] = []
+    sources: list[CitedSource] = []
     anchors: list[Anchor] = []
 
     @property

@@ -61,7 +61,7 @@ class Text(Event, frozen=True):
     delta: bool = False  # it continues the text before it, with nothing between
 
 
-class Source(Value, frozen=True):
+class CitedSource(Value, frozen=True):
     title: str
     url: str = ""
     excerpt: str = ""
@@ -76,7 +76,7 @@ class Anchor(Value, frozen=True):
 class Citations(Event, frozen=True):
     """The sources of the turn's latest text."""
 
-    sources: tuple[Source, ...]
+    sources: tuple[CitedSource, ...]
     anchors: tuple[Anchor, ...] = ()
 
 
@@ -179,7 +179,7 @@ class PlaybackCut(Event, frozen=True):
 # Tools and traces.
 
 
-class Calls(Event, frozen=True):
+class ToolCalls(Event, frozen=True):
     """Tools that the client must answer."""
 
     calls: tuple[ToolCall, ...]

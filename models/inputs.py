@@ -30,7 +30,7 @@ class Trigger(Value, frozen=True):
     event: str
 
 
-class Dial(Value, frozen=True):
+class Dtmf(Value, frozen=True):
     digits: str
 
 
@@ -58,7 +58,7 @@ class Answer(Value, frozen=True):
         return self.response.get("error") is not None
 
 
-Input: TypeAlias = Say | SetVariables | Trigger | Dial | Attach | Answer
+Input: TypeAlias = Say | SetVariables | Trigger | Dtmf | Attach | Answer
 
 
 def words_in(inputs: Iterable[Input]) -> str:

@@ -4,12 +4,11 @@ import re
 from typing import Literal
 
 from models.errors import InputError
-from models.patterns import regex
 from models.records import ServiceName
 from models.values import Value
 
 _ID = r"[A-Za-z0-9][\w.:-]*"
-RESOURCE_NAME = regex(
+RESOURCE_NAME = re.compile(
     rf"projects/(?P<project>{_ID})/locations/(?P<location>[a-z0-9-]+)/"
     rf"(?:apps/(?P<app>[\w-]+)(?:/deployments/(?P<deployment>[\w-]+))?"
     rf"|dataAgents/(?P<agent>[\w-]+))",

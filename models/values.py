@@ -13,7 +13,7 @@ class Value(msgspec.Struct, frozen=True):
     """Unlike a dataclass, a Struct costs almost nothing to define, which the launch needs."""
 
 
-def giving_way(value: JsonObject) -> JsonObject:
+def let_threads_run(value: JsonObject) -> JsonObject:
     """An `object_hook` that does nothing. Python lets other threads run at each call of it."""
     return value
 

@@ -6,8 +6,8 @@ from time import perf_counter
 
 from models.events import Result
 from models.inputs import Say
-from tui.cli.options import Flags
-from tui.cli.workspace import Workspace
+from tui.cli.common.options import Flags
+from tui.core.workspace import Workspace
 
 flags = Flags()
 flags.no_save = True

@@ -96,13 +96,6 @@ class Envelope(Wire):
         return Reading(_blank(cls).model_copy(update=values), unknown, malformed)
 
 
-def build_readers() -> None:
-    """For a process with time to spare. Otherwise each is built for the first frame to need it."""
-    for envelope in Envelope.__subclasses__():
-        for name in envelope.model_fields:
-            _reader(envelope, name)
-
-
 def _read_field(owner: type[Envelope], name: str, given: Json) -> tuple[Any, Json, Json]:
     """The value, or None if it is malformed; then its unknown and its malformed parts."""
     reader = _reader(owner, name)

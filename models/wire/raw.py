@@ -2,10 +2,9 @@
 
 import re
 
-from models.patterns import regex
 from models.values import Json, JsonObject
 
-_DURATION = regex(r"\d{1,12}(\.\d+)?s", re.ASCII)
+_DURATION = re.compile(r"\d{1,12}(\.\d+)?s", re.ASCII)
 
 
 def list_at(holder: Json, key: str) -> list[Json]:

@@ -1,10 +1,10 @@
 import pytest
 
-from tui.render.charts import ChartStudio
+from tui.render.charts import ChartRenderer
 
 
 @pytest.fixture(scope="session")
-def studio():
-    shared = ChartStudio()
+def charts():
+    shared = ChartRenderer()
     yield shared
     shared.close()

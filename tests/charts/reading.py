@@ -11,8 +11,8 @@ ACROSS = {"█": 1, "▇": 1, **{glyph: n / 8 for n, glyph in enumerate("▏▎�
 UPWARDS = {glyph: n / 8 for n, glyph in enumerate("▁▂▃▄▅▆▇█", 1)}
 
 
-async def text_of(studio, spec, width=80, height=None, background=None):
-    return [plain(line) for line in await studio.draw(spec, width, height, background)]
+async def text_of(charts, spec, width=80, height=None, background=None):
+    return [plain(line) for line in await charts.draw(spec, width, height, background)]
 
 
 def row_with(rows, words):

@@ -32,29 +32,29 @@ FLAG = '<rect width="40" height="10" fill="red"/><rect y="10" width="40" height=
     ],
     ids=["png", "jpeg", "webp", "mislabelled", "svg", "vast svg"],
 )
-async def test_a_picture_keeps_its_colours_and_shape(studio, picture):
-    lines = await picture_lines(picture, 20, None, DARK, studio)
+async def test_a_picture_keeps_its_colours_and_shape(charts, picture):
+    lines = await picture_lines(picture, 20, None, DARK, charts)
     assert [line_width(line) for line in lines] == [20] * 5
-    assert channels(lines[0][0][1].paper) == [255, 0, 0]
+    assert channels(lines[0][0][1].background) == [255, 0, 0]
     assert channels(lines[-1][0][1].colour) == [0, 0, 255]
 
 
-async def test_a_small_picture_is_enlarged_only_to_fill_a_height(studio):
+async def test_a_small_picture_is_enlarged_only_to_fill_a_height(charts):
     picture = Picture(encoded(flag((8, 8))), "image/png")
-    assert len(await picture_lines(picture, 80, None, DARK, studio)) == 4
-    assert len(await picture_lines(picture, 80, 20, DARK, studio)) == 20
+    assert len(await picture_lines(picture, 80, None, DARK, charts)) == 4
+    assert len(await picture_lines(picture, 80, 20, DARK, charts)) == 20
 
 
-async def test_a_photo_is_turned_upright(studio):
+async def test_a_photo_is_turned_upright(charts):
     exif = Image.Exif()
     exif[0x0112] = 6
     picture = Picture(encoded(flag(), "jpeg", exif=exif), "image/jpeg")
-    assert line_width((await picture_lines(picture, 80, 20, DARK, studio))[0]) == 20
+    assert line_width((await picture_lines(picture, 80, 20, DARK, charts))[0]) == 20
 
 
-async def test_what_is_transparent_takes_the_theme(studio):
+async def test_what_is_transparent_takes_the_theme(charts):
     picture = Picture(encoded(Image.new("RGBA", (4, 4))), "image/png")
-    lines = await picture_lines(picture, 80, None, DARK, studio)
+    lines = await picture_lines(picture, 80, None, DARK, charts)
     assert {ink[:2] for line in lines for _, ink in line} == {(DARK, DARK)}
 
 
@@ -76,34 +76,34 @@ def claiming(width, height):
     ],
     ids=["large", "vast", "heavy", "cut", "other", "broken svg"],
 )
-async def test_a_picture_that_cannot_be_shown_says_why(studio, data, kind, reason):
-    (line,) = await picture_lines(Picture(data, f"image/{kind}"), 200, None, DARK, studio)
+async def test_a_picture_that_cannot_be_shown_says_why(charts, data, kind, reason):
+    (line,) = await picture_lines(Picture(data, f"image/{kind}"), 200, None, DARK, charts)
     assert plain(line).startswith("Picture not shown")
     assert reason in plain(line)
     assert "\x1b" not in plain(line)
 
 
-async def test_an_svg_reads_no_file_and_no_address(studio, server, tmp_path):
+async def test_an_svg_reads_no_file_and_no_address(charts, server, tmp_path):
     flag().save(tmp_path / "flag.png")
     body = "".join(
         f'<image {name}="{place}" width="40" height="20"/>'
         for place in (tmp_path / "flag.png", f"{server.url}/flag.png")
         for name in ("href", "xlink:href")
     )
-    lines = await picture_lines(svg(body), 20, None, DARK, studio)
+    lines = await picture_lines(svg(body), 20, None, DARK, charts)
     assert {ink.colour for line in lines for _, ink in line} == {"#ffffff"}
     assert not server.requests
 
 
-async def test_without_colour_a_picture_is_described(studio):
-    lines = await picture_lines(Picture(bytes(12_000), "image/png"), 80, None, None, studio)
+async def test_without_colour_a_picture_is_described(charts):
+    lines = await picture_lines(Picture(bytes(12_000), "image/png"), 80, None, None, charts)
     assert list(map(plain, lines)) == ["Picture (image/png, 12 kB), not drawn without colour"]
 
 
-async def test_black_ink_on_a_clear_ground_gets_white_paper_in_a_dark_theme(studio):
+async def test_black_ink_on_a_clear_ground_gets_white_paper_in_a_dark_theme(charts):
     drawing = Image.new("RGBA", (4, 4))
     drawing.putpixel((0, 0), (0, 0, 0, 255))
-    lines = await picture_lines(Picture(encoded(drawing), "image/png"), 80, None, DARK, studio)
+    lines = await picture_lines(Picture(encoded(drawing), "image/png"), 80, None, DARK, charts)
     assert {colour for line in lines for _, ink in line for colour in ink[:2]} == {
         "#000000",
         "#ffffff",

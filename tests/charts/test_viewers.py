@@ -14,7 +14,7 @@ from tests.charts.gallery import GALLERY
 from tests.charts.reading import encoded, flag
 from tests.charts.test_pictures import FLAG, svg
 from tests.support.waiting import until
-from tui.ui.viewers import open_chart, open_picture
+from tui.ui.figures.viewers import open_chart, open_picture
 
 CHART = Chart(GALLERY["bars"], "[b]harvest")
 PICTURE = Picture(encoded(flag()), "image/png", "../A flag")
@@ -36,9 +36,9 @@ async def save_as(pilot, path):
     return suggested
 
 
-async def test_a_chart_fills_the_screen_and_follows_its_size_and_theme(studio):
+async def test_a_chart_fills_the_screen_and_follows_its_size_and_theme(charts):
     async with (app := App()).run_test(size=(80, 24)) as pilot:
-        open_chart(app, studio, Chart(GALLERY["heat_map"], "[b]heat"))
+        open_chart(app, charts, Chart(GALLERY["heat_map"], "[b]heat"))
         await showing(app, "North")
         assert shown(app).splitlines()[-1].split("  ")[0].strip() == "[b]heat"
         assert "d rows  s save  o open  esc close" in shown(app)
@@ -54,9 +54,9 @@ async def test_a_chart_fills_the_screen_and_follows_its_size_and_theme(studio):
         await until(lambda: len(app.screen_stack) == 1)
 
 
-async def test_a_chart_is_saved_as_its_suffix_says(studio, tmp_path):
+async def test_a_chart_is_saved_as_its_suffix_says(charts, tmp_path):
     async with (app := App()).run_test(notifications=True) as pilot:
-        open_chart(app, studio, CHART)
+        open_chart(app, charts, CHART)
         await showing(app, "Quinces")
         assert await save_as(pilot, tmp_path / "a.gif") == "Harvest.png"
         await showing(app, "must end in")
@@ -67,20 +67,20 @@ async def test_a_chart_is_saved_as_its_suffix_says(studio, tmp_path):
     assert not (tmp_path / "a.gif").exists()
 
 
-async def test_a_picture_is_shown_and_saved_as_it_came(studio, tmp_path):
+async def test_a_picture_is_shown_and_saved_as_it_came(charts, tmp_path):
     async with (app := App()).run_test() as pilot:
-        open_picture(app, studio, PICTURE, pixels=True)
+        open_picture(app, charts, PICTURE, pixels=True)
         await showing(app, "▄" * 70)
         assert await save_as(pilot, tmp_path / "a.png") == "A_flag.png"
         await until((tmp_path / "a.png").exists)
     assert (tmp_path / "a.png").read_bytes() == PICTURE.data
 
 
-async def test_another_program_never_gets_a_remote_svg(studio, monkeypatch):
+async def test_another_program_never_gets_a_remote_svg(charts, monkeypatch):
     opened = []
     monkeypatch.setattr("click.launch", lambda path: opened.append(path) or 0)
     async with (app := App()).run_test() as pilot:
-        open_picture(app, studio, svg(FLAG + "<script>alert(1)</script>"), pixels=False)
+        open_picture(app, charts, svg(FLAG + "<script>alert(1)</script>"), pixels=False)
         await showing(app, "▄")
         await pilot.press("o")
         (path,) = await until(lambda: opened)
@@ -91,11 +91,11 @@ async def test_another_program_never_gets_a_remote_svg(studio, monkeypatch):
 VIEWER = f"""
 from textual.app import App
 from models.events import Picture
-from tui.render.charts import ChartStudio
-from tui.ui.viewers import open_picture
+from tui.render.charts import ChartRenderer
+from tui.ui.figures.viewers import open_picture
 class Viewer(App):
     def on_mount(self):
-        open_picture(self, ChartStudio(), Picture({PICTURE.data!r}, "image/png"), pixels=True)
+        open_picture(self, ChartRenderer(), Picture({PICTURE.data!r}, "image/png"), pixels=True)
 Viewer().run()
 """
 

@@ -11,7 +11,7 @@ from tests.support.command import CALLBOARD, run
 from tests.support.frames import calls, ces, inputs_of, paused, result, said, sql
 from tests.support.server import APP, DATA_AGENT
 from tests.support.terminal import Terminal
-from tui.session.log import AUDIO_KEPT_BYTES
+from tui.conversation.log import AUDIO_KEPT_BYTES
 
 LONG = "a cell that is far too long for any terminal " * 8
 ROWS = [{"year": 2024, "id": 2**63 + 1, "note": LONG}, {"year": 2025, "id": None, "note": "=1+1"}]

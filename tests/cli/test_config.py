@@ -6,9 +6,9 @@ from models.errors import InputError
 from tests.support.command import run
 from tests.support.frames import ces
 from tests.support.server import APP, Server
-from tui.cli.options import Flags
-from tui.cli.workspace import Workspace
+from tui.cli.common.options import Flags
 from tui.config import load_config
+from tui.core.workspace import Workspace
 
 EXAMPLE = Path(__file__).parents[2] / "config.example.toml"
 

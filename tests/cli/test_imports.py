@@ -9,8 +9,8 @@ HEAVY = {"pydantic", "httpx", "google", "numpy", "PIL", "sounddevice", "websocke
 @pytest.mark.parametrize(
     ("modules", "unwanted"),
     [
-        ("tui.cli.main, tui.cli.chat, tui.ui.app", HEAVY | {"sqlite3"}),
-        ("tui.cli.main, tui.cli.ask, tui.cli.asking", HEAVY | {"textual"}),
+        ("tui.cli.main, tui.cli.screen, tui.ui.app", HEAVY | {"sqlite3"}),
+        ("tui.cli.main, tui.cli.ask.command, tui.cli.ask.turns", HEAVY | {"textual"}),
     ],
 )
 def test_nothing_heavy_is_imported_before_it_is_needed(modules, unwanted):

@@ -6,8 +6,8 @@ from tests.support.frames import said
 from tests.support.server import DATA_AGENT
 from tests.support.waiting import until
 from tests.voice.switchboard import open_session
-from tui.cli.printing import Printer
-from tui.render.charts import ChartStudio
+from tui.cli.ask.printing import Printer
+from tui.render.charts import ChartRenderer
 
 
 async def test_a_terminal_gets_each_paragraph_once_when_groups_interleave(
@@ -29,7 +29,7 @@ async def test_a_terminal_gets_each_paragraph_once_when_groups_interleave(
         session.log.add("done")
         await session.log.flush()
 
-    with closing(ChartStudio()) as studio:
-        await Printer(session, "text", studio).follow(turn())
+    with closing(ChartRenderer()) as charts:
+        await Printer(session, "text", charts).follow(turn())
     shows("Omega")
     assert printed == ["Alpha", "Beta", "Gamma", "Delta", "Omega"]

@@ -10,14 +10,14 @@ from models import events as ev
 from models.inputs import Say
 from models.records import Record
 from models.targets import parse_target
-from tui.cli.voice import headless_call
 from tui.config import Profile
+from tui.conversation.log import Log
+from tui.core.headless_call import headless_call
+from tui.core.session import Session
 from tui.demo.agents import AGENTS
 from tui.demo.support.spoken import Spoken
 from tui.services.connect import connect, new_start
 from tui.services.translate import translator
-from tui.session.log import Log
-from tui.session.session import Session
 
 
 def open_session(demo, agent):

@@ -6,7 +6,7 @@ from click.testing import CliRunner
 
 from tui.cli.main import callboard
 from tui.files import data_folder
-from tui.session.store import Store
+from tui.storage.store import Store
 
 CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 

@@ -15,14 +15,14 @@ from tests.faults.outputs import nested, with_each_part
 from tests.faults.running import command
 from tests.support.frames import ces
 from tests.support.server import APP
+from tui.cli.common.options import Flags
 from tui.cli.export import FORMATS, exported
-from tui.cli.options import Flags
-from tui.cli.workspace import Workspace
 from tui.config import Config, Profile, Sound, Tool
+from tui.conversation.log import Log
+from tui.core.workspace import Workspace
 from tui.services.translate import translator
-from tui.session.log import Log
-from tui.session.recording import MAX_NESTING, from_recording, to_recording
-from tui.session.store import Store
+from tui.storage.recording import MAX_NESTING, from_recording, to_recording
+from tui.storage.store import Store
 
 shares_fixtures = settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 

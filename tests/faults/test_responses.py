@@ -17,11 +17,11 @@ from tests.support.screen import open_screen
 from tests.support.server import APP, DATA_AGENT, Response
 from tests.support.waiting import until
 from tui.cli.export import FORMATS
+from tui.core.typed_inputs import LARGEST_ATTACHMENT
 from tui.render.entries import Look, entry_lines
 from tui.render.lines import plain
 from tui.services.ces.service import LOOKUPS_AT_ONCE
 from tui.services.framing import MAX_NESTING
-from tui.session.typed_inputs import LARGEST_ATTACHMENT
 
 HOSTILE = "\x1b]0;title\x07\x9b2J[/b]\ud800\x00"
 ODD_VALUES = [HOSTILE, 10**4000, "NaN", "9999-12-31T23:59:59-23:59"]
@@ -85,7 +85,7 @@ async def test_an_odd_value_anywhere_passes_through_ask_the_store_the_panes_and_
     server, configure, monkeypatch, target, outputs
 ):
     configure(target)
-    monkeypatch.setattr("tui.render.charts.ChartStudio.run", refuse_to_draw)
+    monkeypatch.setattr("tui.render.charts.ChartRenderer.run", refuse_to_draw)
     spoilt = [new for odd in ODD_VALUES for old in outputs for new in with_each_part(old, odd)]
     spoilt += [new for old in outputs for new in list(with_each_part(old, DEEPEST))[-1:]]
     server.reply(ces(*spoilt, "The end") if target == APP else [*spoilt, said("The end")])
@@ -105,12 +105,12 @@ async def test_an_odd_value_anywhere_passes_through_ask_the_store_the_panes_and_
             lines = entry_lines(entry, Look(70, unfolded))
             assert not CONTROLS.search("".join(map(plain, lines)))
         for name, keys in (("tools", ["ctrl+down"]), ("trace", ["e", "pagedown"]), ("data", "s")):
-            await screen.desk.show_pane(name)
+            await screen.view.show_pane(name)
             await screen.press(*keys)
             assert not CONTROLS.search(screen.text)
         for table in (table for entry in entries for table in tables_of(entry)):
             if "title" in str(table):
-                screen.desk.side.panes["data"].show(table)
+                screen.view.side.panes["data"].show(table)
                 await screen.pilot.pause(0)
                 assert not CONTROLS.search(screen.text)
 
@@ -174,6 +174,6 @@ async def test_stalled_lookups_of_many_tools_do_not_hold_up_the_next_turn(server
         await screen.say("Hi")
         await until(lambda: len(server.requests) > LOOKUPS_AT_ONCE)
         await screen.settled(1)
-        screen.desk.send(Say("Never mind"))
+        screen.view.send(Say("Never mind"))
         await screen.sees("Moving on")
     assert len(server.requests) == 2 + LOOKUPS_AT_ONCE

@@ -15,8 +15,8 @@ from tests.support.screen import open_screen
 from tests.support.server import APP, DATA_AGENT
 from tests.support.waiting import until
 from tests.voice.switchboard import COMPLETED, Switchboard, output
+from tui.cli.common.logs import log_to_file
 from tui.cli.export import FORMATS
-from tui.cli.logs import log_to_file
 from tui.services.ces.split_secrets import SplitSecrets
 from tui.services.redaction import Redactor
 
@@ -53,7 +53,7 @@ async def test_they_reach_no_file_output_export_or_copied_command(server, home, 
             await screen.say("Again")
             await screen.settled(number)
         shown.append(screen.text)
-        await screen.desk.show_pane("trace")
+        await screen.view.show_pane("trace")
         await screen.press("u")
         shown.append(await until(lambda: screen.app.clipboard))
     for format in FORMATS:
@@ -95,13 +95,13 @@ def test_streamed_text_loses_the_token_and_nothing_else(words, size):
 
 def test_a_headless_crash_shows_no_values(server):
     broken = (
-        "import asyncio, os, tui.cli.main, tui.cli.turns\n"
+        "import asyncio, os, tui.cli.main, tui.core.turns\n"
         "async def fail():\n"
         "    raise ValueError(os.environ['CALLBOARD_ACCESS_TOKEN'])\n"
         "async def take(*_):\n"
         "    await asyncio.wait([asyncio.create_task(fail())])\n"
         "    await fail()\n"
-        "tui.cli.turns.Turns.take = take\n"
+        "tui.core.turns.Turns.take = take\n"
         "tui.cli.main.main()"
     )
     done = subprocess.run([sys.executable, "-c", broken, "ask", "agent", "Hi"], capture_output=True)

@@ -3,12 +3,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from models.entries import Reply
-from models.events import Anchor, Source
+from models.events import Anchor, CitedSource
 from tests.markdown.strategies import quick
 from tui.render.lines import UNBOUNDED
 from tui.render.markdown import cited, markdown_lines
 
-SOURCES = [Source("one"), Source("two")]
+SOURCES = [CitedSource("one"), CitedSource("two")]
 ANSWER = """# Title #
 Un café **très *bon* ici**, `a b` [label](https://h/a) https://h/b &amp; $\\times$ (so) 漢字!
 Underlined
@@ -34,7 +34,7 @@ def cite(text, *ends, sources=(0,)):
 
 def characters(text):
     lines = markdown_lines(text, UNBOUNDED)
-    return [(c, ink) for line in lines for span, ink in line for c in span if c not in " ─"]
+    return [(c, style) for line in lines for span, style in line for c in span if c not in " ─"]
 
 
 @pytest.mark.parametrize(

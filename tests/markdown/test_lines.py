@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from tests.markdown.strategies import markdown, quick
 from tui.render.lines import BOLD, PLAIN, UNBOUNDED, clean, line_width, plain, web_url
 from tui.render.markdown import Document, markdown_lines
-from tui.render.markdown.drafts import PIECE
 from tui.render.markdown.inline import passages
+from tui.render.markdown.open_blocks import PIECE
 from tui.render.markdown.styling import styled
 
 SPEC = {"mark": "bar", "encoding": {}, "data": {"values": [{"n": n} for n in range(400)]}}
@@ -33,7 +33,7 @@ def shown(text, width=40):
 
 
 def ink_of(words, text):
-    return next(ink for line in markdown_lines(text, 80) for span, ink in line if words in span)
+    return next(style for line in markdown_lines(text, 80) for span, style in line if words in span)
 
 
 def streamed(text, size, width):
@@ -120,7 +120,7 @@ def test_streamed_is_whole_and_harmless_and_fits(text, size, width):
     for line in lines:
         assert line_width(line) <= width
         assert clean(plain(line)) == plain(line) and "\n" not in plain(line)
-        assert all(ink.link == web_url(ink.link) for _, ink in line)
+        assert all(style.link == web_url(style.link) for _, style in line)
 
 
 @pytest.mark.parametrize("name", LONG)
@@ -139,7 +139,7 @@ def test_cutting_a_paragraph_spares_its_markup():
 def test_cutting_code_spares_its_strings():
     code = "```python\n" + 'x = """\nif inside\nif inside\n"""\n' * 200
     spans = [span for line in markdown_lines(code, 40) for span in line]
-    assert [ink.colour for text, ink in spans if "inside" in text] == ["success"] * 400
+    assert [style.colour for text, style in spans if "inside" in text] == ["success"] * 400
 
 
 def test_unchanged_blocks_keep_their_identity():
@@ -175,8 +175,10 @@ WORDS = ["**", "**", " **", "** ", "a", "b c", " ", ".", ":", "(", ")", "Ã©", "ã
 
 @settings(quick, max_examples=600)
 @given(st.lists(st.sampled_from(WORDS), max_size=9).map("".join), st.sampled_from([PLAIN, BOLD]))
-def test_the_short_cut_for_bold_words_agrees_with_markdown_it(text, ink):
+def test_the_short_cut_for_bold_words_agrees_with_markdown_it(text, style):
     def letters(parts):
-        return [[(letter, ink) for text, ink in part.spans for letter in text] for part in parts]
+        return [
+            [(letter, style) for text, style in part.spans for letter in text] for part in parts
+        ]
 
-    assert letters(passages(f"a {text} z", ink)) == letters(styled(f"a {text} z", ink))
+    assert letters(passages(f"a {text} z", style)) == letters(styled(f"a {text} z", style))

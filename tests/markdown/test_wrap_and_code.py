@@ -54,15 +54,15 @@ def test_every_grapheme_survives_whole_and_fits(graphemes, width):
 
 def test_code_is_coloured_by_role_on_a_full_panel():
     (line,) = code_lines("SELECT 'a', 1 -- why\n", "SQL", 30)
-    colours = {text.strip(): ink.colour for text, ink in line if ink.colour}
+    colours = {text.strip(): style.colour for text, style in line if style.colour}
     assert colours == {"SELECT": "primary", "'a'": "success", "1": "accent", "-- why": "muted"}
-    assert line_width(line) == 30 and {ink.paper for _, ink in line} == {"surface"}
+    assert line_width(line) == 30 and {style.background for _, style in line} == {"surface"}
 
 
 @pytest.mark.parametrize("language", ["", "no-such-language"])
 def test_a_language_is_never_guessed(language):
     lines = code_lines("#!/usr/bin/python\nimport os", language, 30)
-    assert {ink.colour for line in lines for _, ink in line} == {""}
+    assert {style.colour for line in lines for _, style in line} == {""}
 
 
 def test_long_code_hangs_under_its_indentation():

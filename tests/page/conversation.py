@@ -66,7 +66,7 @@ def everything(extra="", url="https://example.com/a"):
         ev.Chart({**SPEC, "title": "Plants sold" + extra}, extra),
         Reply(
             pieces=["**Ferns lead** the list.\n\n", extra],
-            sources=[ev.Source("Price list" + extra, url)],
+            sources=[ev.CitedSource("Price list" + extra, url)],
             anchors=[ev.Anchor(24, (0,))],
         ),
         Speech(format=AudioFormat(), first=0, last=0, seconds=2),

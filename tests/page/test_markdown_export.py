@@ -6,10 +6,10 @@ from models.entries import Reply
 from models.inputs import Say
 from tests.markdown.strategies import markdown, quick, soup
 from tests.page.conversation import PRIVATE, SHOWN, everything, hostile, turn
+from tui.export.markdown import to_markdown
 from tui.render.lines import UNBOUNDED
 from tui.render.markdown import markdown_lines
 from tui.render.markdown.rewriting import rewritten
-from tui.render.markdown_export import to_markdown
 
 READERS = [MarkdownIt("commonmark"), MarkdownIt("commonmark").enable(["table", "strikethrough"])]
 

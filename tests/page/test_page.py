@@ -12,8 +12,8 @@ from models.entries import Reply
 from tests.page.conversation import PRIVATE, SHOWN, SPEC, everything, hostile, turn, wav
 from tests.support.command import run
 from tests.support.server import Server
-from tui.render.charts import ChartStudio
-from tui.render.page import to_page
+from tui.export.page import to_page
+from tui.render.charts import ChartRenderer
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 FLAGS = [
@@ -25,10 +25,10 @@ needs_chromium = pytest.mark.skipif(not CHROMIUM, reason="Chromium is not on PAT
 
 
 @pytest.fixture(scope="module")
-def studio():
-    studio = ChartStudio()
-    yield studio
-    studio.close()
+def charts():
+    charts = ChartRenderer()
+    yield charts
+    charts.close()
 
 
 def browse(folder, html):
@@ -47,14 +47,14 @@ def elements(html):
     return found
 
 
-async def answer(text, studio):
-    page = await to_page("", [turn(Reply(pieces=[text]))], studio, wav, traces=False)
+async def answer(text, charts):
+    page = await to_page("", [turn(Reply(pieces=[text]))], charts, wav, traces=False)
     return re.search("<h2>Agent</h2>(.*)</section>", page, re.DOTALL)[1]
 
 
 @pytest.mark.parametrize("traces", [False, True])
-async def test_every_kind_of_entry_appears_and_traces_only_when_asked(studio, traces):
-    page = await to_page("Plants", everything(), studio, wav, traces)
+async def test_every_kind_of_entry_appears_and_traces_only_when_asked(charts, traces):
+    page = await to_page("Plants", everything(), charts, wav, traces)
     assert [words for words in SHOWN if words not in page] == []
     assert [words in page for words in PRIVATE] == [traces] * len(PRIVATE)
     sources = [
@@ -64,34 +64,34 @@ async def test_every_kind_of_entry_appears_and_traces_only_when_asked(studio, tr
     assert "<details><summary>SQL</summary><pre>" in page
 
 
-async def test_lists_and_quotes_nest(studio):
-    assert await answer("3. a\n   - **b**\n   - c\n4. > d\n\n<b>e</b> <x>", studio) == (
+async def test_lists_and_quotes_nest(charts):
+    assert await answer("3. a\n   - **b**\n   - c\n4. > d\n\n<b>e</b> <x>", charts) == (
         '<ol start="3"><li><p>a</p><ul><li><p><strong>b</strong></p></li>'
         "<li><p>c</p></li></ul></li>"
         "<li><blockquote><p>d</p></blockquote></li></ol><p><strong>e</strong> &lt;x&gt;</p>"
     )
 
 
-async def test_long_blocks_are_whole_again(studio):
+async def test_long_blocks_are_whole_again(charts):
     words = "A sentence. " * 900 + "End"
-    assert await answer(words, studio) == f"<p>{words}</p>"
-    table = await answer("|a|\n|-|\n" + "|1|\n" * 900, studio)
+    assert await answer(words, charts) == f"<p>{words}</p>"
+    table = await answer("|a|\n|-|\n" + "|1|\n" * 900, charts)
     assert (table.count("<table>"), table.count("<td>1</td>")) == (1, 900)
 
 
-async def test_a_fenced_spec_is_a_chart(studio):
-    assert "data:image/svg+xml" in await answer(f"```json\n{json.dumps(SPEC)}\n```", studio)
+async def test_a_fenced_spec_is_a_chart(charts):
+    assert "data:image/svg+xml" in await answer(f"```json\n{json.dumps(SPEC)}\n```", charts)
 
 
-async def test_what_cannot_be_drawn_says_why(studio):
+async def test_what_cannot_be_drawn_says_why(charts):
     entries = ev.Chart({**SPEC, "mark": "no such mark"}), ev.Picture(b"<p>", "text/html")
-    page = await to_page("", [turn(*entries)], studio, wav, traces=False)
+    page = await to_page("", [turn(*entries)], charts, wav, traces=False)
     assert "Chart not drawn" in page and "<td>Fern</td>" in page
     assert "Picture not shown (text/html" in page
 
 
 @needs_chromium
-async def test_hostile_content_loads_and_runs_nothing_even_without_the_policy(studio, tmp_path):
+async def test_hostile_content_loads_and_runs_nothing_even_without_the_policy(charts, tmp_path):
     with Server() as server:
         attack = hostile(server.url)
         svg = (
@@ -108,7 +108,7 @@ async def test_hostile_content_loads_and_runs_nothing_even_without_the_policy(st
                 ev.Chart({**SPEC, "data": {"url": f"{server.url}/data"}}),
             ),
         ]
-        page = await to_page(attack, turns, studio, wav, traces=True)
+        page = await to_page(attack, turns, charts, wav, traces=True)
         unguarded, policies = re.subn('<meta http-equiv="Content-Security-Policy".*', "", page)
         document = browse(tmp_path, unguarded)
     assert policies == 1 and server.requests == []
@@ -121,8 +121,8 @@ async def test_hostile_content_loads_and_runs_nothing_even_without_the_policy(st
 
 
 @needs_chromium
-async def test_the_policy_lets_in_the_pages_own_media_and_nothing_else(studio, tmp_path):
-    page = await to_page("Plants", everything(), studio, wav, traces=False)
+async def test_the_policy_lets_in_the_pages_own_media_and_nothing_else(charts, tmp_path):
+    page = await to_page("Plants", everything(), charts, wav, traces=False)
     with Server() as server:
         intruder = f"<img src={server.url}/in><script>document.title='ran'</script></main>"
         (tmp_path / "inner.html").write_text(page.replace("</main>", intruder), encoding="utf-8")

@@ -13,11 +13,11 @@ from tests.scenarios.replies import calls, responses, says
 from tests.support.command import run
 from tests.support.server import APP
 from tests.transport.frames import error, output
+from tui.checks.scenario import prepared_lines
+from tui.checks.scenario.shape import Data
+from tui.checks.scenario.toml_text import data_assignment
 from tui.demo.agents import AGENTS
-from tui.session.recording import to_recording
-from tui.session.scenario import prepared_lines
-from tui.session.scenario.shape import Data
-from tui.session.scenario.toml_text import data_assignment
+from tui.storage.recording import to_recording
 
 
 @pytest.fixture

@@ -7,9 +7,9 @@ from tests.support.frames import buttons, calls, ces, inputs_of, paused, result,
 from tests.support.screen import open_screen
 from tests.support.server import DATA_AGENT
 from tests.support.waiting import until
-from tui.cli.host import ScreenHost
-from tui.cli.options import Flags
-from tui.cli.workspace import Workspace
+from tui.cli.common.options import Flags
+from tui.core.opening import ScreenHost
+from tui.core.workspace import Workspace
 from tui.ui.app import Callboard
 
 
@@ -224,14 +224,14 @@ async def test_a_message_on_its_way_survives_a_crash(server, connect, gate, plac
 
 async def test_keys_in_a_burst_open_one_session_and_one_dialog(connect):
     async with connect() as screen:
-        first = screen.desk
+        first = screen.view
         for key in ["ctrl+n"] * 3:
             screen.app.simulate_key(key)
-        await until(lambda: screen.desk not in (None, first) and not screen.app.workers)
+        await until(lambda: screen.view not in (None, first) and not screen.app.workers)
         for key in ["ctrl+o"] * 2:
             screen.app.simulate_key(key)
         await screen.sees("No stored session")
-        assert (len(screen.app.main.query("Desk")), len(screen.app.screen_stack)) == (1, 2)
+        assert (len(screen.app.main.query("SessionView")), len(screen.app.screen_stack)) == (1, 2)
 
 
 @pytest.mark.parametrize("keys", [["ctrl+c"], ["enter", "ctrl+c"]])

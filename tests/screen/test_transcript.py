@@ -77,7 +77,7 @@ async def test_search_finds_a_phrase_that_was_wrapped(server, connect, text, phr
         await screen.say("go")
         await screen.settled(1)
         await screen.say(f"/find {phrase}")
-        first, second = (await until(screen.desk.transcript.marked_text)).split("\n")
+        first, second = (await until(screen.view.transcript.marked_text)).split("\n")
         assert (first + second.lstrip(" │")).lower() == phrase.replace(" ", "").lower()
 
 
@@ -88,7 +88,7 @@ async def test_search_joins_no_cells_and_reaches_each_match(server, connect):
         await screen.say("go")
         await screen.settled(1)
         await screen.say("/find late refunds")
-        marked = screen.desk.transcript.marked_text
+        marked = screen.view.transcript.marked_text
         await until(lambda: marked() == "late refunds")
         await screen.press("n")
         await until(lambda: marked() == "late\nrefunds")
@@ -153,10 +153,10 @@ async def test_the_chat_never_blinks_when_its_width_changes(server, connect):
 async def test_no_empty_frame_comes_between_two_sessions():
     async with open_screen() as screen:
         await screen.sees("garden shop")
-        first, paints = screen.desk, []
+        first, paints = screen.view, []
         screen.app.post_display_hook = lambda: paints.append(screen.text)
         await screen.press("ctrl+n")
-        await until(lambda: screen.desk not in (None, first))
+        await until(lambda: screen.view not in (None, first))
         await screen.type("again")
         await screen.sees("> again")
         del screen.app.post_display_hook

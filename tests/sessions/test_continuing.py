@@ -9,10 +9,10 @@ from tests.support.frames import calls, ces, inputs_of, result, said, sql
 from tests.support.screen import open_screen
 from tests.support.server import APP, DATA_AGENT, Response
 from tests.support.waiting import until
+from tui.conversation.log import Log
+from tui.core.continuing import cue
+from tui.core.replay import Replayer
 from tui.services.translate import translator
-from tui.session.continuing import cue
-from tui.session.log import Log
-from tui.session.replay import Replayer
 
 
 def ask(server, target, *arguments):

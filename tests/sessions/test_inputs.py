@@ -15,13 +15,13 @@ from tests.support.server import APP
 from tests.support.waiting import until
 from tests.voice.switchboard import open_session
 from tests.workbench.agent import write_profile
-from tui.cli.host import ScreenHost
-from tui.cli.options import Flags
-from tui.cli.sources import Source
-from tui.cli.workspace import Workspace
+from tui.cli.common.options import Flags
+from tui.conversation.log import Log
+from tui.core.continuing import rewound
+from tui.core.opening import ScreenHost
+from tui.core.sources import Source
+from tui.core.workspace import Workspace
 from tui.services.translate import translator
-from tui.session.continuing import rewound
-from tui.session.log import Log
 
 GOLD = SetVariables({"tier": "gold"})
 SENT_GOLD = {"variables": {"tier": "gold"}}

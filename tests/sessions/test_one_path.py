@@ -15,14 +15,14 @@ from models.inputs import Answer, Say
 from tests.support.command import run
 from tests.support.frames import buttons, calls, ces, result, said, sql
 from tests.support.server import APP, DATA_AGENT, Server
-from tui.cli.options import Flags
-from tui.cli.sources import read_source
-from tui.cli.workspace import Workspace
+from tui.cli.common.options import Flags
+from tui.conversation.log import Log
+from tui.core.replay import Replayer
+from tui.core.sources import read_source
+from tui.core.workspace import Workspace
 from tui.render.entries import Look, entry_lines
 from tui.services.translate import translator
-from tui.session.log import Log
-from tui.session.recording import to_recording
-from tui.session.replay import Replayer
+from tui.storage.recording import to_recording
 
 TEXT = st.text(st.sampled_from("ab *`\n|-日\x1b\u2028\ud800é"), max_size=20)
 OUTPUTS = st.one_of(

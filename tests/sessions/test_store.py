@@ -18,7 +18,7 @@ from tests.support.frames import calls, ces
 from tests.support.screen import open_screen
 from tests.support.server import APP
 from tests.support.terminal import Terminal
-from tui.session.store import Store
+from tui.storage.store import Store
 
 START = Record(1, "start", {"service": "ces", "label": "Help"})
 
@@ -109,7 +109,7 @@ async def test_a_store_that_cannot_be_used_is_left_as_it_is(home, store, fault):
         await screen.say("Hello")
         await screen.settled(1)
         await screen.sees("Not being saved")
-        assert fault in screen.session.log.trouble
+        assert fault in screen.session.log.store_error
     assert path.read_bytes() == before
 
 

@@ -5,9 +5,9 @@ from contextlib import asynccontextmanager, closing
 from textual import events
 
 from tests.support.waiting import until
-from tui.cli.host import ScreenHost
-from tui.cli.options import Flags
-from tui.cli.workspace import Workspace
+from tui.cli.common.options import Flags
+from tui.core.opening import ScreenHost
+from tui.core.workspace import Workspace
 from tui.ui.app import Callboard
 
 
@@ -17,12 +17,12 @@ class Screen:
         self.press = pilot.press
 
     @property
-    def desk(self):
-        return self.app.main.desk
+    def view(self):
+        return self.app.main.view
 
     @property
     def session(self):
-        return self.desk.session
+        return self.view.session
 
     @property
     def text(self):
@@ -58,7 +58,7 @@ class Screen:
         """Wait until this turn has stopped running, and that is on the screen."""
 
         def over():
-            latest = self.desk and self.session.conversation.turn
+            latest = self.view and self.session.conversation.turn
             return latest and latest.number == turn and latest.state != "running"
 
         await until(lambda: over() and not self.session.busy, explain=lambda: self.text)

@@ -199,4 +199,4 @@ async def test_shift_tab_goes_to_the_chat_past_a_pane_that_opened_by_itself(serv
     async with after_turn(server, [result(WIDE, "wide")]) as screen:
         await screen.sees("1 of 20")
         await screen.press("shift+tab")
-        await until(lambda: screen.desk.transcript.has_focus)
+        await until(lambda: screen.view.transcript.has_focus)

@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 from msgspec import to_builtins
 
 from models.records import Record, Start, latest_start
+from tui.conversation.state import Conversation
 from tui.services.translate import translator
-from tui.session.conversation import Conversation
 
 
 class Reader:

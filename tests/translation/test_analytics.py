@@ -60,7 +60,7 @@ def test_anchors_count_bytes_across_parts(reader):
     anchor = {"partIndex": 1, "endOffsetBytes": 5, "sourceIds": ["g", "lost"]}
     citation = {"sources": [term], "anchors": [{"textMessageAnchor": anchor}]}
     answer, cited = reader.system(text(1, "日本", "café au lait") | {"citation": citation})
-    assert cited.sources == (ev.Source("Café", excerpt="A shop"),)
+    assert cited.sources == (ev.CitedSource("Café", excerpt="A shop"),)
     assert answer.text.encode()[: cited.anchors[0].end].decode() == "日本\n\ncafé"
 
 

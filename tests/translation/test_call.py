@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from models import events as ev
 from models.sound import AudioFormat
 from tests.translation.reading import Reader, conversation_of, kinds
+from tui.conversation.log import Log
 from tui.services.translate import translator
-from tui.session.log import Log
 
 DONE = {"turnCompleted": True}
 LOUD = b"\x00\x40" * 8

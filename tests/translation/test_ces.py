@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from models import events as ev
-from models.inputs import Attach, Dial, Say, SetVariables, Trigger
+from models.inputs import Attach, Dtmf, Say, SetVariables, Trigger
 from tests.translation.reading import Reader, conversation_of, kinds, only
 
 CALL = {"id": "c1", "tool": "apps/a/tools/77", "displayName": "find_shop", "args": {"zip": "1"}}
@@ -31,7 +31,7 @@ def test_text_is_a_delta_as_the_start_says(deltas):
 def test_inputs_are_decoded(reader):
     image = {"mimeType": "image/png", "data": "YQ==", "altText": "leaf.png"}
     given = [{"variables": {"a": 1}}, {"event": {"event": "hi"}}, {"text": "x"}, {"dtmf": "1#"}]
-    inputs = (SetVariables({"a": 1}), Trigger("hi"), Say("x"), Dial("1#"))
+    inputs = (SetVariables({"a": 1}), Trigger("hi"), Say("x"), Dtmf("1#"))
     assert reader.send(*given, {"image": image}) == [
         ev.Sent((*inputs, Attach("image/png", b"a", "leaf.png")))
     ]
@@ -58,7 +58,7 @@ def test_an_answer_that_echoes_the_address_settles_its_call(reader, address, nam
 def test_text_and_calls_outlive_a_malformed_trace(reader):
     broken = {"diagnosticInfo": {"messages": 5, "rootSpan": {"name": "root"}}}
     events = reader.outputs({"text": "Hm.", **calls(CALL), **broken})
-    assert kinds(events) == ["Text", "Calls", "Payload", "Traced"]
+    assert kinds(events) == ["Text", "ToolCalls", "Payload", "Traced"]
     assert events[2] == ev.Payload("Malformed output", {"diagnosticInfo": {"messages": 5}})
 
 
@@ -85,7 +85,7 @@ def test_citations_keep_byte_offsets_and_drop_indices_that_lead_nowhere(reader):
         "citedChunks": [{"uri": "https://example.com", "requiresAttribution": True}],
         "inlineCitations": [{"endIndex": 6, "citedChunkIndices": [0, 4, -1]}, {"endIndex": 2}],
     }
-    source = ev.Source("https://example.com", "https://example.com", required=True)
+    source = ev.CitedSource("https://example.com", "https://example.com", required=True)
     assert reader.outputs({"citations": cited}) == [ev.Citations((source,), (ev.Anchor(6, (0,)),))]
 
 
@@ -133,7 +133,7 @@ def test_calls_without_ids_pair_up_in_order(reader):
 
 
 def test_a_client_call_never_shows_as_a_server_tool(reader):
-    assert kinds(reader.outputs(trace({"toolCall": CALL}), calls(CALL))) == ["Calls"]
+    assert kinds(reader.outputs(trace({"toolCall": CALL}), calls(CALL))) == ["ToolCalls"]
     assert reader.outputs(trace({"toolResponse": {"id": "c1", "response": {}}})) == []
 
 

@@ -72,7 +72,7 @@ def test_a_template_is_a_payload_or_stands_beside_its_call():
     template = {"template_id": "cesm_mcq", "context": context}
     assert shown(template) == [ev.Text("Which?"), ev.Choices((ev.Choice("A", "I take A"),))]
     events = Reader("ces").outputs({"toolCalls": {"toolCalls": [{"args": template}]}})
-    assert kinds(events) == ["Text", "Choices", "Calls"]
+    assert kinds(events) == ["Text", "Choices", "ToolCalls"]
     assert events[-1].calls[0].args == template
 
 

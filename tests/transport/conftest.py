@@ -9,11 +9,11 @@ from models.records import Record
 from models.targets import parse_target
 from tests.support.server import APP, Response
 from tui.config import Profile
+from tui.conversation.log import Log
+from tui.core.session import Session
 from tui.services import client
 from tui.services.connect import connect, new_start
 from tui.services.translate import translator
-from tui.session.log import Log
-from tui.session.session import Session
 
 
 class Chat:

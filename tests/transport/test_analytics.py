@@ -102,7 +102,7 @@ async def test_looker_and_studio(server, chat, monkeypatch):
         looker_access_token=Secret("looker-token"),
     ).send("Hi")
     await chat("studio:abc-1", project="mine").send("Hi")
-    looker, studio = (turn.json for turn in server.turns)
+    looker, charts = (turn.json for turn in server.turns)
     assert looker["credentials"] == {"oauth": {"token": {"accessToken": "looker-token"}}}
     assert looker["inlineContext"]["datasourceReferences"]["looker"]["exploreReferences"] == [
         {
@@ -111,7 +111,7 @@ async def test_looker_and_studio(server, chat, monkeypatch):
             "explore": "orders",
         }
     ]
-    sources = studio["inlineContext"]["datasourceReferences"]
+    sources = charts["inlineContext"]["datasourceReferences"]
     assert sources == {"studio": {"studioReferences": [{"datasourceId": "abc-1"}]}}
 
 

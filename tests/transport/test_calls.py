@@ -4,7 +4,7 @@ import pytest
 
 from models.errors import ServiceError
 from tests.voice.switchboard import Switchboard, open_session
-from tui.cli.voice import dialer
+from tui.core.headless_call import dialer
 from tui.services.redaction import MAX_SERVER_WORDS
 
 

@@ -8,7 +8,7 @@ from models.targets import parse_target
 from tests.support.server import APP, DATA_AGENT, Response
 from tests.transport.frames import answer, error, question
 from tui.config import Profile
-from tui.services.catalog import Agent, fetch_conversation, list_agents, list_conversations
+from tui.services.catalog import ListedAgent, fetch_conversation, list_agents, list_conversations
 
 
 def paged(key, *items):
@@ -36,9 +36,9 @@ async def test_agents_are_listed_from_every_page_and_location(server, profile):
     }
     agents, failures = await list_agents("shop", profile)
     assert agents == [
-        Agent(APP, "Help", "app (draft)"),
-        Agent(f"{APP}/deployments/web", "Help, web", "deployment"),
-        Agent(DATA_AGENT, "sales", "data agent"),
+        ListedAgent(APP, "Help", "app (draft)"),
+        ListedAgent(f"{APP}/deployments/web", "Help, web", "deployment"),
+        ListedAgent(DATA_AGENT, "sales", "data agent"),
     ]
     assert [failure.status for failure in failures] == [403]
 

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from models.errors import InputError
-from models.inputs import Answer, Attach, Dial, Say, SetVariables, ToolCall, Trigger
+from models.inputs import Answer, Attach, Dtmf, Say, SetVariables, ToolCall, Trigger
 from models.tool_info import ToolInfo
 from tests.support.google_types import check_request
 from tests.support.server import APP, Response
@@ -82,7 +82,7 @@ async def test_each_input_holds_one_thing(server, chat):
     await chat().send(
         SetVariables({"since": datetime.date(2026, 1, 2)}),
         Trigger("welcome"),
-        Dial("1#a"),
+        Dtmf("1#a"),
         Attach("image/png", b"png"),
         Attach("application/pdf", b"pdf"),
     )
@@ -97,7 +97,7 @@ async def test_each_input_holds_one_thing(server, chat):
 
 async def test_what_cannot_be_sent_is_refused_at_once(server, chat):
     large = Attach("image/png", bytes(MAX_ATTACHMENT_BYTES + 1))
-    for item in (Say(" "), Dial("12x"), Trigger(""), Attach("image/png", b""), large):
+    for item in (Say(" "), Dtmf("12x"), Trigger(""), Attach("image/png", b""), large):
         with pytest.raises(InputError):
             await chat().send(item)
     assert not server.requests

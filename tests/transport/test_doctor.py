@@ -6,16 +6,16 @@ from click.testing import CliRunner
 
 from tests.support.server import APP, Response
 from tests.transport.frames import HELLO, error
-from tui.cli import checkups
+from tui.cli.doctor import findings
 from tui.cli.main import callboard
 
 
 @pytest.fixture
 def no_sound_check(monkeypatch):
     async def found(device, name):
-        return checkups.Found("Test card")
+        return findings.Found("Test card")
 
-    monkeypatch.setattr(checkups, "probe", found)
+    monkeypatch.setattr(findings, "probe", found)
 
 
 def doctor(*arguments):
@@ -85,4 +85,4 @@ def test_a_small_terminal_is_noticed(monkeypatch):
     monkeypatch.setattr("sys.stdout.isatty", lambda: True)
     for name, value in {"COLUMNS": "60", "LINES": "30"}.items():
         monkeypatch.setenv(name, value)
-    assert "It is 60x30" in checkups.check_terminal().text
+    assert "It is 60x30" in findings.check_terminal().text

@@ -15,10 +15,10 @@ from models.targets import parse_target
 from tests.support.server import APP
 from tests.support.waiting import until
 from tui.config import Profile
+from tui.conversation.log import Log
+from tui.core.session import Session
 from tui.services.connect import connect, new_start
 from tui.services.translate import translator
-from tui.session.log import Log
-from tui.session.session import Session
 
 
 def output(**fields):

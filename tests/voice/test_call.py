@@ -5,14 +5,14 @@ import pytest
 
 from models import events as ev
 from models.entries import Reply, Speech
-from models.inputs import Answer, Dial, Say, SetVariables, Trigger
+from models.inputs import Answer, Dtmf, Say, SetVariables, Trigger
 from tests.support.waiting import until
 from tests.voice.signals import noise
 from tests.voice.switchboard import COMPLETED, audio, open_session, output
-from tui.cli.voice import dialer
+from tui.core.headless_call import dialer
 from tui.services.ces import bidi
-from tui.session import call as call_module
-from tui.session.call import Call
+from tui.voice import call as call_module
+from tui.voice.call import VoiceCall
 
 TOKEN = "a-token-for-the-test"
 
@@ -28,7 +28,7 @@ async def place():
     calls = []
 
     def place(session, **options):
-        calls.append(Call(session, dialer(session), **options))
+        calls.append(VoiceCall(session, dialer(session), **options))
         return calls[-1]
 
     yield place
@@ -52,7 +52,7 @@ async def test_inputs_wait_for_the_socket_and_only_unlogged_silence_goes_between
     session = open_session(switchboard.url, **settings)
     place(session, record_microphone=True)
     session.send(SetVariables({"tier": "gold"}), Say("Hello"))
-    session.send(Dial("1#"))
+    session.send(Dtmf("1#"))
     line = await switchboard.line()
     await line.more_chunks()
     assert switchboard.handshakes[0].path == (
@@ -74,7 +74,7 @@ async def test_inputs_wait_for_the_socket_and_only_unlogged_silence_goes_between
 
 @pytest.mark.parametrize("recorded", [False, True])
 async def test_speech_is_logged_only_when_asked(switchboard, session, place, recorded):
-    place(session, record_microphone=recorded).uplink.recite(pcm := noise(0.2))
+    place(session, record_microphone=recorded).uplink.say_recording(pcm := noise(0.2))
     line = await switchboard.line()
     await until(lambda: pcm in line.sound)
     await session.log.flush()
@@ -88,7 +88,7 @@ async def test_speech_waits_behind_silence_until_a_tool_is_answered(switchboard,
     await line.send(output(toolCalls={"toolCalls": [{"id": "1", "displayName": "find"}]}))
     await until(lambda: state(session) == "waiting")
     await line.more_chunks(2)
-    call.uplink.recite(pcm := noise(0.1))
+    call.uplink.say_recording(pcm := noise(0.1))
     await line.more_chunks()
     assert not any(line.sound)
     session.send(Answer.result(session.conversation.pending[0].call, "shipped"))

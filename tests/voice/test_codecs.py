@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from models.errors import InputError
 from models.sound import AudioFormat
 from tests.voice.signals import noise, pitch, tone
-from tui.audio.codecs import MAX_FILE_SECONDS, Decoder, Resampler, level, read_wav, to_wav
-from tui.session.uplink import Uplink
+from tui.voice.codecs import MAX_FILE_SECONDS, Decoder, Resampler, level, read_wav, to_wav
+from tui.voice.uplink import Uplink
 
 ENCODINGS = {"LINEAR16": "PCM_16", "MULAW": "ULAW", "ALAW": "ALAW"}
 WIRE = AudioFormat(rate=16_000)

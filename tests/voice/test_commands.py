@@ -12,7 +12,7 @@ from tests.support.server import APP
 from tests.support.terminal import Terminal
 from tests.voice.signals import noise, sounding, tone
 from tests.voice.switchboard import COMPLETED, audio, output
-from tui.audio.codecs import to_wav
+from tui.voice.codecs import to_wav
 
 
 def test_the_demo_is_heard_in_a_real_terminal_which_quits_past_a_frozen_sound_server(sound_card):

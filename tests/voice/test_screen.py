@@ -13,9 +13,9 @@ from tests.support.server import APP
 from tests.support.waiting import until
 from tests.voice.signals import noise
 from tests.voice.switchboard import COMPLETED, audio, output
-from tui.audio.codecs import to_wav
-from tui.cli.sources import Source
-from tui.session.replay import LONGEST_WAIT
+from tui.core.replay import LONGEST_WAIT
+from tui.core.sources import Source
+from tui.voice.codecs import to_wav
 
 LONG_REPLY = noise(1, seed=1) * 30
 
@@ -178,7 +178,7 @@ async def test_with_no_device_one_line_says_so_and_a_file_can_still_be_said(on_c
             await screen.say("Hello")
             await line.send(audio(pcm), output(text=f"Reply {turn}"), COMPLETED)
             await screen.settled(turn)
-            await until(lambda: not screen.desk.voice.playing)
+            await until(lambda: not screen.view.voice.playing)
         assert [note.message[:10] for note in screen.app._notifications] == ["No speaker"]
         await screen.say(f"/say {path}")
         await until(lambda: pcm in line.sound)

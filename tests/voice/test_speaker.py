@@ -7,12 +7,12 @@ import pytest
 from models.sound import AudioFormat
 from tests.support.waiting import until
 from tests.voice.signals import noise, pitch, sounding, tone
-from tui.audio import process
-from tui.audio.codecs import encode
-from tui.audio.devices import probe
-from tui.audio.messages import Found
-from tui.audio.microphone import Microphone
-from tui.audio.speaker import Speaker
+from tui.voice.codecs import encode
+from tui.voice.devices import process
+from tui.voice.devices.messages import Found
+from tui.voice.devices.microphone import Microphone
+from tui.voice.devices.probing import probe
+from tui.voice.devices.speaker import Speaker
 
 PCM = AudioFormat()
 REFUSE_8_KHZ = """

@@ -11,11 +11,11 @@ from models.inputs import Answer, ToolCall
 from tests.support.processes import has_child
 from tests.support.waiting import until
 from tests.workbench.test_form import VALUES, same
+from tui.answer_json import answer_text
 from tui.config import Tool
+from tui.core.answer_sources import Answerer, parse_answer
 from tui.render.lines import clean
-from tui.session.answer_json import answer_text
-from tui.session.answers import Answerer, parse_answer
-from tui.session.saved_answers import SavedAnswers, Written
+from tui.storage.saved_answers import AnswerText, SavedAnswers
 
 CALL = ToolCall("lookup", {"id": "$(echo 1); é"}, "c1")
 
@@ -106,11 +106,11 @@ async def test_a_slow_command_is_stopped():
 
 def test_saved_answers_are_private_and_a_damaged_file_is_not_written_over():
     saved = SavedAnswers(off_the_disk=False)
-    saved.name("lookup", "lost", Written("{}"))
-    SavedAnswers(off_the_disk=False).remember({"lookup": Written("down", error=True)}, sent=True)
-    assert saved.read()["lookup"].named == {"lost": Written("{}")}
+    saved.name("lookup", "lost", AnswerText("{}"))
+    SavedAnswers(off_the_disk=False).remember({"lookup": AnswerText("down", error=True)}, sent=True)
+    assert saved.read()["lookup"].named == {"lost": AnswerText("{}")}
     assert sys.platform == "win32" or saved.path.stat().st_mode & 0o077 == 0
     saved.path.write_text(json.dumps({"lookup": 3}), encoding="utf-8")
     with pytest.raises(InputError, match="damaged"):
-        saved.name("lookup", "other", Written("{}"))
+        saved.name("lookup", "other", AnswerText("{}"))
     assert saved.path.read_text(encoding="utf-8") == '{"lookup": 3}'

@@ -8,8 +8,8 @@ from models.entries import ToolExchange
 from models.inputs import Answer, ToolCall
 from models.tool_info import ToolInfo
 from models.tool_schema import Schema
-from tui.session.answers import parse_answer
-from tui.ui.tools.draft import Draft
+from tui.core.answer_sources import parse_answer
+from tui.ui.tools.answer_entry import AnswerEntry
 from tui.ui.tools.form import OPEN_ROWS, UNSET, Form
 from tui.ui.tools.form_lines import label_width, row_hint, row_line
 
@@ -69,7 +69,7 @@ def same(a, b):
 
 
 def draft_for(raw, text=""):
-    draft = Draft(ToolExchange(ToolCall("tool", {}), 0))
+    draft = AnswerEntry(ToolExchange(ToolCall("tool", {}), 0))
     draft.type(text)
     draft.describe(ToolInfo(response_schema=raw))
     draft.open_form()

@@ -7,7 +7,7 @@ from tests.support.command import CALLBOARD, run
 from tests.support.screen import open_screen
 from tests.support.terminal import Terminal
 from tests.workbench.agent import calls, command, responses, says, write_profile
-from tui.session.answers import AUTOMATIC_ROUNDS
+from tui.core.answer_sources import AUTOMATIC_ROUNDS
 
 AUTOMATIC = "[profiles.shop.tools.stock]\nautomatic = true\n"
 

@@ -22,7 +22,7 @@ from tests.workbench.agent import (
     says,
     write_profile,
 )
-from tui.session.answers import AUTOMATIC_ROUNDS
+from tui.core.answer_sources import AUTOMATIC_ROUNDS
 
 TOOL = "[profiles.shop.tools.lookup]\n"
 AUTOMATIC = TOOL + 'answers.fine = { ok = true }\nautomatic = "fine"\n'
@@ -229,7 +229,7 @@ async def test_an_automatic_answer_opens_nothing_and_is_never_resent(home, serve
         server.reply(reply)
     async with asked(home, server, AUTOMATIC, waits=False) as screen:
         await screen.sees("Thanks")
-        assert not screen.desk.side.current
+        assert not screen.view.side.current
         await screen.say("Again")
         await screen.sees("did not get through")
         await until(lambda: not screen.session.busy)

@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from tui.cli.options import body_options, config_options, open_workspace
-from tui.cli.output import write_out
+from tui.cli.common.options import body_options, config_options, open_workspace
+from tui.cli.common.output import write_out
 from tui.files import check_free, write_private
 
 if TYPE_CHECKING:
     from models.entries import Speech
-    from tui.render.charts import ChartStudio
-    from tui.session.log import Log
+    from tui.conversation.log import Log
+    from tui.render.charts import ChartRenderer
 
 FORMATS = ["txt", "md", "html", "recording", "scenario"]
 
@@ -34,18 +34,18 @@ def export(
 
     SOURCE is a session's id, `last`, a recording, or a saved response body.
     """
-    from tui.cli.sources import BodySettings, read_source
-    from tui.render.charts import ChartStudio
+    from tui.conversation.log import Log
+    from tui.core.sources import BodySettings, read_source
+    from tui.render.charts import ChartRenderer
     from tui.services.translate import translator
-    from tui.session.log import Log
-    from tui.session.recording import HOLDS_EVERYTHING
+    from tui.storage.recording import HOLDS_EVERYTHING
 
     if output:
         check_free(output, force)
     title, records, cut = read_source(source, open_workspace().store, BodySettings(**body))
     log = Log(records, translator, keep_audio=True)
-    with closing(ChartStudio()) as studio:
-        data = asyncio.run(exported(title, log, format, studio, traces))
+    with closing(ChartRenderer()) as charts:
+        data = asyncio.run(exported(title, log, format, charts, traces))
     if output:
         write_private(output, data)
     else:
@@ -60,36 +60,36 @@ async def exported(
     title: str,
     log: "Log",
     format: str,
-    studio: "ChartStudio",
+    charts: "ChartRenderer",
     traces: bool,
 ) -> bytes:
     turns = log.conversation.turns
 
     async def wav(speech: "Speech") -> bytes:
-        from tui.audio.codecs import to_wav
+        from tui.voice.codecs import to_wav
 
         samples = await log.samples(speech)
         return to_wav(samples, speech.format) if samples else b""
 
     match format:
         case "recording":
-            from tui.session.recording import to_recording
+            from tui.storage.recording import to_recording
 
             return await asyncio.to_thread(lambda: to_recording(title, log.read()))
         case "scenario":
-            from tui.session.scenario import to_scenario
+            from tui.checks.scenario import to_scenario
 
             text = await asyncio.to_thread(to_scenario, title, log)
         case "html":
-            from tui.render.page import to_page
+            from tui.export.page import to_page
 
-            text = await to_page(title, turns, studio, wav, traces, log.conversation.start.title)
+            text = await to_page(title, turns, charts, wav, traces, log.conversation.start.title)
         case "md":
-            from tui.render.markdown_export import to_markdown
+            from tui.export.markdown import to_markdown
 
             text = await asyncio.to_thread(to_markdown, title, turns, traces)
         case _:
-            from tui.render.text_export import to_text
+            from tui.export.text import to_text
 
-            text = await to_text(title, turns, studio, traces)
+            text = await to_text(title, turns, charts, traces)
     return text.encode("utf-8", "replace")

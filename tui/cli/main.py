@@ -9,21 +9,21 @@ from typing import Any
 import click
 
 from models.errors import CallboardError
-from tui.cli.endings import Signals, keep_values_out_of_crashes
-from tui.cli.options import present_option, service_options
+from tui.cli.common.endings import Signals, keep_values_out_of_crashes
+from tui.cli.common.options import present_option, service_options
 
 # A command's module is imported only when it runs.
 _MODULES = {
-    "demo": "chat",
-    "chat": "chat",
-    "ask": "ask",
+    "demo": "screen",
+    "chat": "screen",
+    "ask": "ask.command",
     "sessions": "sessions",
-    "resume": "chat",
-    "replay": "chat",
+    "resume": "screen",
+    "replay": "screen",
     "export": "export",
-    "check": "check",
-    "init": "init",
-    "doctor": "doctor",
+    "check": "check.command",
+    "init": "init.command",
+    "doctor": "doctor.command",
 }
 _SIGNALS = Signals()
 
@@ -65,7 +65,7 @@ def callboard(context: click.Context) -> None:
     With no command, open the default profile, or else the demo.
     """
     if not context.invoked_subcommand:
-        from tui.cli.chat import open_default
+        from tui.cli.screen import open_default
 
         open_default()
 

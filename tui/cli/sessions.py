@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 
 import click
 
-from tui.cli.options import config_options, open_workspace
+from tui.cli.common.options import config_options, open_workspace
 from tui.render.lines import one_line
 
 if TYPE_CHECKING:
-    from tui.session.store import Summary
+    from tui.storage.store import Summary
 
 
 @click.command()

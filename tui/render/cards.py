@@ -11,8 +11,8 @@ from tui.render.lines import (
     BOLD,
     MUTED,
     PLAIN,
-    Ink,
     Line,
+    TextStyle,
     clean,
     indent,
     line_width,
@@ -42,13 +42,13 @@ def cards_lines(cards: Sequence[Card], width: int, written: bool) -> list[Line]:
         if start:
             lines.append([])
         for row in zip_longest(*texts):
-            lines.append([span for line in row for span in _on_paper(line or [], each)][:-1])
+            lines.append([span for line in row for span in _on_surface(line or [], each)][:-1])
     return lines
 
 
 def _card_text(card: Card, width: int, written: bool) -> list[Line]:
     parts = ((card.title, BOLD), (card.subtitle, MUTED), (card.text, PLAIN))
-    lines = [line for text, ink in parts if text for line in wrap([(clean(text), ink)], width)]
+    lines = [line for text, style in parts if text for line in wrap([(clean(text), style)], width)]
     for name, value in card.facts:
         label, fact = (one_line(name), MUTED), (one_line(value), PLAIN)
         if not written and line_width([label, fact]) + 2 <= width:
@@ -57,17 +57,20 @@ def _card_text(card: Card, width: int, written: bool) -> list[Line]:
             lines += wrap([label, (": ", MUTED), fact], width)
     for link in card.links:
         url = web_url(link.url)
-        line: Line = [(one_line(link.label), Ink("primary", underline=bool(url), link=url))]
+        line: Line = [(one_line(link.label), TextStyle("primary", underline=bool(url), link=url))]
         if link.url and (written or not url):
             line.append((f"  {one_line(link.url)}", MUTED))
         lines += wrap(line, width)
     return lines
 
 
-def _on_paper(line: Line, width: int) -> Line:
+def _on_surface(line: Line, width: int) -> Line:
     padding = " " * (width - 2 - line_width(line))
-    spans = [("▎ ", Ink("accent")), *line, (padding, PLAIN)]
-    return [*((text, ink._replace(paper="surface")) for text, ink in spans), (" " * GAP, PLAIN)]
+    spans = [("▎ ", TextStyle("accent")), *line, (padding, PLAIN)]
+    return [
+        *((text, style._replace(background="surface")) for text, style in spans),
+        (" " * GAP, PLAIN),
+    ]
 
 
 def choices_lines(choices: Sequence[Choice], width: int, first: int, written: bool) -> list[Line]:
@@ -80,15 +83,15 @@ def choices_lines(choices: Sequence[Choice], width: int, first: int, written: bo
             lines += wrap([(f"- {label}", MUTED)], width)
             continue
         action = f"choose:{number}" if first else ""
-        ink = Ink("primary" if first else "muted", "surface", action=action)
+        style = TextStyle("primary" if first else "muted", "surface", action=action)
         key = f" {number} " if 0 < first <= number <= 9 else " "
-        button: Line = [(key, ink._replace(colour="accent", bold=True)), (f"{label} ", ink)]
+        button: Line = [(key, style._replace(colour="accent", bold=True)), (f"{label} ", style)]
         size = len(key) + cell_len(label) + 1
         if size + GAP <= room:
             lines[-1] += [(" " * GAP, PLAIN), *button]
             room -= size + GAP
         else:
             head, *rest = wrap(button[1:], width - len(key))
-            lines += [[button[0], *head], *indent(rest, " " * len(key), ink)]
+            lines += [[button[0], *head], *indent(rest, " " * len(key), style)]
             room = width - size
     return lines

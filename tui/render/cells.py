@@ -5,38 +5,37 @@ from decimal import Decimal
 from functools import cached_property
 from typing import TypeAlias
 
-from models.patterns import regex
 from models.tables import Column, Table
 from models.values import Json, to_json
-from tui.render.lines import PLAIN, Ink, Span, one_line
+from tui.render.lines import PLAIN, StyledText, TextStyle, one_line
 
 SAMPLE_ROWS = 100
 MISSING: Json = object()  # the value of a cell whose key is absent
-NOTHING = Ink("muted", italic=True)
+NOTHING = TextStyle("muted", italic=True)
 
 Number: TypeAlias = int | float | Decimal
 
-_NUMERAL = regex(r"-?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]{1,3})?")
-_PADDED = regex(r"0[0-9]")
-_NUMERIC_TYPE = regex(
+_NUMERAL = re.compile(r"-?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]{1,3})?")
+_PADDED = re.compile(r"0[0-9]")
+_NUMERIC_TYPE = re.compile(
     r"(big|small|tiny)?(int(eger)?|float|double|real|numeric|decimal|number)\d*(\(.*| .*)?"
     r"|(count|sum|average|median|percent|running_total|duration)\w*",
     re.IGNORECASE,
 )
-_TEXT_TYPE = regex(r"string|text|(var)?char.*|bytes|zipcode", re.IGNORECASE)
-_NAME_WORD = regex(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
-_QUANTITY = regex(
+_TEXT_TYPE = re.compile(r"string|text|(var)?char.*|bytes|zipcode", re.IGNORECASE)
+_NAME_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_QUANTITY = re.compile(
     r"(count|cnt|num|total|sum|avg|average|mean|median|amount|quantity|qty|revenue|sale|cost"
     r"|price|profit|spend|budget|income|salary|population|volume|unit|view|visit|click|byte)s?"
 )
-_IDENTIFIER = regex(r"(id|key|code|zip|sku|phone|year|yr|date|(order|account|serial) num)s?\b")
-_VALUE_FORMAT = regex(
+_IDENTIFIER = re.compile(r"(id|key|code|zip|sku|phone|year|yr|date|(order|account|serial) num)s?\b")
+_VALUE_FORMAT = re.compile(
     r"""(?P<before>(?:"[^"]*"|\\.|[^\#0"\\\[])*)
         (?P<whole>[\#0,]*[\#0]) (?:\.(?P<fraction>[\#0]*))? (?P<thousands>,*)
         (?P<after>(?:"[^"]*"|\\.|[^\#0"\\\[])*)""",
     re.VERBOSE,
 )
-_FORMAT_LITERAL = regex(r'"([^"]*)"|\\(.)|[_*].')
+_FORMAT_LITERAL = re.compile(r'"([^"]*)"|\\(.)|[_*].')
 _LONGEST_FORMAT = 100
 _LONGEST_NUMERAL = 400  # the smallest double, written out, is shorter
 _MOST_DIGITS = 40  # a number with more before its point keeps the form that it came in
@@ -89,10 +88,10 @@ class ColumnCells:
         name = self.column.name
         return [row.get(name, MISSING) for row in self.table.rows[:count]]
 
-    def exact(self, row: int, limit: int | None = None) -> Span:
+    def exact(self, row: int, limit: int | None = None) -> StyledText:
         return cell_span(self.value(row), limit)
 
-    def shown(self, row: int, limit: int) -> Span:
+    def shown(self, row: int, limit: int) -> StyledText:
         """The cell for display, of which at most `limit` characters are wanted."""
         return cell_span(self.tidied(row), limit)
 
@@ -116,7 +115,7 @@ class ColumnCells:
         return f"{float(number) or number:.3g}" if too_few_digits else text
 
 
-def cell_span(value: Json, limit: int | None = None) -> Span:
+def cell_span(value: Json, limit: int | None = None) -> StyledText:
     if value is MISSING:
         return "·", NOTHING
     if value is None:

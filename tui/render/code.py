@@ -4,7 +4,7 @@ from functools import cache
 from itertools import groupby
 from typing import TYPE_CHECKING
 
-from tui.render.lines import Ink, Line, clean, is_unbounded, line_width, plain
+from tui.render.lines import Line, TextStyle, clean, is_unbounded, line_width, plain
 from tui.render.wrap import wrap
 
 if TYPE_CHECKING:
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 LONGEST_HIGHLIGHTED = 20_000
 LONGEST_HIGHLIGHTED_LINE = 1_000  # some lexers take quadratic time over a line
 
-_PAPER = Ink(paper="surface")
+_PAPER = TextStyle(background="surface")
 _COLOURS = {  # by the start of a Pygments token's name; the first that fits
     "Token.Comment": "muted",
     "Token.Keyword.Constant": "accent",
@@ -45,12 +45,12 @@ def highlight(text: str, language: str) -> list[Line]:
         return [[(row, _PAPER)] if row else [] for row in rows]
     lines: list[Line] = [[]]
     tokens = _lexer(language.lower()).get_tokens_unprocessed(text + "\n")
-    for ink, run in groupby(tokens, lambda token: _ink(token[1])):
+    for style, run in groupby(tokens, lambda token: _ink(token[1])):
         for index, piece in enumerate("".join(token[2] for token in run).split("\n")):
             if index:
                 lines.append([])
             if piece:
-                lines[-1].append((piece, ink))
+                lines[-1].append((piece, style))
     # A few lexers drop or rewrite what they do not expect.
     return lines[:-1] if [*map(plain, lines)] == [*rows, ""] else highlight(text, "")
 
@@ -86,7 +86,7 @@ def _fold(line: Line, width: int) -> list[Line]:
 
 
 @cache
-def _ink(token: object) -> Ink:
+def _ink(token: object) -> TextStyle:
     name = str(token)
     colour = next((role for start, role in _COLOURS.items() if name.startswith(start)), "")
     return _PAPER._replace(colour=colour)

@@ -21,8 +21,8 @@ from tui.render.lines import (
     PLAIN,
     SUCCESS,
     WARNING,
-    Ink,
     Line,
+    TextStyle,
     clean,
     crop,
     indent,
@@ -41,7 +41,7 @@ PREVIEW_LINES = 8
 SHOWN_CHARACTERS = 100_000  # of anything but an answer; a copy is whole
 UNFOLDED_LINES = 2000  # the rest is in the Data and Trace panes
 
-_LINK = Ink("primary", underline=True)
+_LINK = TextStyle("primary", underline=True)
 
 
 class Look(NamedTuple):
@@ -89,13 +89,13 @@ def entry_lines(entry: Entry, look: Look) -> list[Line]:
             return _thinking(entry, look)
         case ToolExchange(call=call, answer=answer):
             state = wording.call_state(entry)
-            ink = {"waiting": WARNING, "answered": SUCCESS, "error": ERROR}.get(state, MUTED)
+            style = {"waiting": WARNING, "answered": SUCCESS, "error": ERROR}.get(state, MUTED)
             response = answer.response if answer and entry.state == "answered" else None
-            return _tool(call.name, call.args, response, [(state, ink)], look)
+            return _tool(call.name, call.args, response, [(state, style)], look)
         case ev.ServerTool(name, args, response):
             return _tool(name, args, response, [("on the server", MUTED)], look)
         case Speech():
-            return [[(f"♪ {wording.spoken(entry)}", Ink("muted", action="open"))]]
+            return [[(f"♪ {wording.spoken(entry)}", TextStyle("muted", action="open"))]]
         case ev.Code(title, text, language):
             shown = look.unfolded or look.written
             code = code_lines(_start_of(text, look), language, width) if shown else []
@@ -136,7 +136,7 @@ def entry_lines(entry: Entry, look: Look) -> list[Line]:
 
 
 def heading_line(turn: Turn, seconds: float, width: int) -> Line:
-    name: Line = [("Agent", Ink("accent", bold=True))]
+    name: Line = [("Agent", TextStyle("accent", bold=True))]
     if turn.state == "running":
         return spread(name, [(f"working {wording.clock(seconds)}", MUTED)], width)
     return spread(name, [(wording.elapsed(seconds), FAINT)] if seconds >= 0.05 else [], width)
@@ -147,9 +147,12 @@ def sources_lines(reply: Reply, look: Look) -> list[Line]:
     for number, source in enumerate(reply.sources, 1):
         title = one_line(source.title or source.url)
         url = web_url(source.url)
-        line: Line = [(f"[{number}] ", MUTED), (title, Ink("muted", underline=bool(url), link=url))]
+        line: Line = [
+            (f"[{number}] ", MUTED),
+            (title, TextStyle("muted", underline=bool(url), link=url)),
+        ]
         if source.title and source.url and (look.written or look.unfolded or source.required):
-            line.append((f"  {one_line(source.url)}", Ink("muted", link=url)))
+            line.append((f"  {one_line(source.url)}", TextStyle("muted", link=url)))
         lines += wrap(line, look.width)
         if source.excerpt and look.unfolded:
             lines += indent(_text(source.excerpt, MUTED, look.width - 4), "    ")
@@ -161,24 +164,24 @@ def _start_of(text: str, look: Look) -> str:
     return f"{text[:SHOWN_CHARACTERS]}\n… {rest:,} more characters" if rest > 0 else text
 
 
-def _text(text: str, ink: Ink, width: int) -> list[Line]:
-    return wrap([(clean(text), ink)], width)
+def _text(text: str, style: TextStyle, width: int) -> list[Line]:
+    return wrap([(clean(text), style)], width)
 
 
-def _fold(title: str, look: Look, ink: Ink = MUTED, end: Line | None = None) -> list[Line]:
-    ink = ink._replace(action="open")
+def _fold(title: str, look: Look, style: TextStyle = MUTED, end: Line | None = None) -> list[Line]:
+    style = style._replace(action="open")
     mark = "" if look.written else "▾ " if look.unfolded else "▸ "
-    line: Line = [(mark + one_line(_start_of(title, look)), ink)]
+    line: Line = [(mark + one_line(_start_of(title, look)), style)]
     end = [("  ", PLAIN), *end] if end else []
     if look.written or look.unfolded:
         return wrap(line + end, look.width)
     return [crop(line, look.width - line_width(end)) + end]
 
 
-def _links(links: tuple[ev.Link, ...] | list[ev.Link], ink: Ink, look: Look) -> list[Line]:
+def _links(links: tuple[ev.Link, ...] | list[ev.Link], style: TextStyle, look: Look) -> list[Line]:
     lines = []
     for link in links:
-        line: Line = [(one_line(link.label), ink._replace(link=web_url(link.url)))]
+        line: Line = [(one_line(link.label), style._replace(link=web_url(link.url)))]
         if look.written and link.url:
             line.append((f"  {one_line(link.url)}", MUTED))
         lines += wrap(line, look.width - 2)
@@ -186,7 +189,7 @@ def _links(links: tuple[ev.Link, ...] | list[ev.Link], ink: Ink, look: Look) -> 
 
 
 def _utterance(utterance: Utterance, look: Look) -> list[Line]:
-    heading: Line = [("You", Ink("primary", bold=True))]
+    heading: Line = [("You", TextStyle("primary", bold=True))]
     if utterance.heard:
         heading.append(("  spoken", MUTED))
     when = datetime.fromtimestamp(utterance.at)
@@ -195,8 +198,8 @@ def _utterance(utterance: Utterance, look: Look) -> list[Line]:
     lines = [heading]
     for item in utterance.inputs:
         if not (look.presenting and isinstance(item, SetVariables)):
-            ink = PLAIN if isinstance(item, Say) else MUTED
-            lines += _text(_start_of(wording.describe(item), look), ink, look.width)
+            style = PLAIN if isinstance(item, Say) else MUTED
+            lines += _text(_start_of(wording.describe(item), look), style, look.width)
     return lines + (_text(utterance.heard.strip(), PLAIN, look.width) if utterance.heard else [])
 
 
@@ -232,7 +235,7 @@ def result_heading(table: Table, look: Look) -> list[Line]:
     if table.aside:
         title = "Details" if look.presenting and not look.unfolded else table.name or "Table"
         return _fold(title, look)
-    return [[(one_line(table.name), Ink("muted", action="open"))]] if table.name else []
+    return [[(one_line(table.name), TextStyle("muted", action="open"))]] if table.name else []
 
 
 def _result(table: Table, look: Look) -> list[Line]:
@@ -249,5 +252,5 @@ def _failure(failure: Failure, look: Look) -> list[Line]:
     if look.presenting:  # the cause and the server's words can name the project
         return indent(_text("The agent did not answer.", ERROR, width), "▎ ", ERROR)
     parts = ((failure.cause, ERROR), (failure.server_words, MUTED), (failure.advice, PLAIN))
-    lines = [line for text, ink in parts if text for line in _text(text, ink, width)]
+    lines = [line for text, style in parts if text for line in _text(text, style, width)]
     return indent(lines, "▎ ", ERROR)

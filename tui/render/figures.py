@@ -3,23 +3,23 @@
 from typing import TypeAlias
 
 from models.events import Chart, Picture
-from tui.render.charts import ChartStudio
-from tui.render.lines import Ink, Line, clean
+from tui.render.charts import ChartRenderer
+from tui.render.lines import Line, TextStyle, clean
 from tui.render.wrap import wrap
 
 Figure: TypeAlias = Chart | Picture
 
 
 async def figure_lines(
-    figure: Figure, studio: ChartStudio, width: int, height: int | None, background: str | None
+    figure: Figure, charts: ChartRenderer, width: int, height: int | None, background: str | None
 ) -> list[Line]:
     if isinstance(figure, Chart):
-        lines = await studio.draw(figure.spec, width, height, background)
+        lines = await charts.draw(figure.spec, width, height, background)
         caption = f"Chart of {figure.result_name}" if figure.result_name else ""
     else:
         from tui.render.pictures import picture_lines
 
-        lines = await picture_lines(figure, width, height, background, studio)
+        lines = await picture_lines(figure, width, height, background, charts)
         caption = figure.alt
-    below = wrap([(clean(caption), Ink("muted", action="open"))], width) if caption else []
+    below = wrap([(clean(caption), TextStyle("muted", action="open"))], width) if caption else []
     return lines + below

@@ -11,7 +11,7 @@ from tui.render.lines import (
     MUTED,
     PLAIN,
     Line,
-    Span,
+    StyledText,
     clean,
     crop,
     indent,
@@ -48,7 +48,7 @@ def branches(value: Json) -> bool:
     return isinstance(value, dict | list | tuple) and bool(value)
 
 
-def leaf(value: Json, limit: int | None = None) -> Span:
+def leaf(value: Json, limit: int | None = None) -> StyledText:
     """A value with no members. Text is quoted and keeps its line breaks."""
     if not isinstance(value, str):
         is_empty = value is None or isinstance(value, dict | list | tuple)
@@ -57,7 +57,7 @@ def leaf(value: Json, limit: int | None = None) -> Span:
     return f'"{clean(value[:limit])}{end}', PLAIN
 
 
-def key_span(key: Key, limit: int | None = None) -> Span:
+def key_span(key: Key, limit: int | None = None) -> StyledText:
     return (f"[{key}]", FAINT) if isinstance(key, int) else (one_line(key[:limit]) or '""', MUTED)
 
 

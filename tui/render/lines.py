@@ -9,14 +9,12 @@ from typing import NamedTuple, TypeAlias
 
 from rich.cells import cell_len, set_cell_size
 
-from models.patterns import regex
 
-
-class Ink(NamedTuple):
+class TextStyle(NamedTuple):
     """A colour is `#rrggbb`, or one of the theme's roles, or empty for the default."""
 
     colour: str = ""
-    paper: str = ""
+    background: str = ""
     bold: bool = False
     italic: bool = False
     underline: bool = False
@@ -27,29 +25,29 @@ class Ink(NamedTuple):
 
 ROLES = ("muted", "faint", "primary", "accent", "success", "warning", "error", "surface")
 
-PLAIN = Ink()
-BOLD = Ink(bold=True)
-MUTED = Ink("muted")
-FAINT = Ink("faint")
-PRIMARY = Ink("primary")
-ACCENT = Ink("accent")
-SUCCESS = Ink("success")
-WARNING = Ink("warning")
-ERROR = Ink("error")
+PLAIN = TextStyle()
+BOLD = TextStyle(bold=True)
+MUTED = TextStyle("muted")
+FAINT = TextStyle("faint")
+PRIMARY = TextStyle("primary")
+ACCENT = TextStyle("accent")
+SUCCESS = TextStyle("success")
+WARNING = TextStyle("warning")
+ERROR = TextStyle("error")
 
-Span: TypeAlias = tuple[str, Ink]
-Line: TypeAlias = list[Span]
+StyledText: TypeAlias = tuple[str, TextStyle]
+Line: TypeAlias = list[StyledText]
 
 UNBOUNDED = 1_000_000  # the width of a pipe, where nothing is wrapped or cut
 
-_UNSAFE = regex("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_UNSAFE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _STAND_INS = {
     **{chr(code): chr(0x2400 + code) for code in range(0x20)},
     **dict.fromkeys("\r\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069", ""),
     **dict.fromkeys("\u2028\u2029", " "),
     "\t": "    ",
 }
-_WEB_URL = regex(r"https?://[^\s\x00-\x1f\x7f-\x9f\ud800-\udfff]+", re.IGNORECASE)
+_WEB_URL = re.compile(r"https?://[^\s\x00-\x1f\x7f-\x9f\ud800-\udfff]+", re.IGNORECASE)
 
 
 def is_unbounded(width: int) -> bool:
@@ -76,11 +74,11 @@ def web_url(url: str) -> str:
     return url if _WEB_URL.fullmatch(url) else ""
 
 
-def plain(line: Iterable[Span]) -> str:
+def plain(line: Iterable[StyledText]) -> str:
     return "".join([text for text, _ in line])
 
 
-def line_width(line: Iterable[Span]) -> int:
+def line_width(line: Iterable[StyledText]) -> int:
     return sum(cell_len(text) for text, _ in line)
 
 
@@ -95,16 +93,16 @@ def crop(line: Line, width: int) -> Line:
     if line_width(line) <= width:
         return line
     kept: Line = []
-    for text, ink in line:
+    for text, style in line:
         if cell_len(text) >= width:
-            return [*kept, (shorten(text + " ", width), ink)]
-        kept.append((text, ink))
+            return [*kept, (shorten(text + " ", width), style)]
+        kept.append((text, style))
         width -= cell_len(text)
     return kept
 
 
-def indent(lines: Iterable[Line], prefix: str = "  ", ink: Ink = PLAIN) -> list[Line]:
-    return [[(prefix, ink), *line] for line in lines]
+def indent(lines: Iterable[Line], prefix: str = "  ", style: TextStyle = PLAIN) -> list[Line]:
+    return [[(prefix, style), *line] for line in lines]
 
 
 def spread(left: Line, right: Line, width: int) -> Line:
@@ -116,9 +114,9 @@ def spread(left: Line, right: Line, width: int) -> Line:
     return [*left, (" " * (room - line_width(left)), PLAIN), *right]
 
 
-def ink_at(line: Line, column: int) -> Ink:
-    for text, ink in line if column >= 0 else ():
+def style_at(line: Line, column: int) -> TextStyle:
+    for text, style in line if column >= 0 else ():
         column -= cell_len(text)
         if column < 0:
-            return ink
+            return style
     return PLAIN

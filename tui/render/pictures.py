@@ -2,7 +2,7 @@
 
 from models.errors import CallboardError
 from models.events import Picture
-from tui.render.charts import ChartStudio
+from tui.render.charts import ChartRenderer
 from tui.render.lines import MUTED, WARNING, Line, one_line, shorten
 from tui.render.wrap import wrap
 
@@ -12,13 +12,13 @@ _SUFFIXES = {"svg": ".svg", "png": ".png", "jp": ".jpg", "webp": ".webp"}
 
 
 async def picture_lines(
-    picture: Picture, width: int, height: int | None, background: str | None, studio: ChartStudio
+    picture: Picture, width: int, height: int | None, background: str | None, charts: ChartRenderer
 ) -> list[Line]:
     """The picture, or the reason that it cannot be shown. With no background, a description."""
     if background is None:
         return wrap([(f"Picture ({describe(picture)}), not drawn without colour", MUTED)], width)
     try:
-        lines: list[Line] = await studio.run(
+        lines: list[Line] = await charts.run(
             "half_blocks", _data(picture), _is_svg(picture), width, height, background
         )
     except CallboardError as error:
@@ -26,10 +26,10 @@ async def picture_lines(
     return lines
 
 
-async def picture_png(picture: Picture, studio: ChartStudio, background: str | None) -> bytes:
+async def picture_png(picture: Picture, charts: ChartRenderer, background: str | None) -> bytes:
     """The picture as plain pixels, which any program can safely be given."""
     data = _data(picture)
-    return bytes(await studio.run("bitmap", data, _is_svg(picture), BITMAP_BOX, background))
+    return bytes(await charts.run("bitmap", data, _is_svg(picture), BITMAP_BOX, background))
 
 
 def suffix(picture: Picture) -> str:

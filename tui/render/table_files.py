@@ -1,8 +1,8 @@
 """A table as a file. Values are written as received, but for the guard on formulas."""
 
+import re
 from collections.abc import Iterable
 
-from models.patterns import regex
 from models.tables import Table
 from models.values import Json, JsonObject
 from models.values import to_json as json_text
@@ -11,11 +11,11 @@ from tui.render.lines import clean
 
 INCOMPLETE = "This result reached the service's limit, so it may be incomplete."
 
-_FORMULA = regex(r"[\t\r]|[\s\x00-\x1f\ufeff]*[-=+@＝＋－＠]")
-_NEEDS_QUOTES = regex(r'[",;\t\r\n]')  # a spreadsheet may take any of these as a separator
-_SPLITS_WHEN_PASTED = regex(r'^"|[\t\r\n]')
-_MARKDOWN_MARK = regex(r"[\\`*\[\]<>|~&$]|(?<![^\W_])_|_(?![^\W_])")
-_MAYBE_MARKDOWN = regex(r"[\\`*\[\]<>|~&$_\n]")  # far quicker to look for, and few cells match
+_FORMULA = re.compile(r"[\t\r]|[\s\x00-\x1f\ufeff]*[-=+@＝＋－＠]")
+_NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')  # a spreadsheet may take any of these as a separator
+_SPLITS_WHEN_PASTED = re.compile(r'^"|[\t\r\n]')
+_MARKDOWN_MARK = re.compile(r"[\\`*\[\]<>|~&$]|(?<![^\W_])_|_(?![^\W_])")
+_MAYBE_MARKDOWN = re.compile(r"[\\`*\[\]<>|~&$_\n]")  # far quicker to look for, and few cells match
 
 
 def to_csv(table: Table) -> str:

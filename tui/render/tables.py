@@ -16,7 +16,7 @@ from tui.render.lines import (
     UNBOUNDED,
     WARNING,
     Line,
-    Span,
+    StyledText,
     is_unbounded,
     plain,
     shorten,
@@ -32,7 +32,7 @@ _WIDEST_PADDING = 80  # in a pipe, one long cell does not widen every row
 
 
 class _Column:
-    def __init__(self, cells: ColumnCells, spans: list[Span]) -> None:
+    def __init__(self, cells: ColumnCells, spans: list[StyledText]) -> None:
         self.label, self.numeric, self.spans = cells.label, cells.numeric, spans
         content = max((cell_len(text) for text, _ in spans), default=1)
         label = cell_len(self.label)
@@ -72,10 +72,10 @@ def exact_lines(table: Table, count: int) -> Iterator[Line]:
         yield note
 
 
-def _exact_column(cells: ColumnCells, count: int, is_last: bool) -> Iterator[Span]:
+def _exact_column(cells: ColumnCells, count: int, is_last: bool) -> Iterator[StyledText]:
     """The label, the rule and the cells, each padded as far as the next column."""
     spans = list(map(cell_span, cells.values(count)))
-    texts, inks = [text for text, _ in spans], [ink for _, ink in spans]
+    texts, inks = [text for text, _ in spans], [style for _, style in spans]
     sizes = [len(text) if text.isascii() else cell_len(text) for text in texts]
     label = cell_len(cells.label)
     width = min(max(label, max(sizes, default=1)), _WIDEST_PADDING)
@@ -87,10 +87,10 @@ def _exact_column(cells: ColumnCells, count: int, is_last: bool) -> Iterator[Spa
     )
     gap = "" if is_last else " " * GAP
     if cells.numeric:
-        return ((" " * (width - size) + text + gap, ink) for text, size, ink in rows)
+        return ((" " * (width - size) + text + gap, style) for text, size, style in rows)
     if is_last:
-        return ((text, ink) for text, _, ink in rows)
-    return ((text + " " * (width - size) + gap, ink) for text, size, ink in rows)
+        return ((text, style) for text, _, style in rows)
+    return ((text + " " * (width - size) + gap, style) for text, size, style in rows)
 
 
 def _fitted(table: Table, count: int, width: int, height: int | None) -> list[_Column]:
@@ -113,7 +113,7 @@ def _fitted(table: Table, count: int, width: int, height: int | None) -> list[_C
     return columns
 
 
-def _label(label: str, width: int) -> list[Span]:
+def _label(label: str, width: int) -> list[StyledText]:
     if cell_len(label) <= width:
         return [(label, BOLD)]
     breakable = label[: width * PREVIEW_CELL_LINES + 1].replace("_", "_ ").replace(".", ". ")
@@ -121,11 +121,11 @@ def _label(label: str, width: int) -> list[Span]:
     return [(piece.replace("_ ", "_").replace(". ", "."), BOLD) for piece in pieces]
 
 
-def _cell(column: _Column, row: int, height: int | None) -> list[Span]:
-    text, ink = span = column.spans[row]
+def _cell(column: _Column, row: int, height: int | None) -> list[StyledText]:
+    text, style = span = column.spans[row]
     if cell_len(text) <= column.width:
         return [span]
-    return [(piece, ink) for piece in _pieces(text, column.width, height)]
+    return [(piece, style) for piece in _pieces(text, column.width, height)]
 
 
 def _pieces(text: str, width: int, height: int | None) -> list[str]:
@@ -135,7 +135,7 @@ def _pieces(text: str, width: int, height: int | None) -> list[str]:
     return [shorten(piece, width) for piece in pieces]
 
 
-def _row(columns: list[_Column], cells: list[list[Span]]) -> list[Line]:
+def _row(columns: list[_Column], cells: list[list[StyledText]]) -> list[Line]:
     lines = []
     for pieces in zip_longest(*cells, fillvalue=("", PLAIN)):
         line: Line = []

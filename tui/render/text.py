@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from models.entries import Entry, Reply
 from models.events import Chart, Picture, Result
 from models.tables import Table
-from tui.render.charts import ChartStudio
+from tui.render.charts import ChartRenderer
 from tui.render.entries import Look, entry_lines, result_heading, sources_lines
 from tui.render.figures import figure_lines
-from tui.render.lines import UNBOUNDED, Ink, Line, plain
+from tui.render.lines import UNBOUNDED, Line, TextStyle, plain
 from tui.render.markdown import Block, Document, cited
 from tui.render.tables import exact_lines
 
@@ -18,8 +18,8 @@ _ANSI_ROLES = {"primary": 34, "accent": 33, "success": 32, "warning": 33, "error
 
 
 class TextRenderer:
-    def __init__(self, studio: ChartStudio, width: int = UNBOUNDED, colour: bool = False) -> None:
-        self._studio = studio
+    def __init__(self, charts: ChartRenderer, width: int = UNBOUNDED, colour: bool = False) -> None:
+        self._charts = charts
         self._width = width
         self._colour = colour
 
@@ -29,7 +29,7 @@ class TextRenderer:
         if isinstance(entry, Chart | Picture):
             width = min(self._width, CHART_WIDTH)
             # The terminal's background is unknown, so figures are drawn to read without colour.
-            return self._text(await figure_lines(entry, self._studio, width, None, None))
+            return self._text(await figure_lines(entry, self._charts, width, None, None))
         if isinstance(entry, Result):
             heading = result_heading(entry.table, Look(UNBOUNDED, written=True))
             return self._text(heading) + self.table(entry.table)
@@ -62,11 +62,11 @@ def reply_blocks(reply: Reply) -> list[Block]:
     return document.blocks
 
 
-def _coloured(text: str, ink: Ink) -> str:
+def _coloured(text: str, style: TextStyle) -> str:
     """In the terminal's own sixteen colours, which suit its background."""
-    faint = ink.colour in ("muted", "faint")
-    flags = {1: ink.bold, 2: faint, 3: ink.italic, 4: ink.underline, 9: ink.strike}
+    faint = style.colour in ("muted", "faint")
+    flags = {1: style.bold, 2: faint, 3: style.italic, 4: style.underline, 9: style.strike}
     codes = [code for code, applies in flags.items() if applies]
-    if ink.colour in _ANSI_ROLES:
-        codes.append(_ANSI_ROLES[ink.colour])
+    if style.colour in _ANSI_ROLES:
+        codes.append(_ANSI_ROLES[style.colour])
     return f"\x1b[{';'.join(map(str, codes))}m{text}\x1b[0m" if codes else text

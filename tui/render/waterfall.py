@@ -14,8 +14,8 @@ from tui.render.lines import (
     BOLD,
     MUTED,
     PLAIN,
-    Ink,
     Line,
+    TextStyle,
     crop,
     indent,
     line_width,
@@ -80,8 +80,8 @@ class Waterfall:
         room = max(width - margin - track - len(time), 1)
         name = crop(span_name(bar.span), room)
         padding = " " * (room - line_width(name))
-        ink = Ink(_COLOURS.get(bar.span.name, "muted" if bar.span.children else "primary"))
-        return [*name, (padding + time, MUTED), (self._stroke(bar, track), ink)]
+        style = TextStyle(_COLOURS.get(bar.span.name, "muted" if bar.span.children else "primary"))
+        return [*name, (padding + time, MUTED), (self._stroke(bar, track), style)]
 
     def _stroke(self, bar: Bar, track: int) -> str:
         if not (track and 0 < self.seconds < math.inf):

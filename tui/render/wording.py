@@ -2,7 +2,7 @@
 
 from models.entries import Entry, Speech, ToolExchange, Utterance
 from models.events import Ended
-from models.inputs import Answer, Attach, Dial, Input, Say, SetVariables, Trigger, words_in
+from models.inputs import Answer, Attach, Dtmf, Input, Say, SetVariables, Trigger, words_in
 from models.values import JsonObject, to_json
 from tui.render.lines import one_line, shorten
 
@@ -58,7 +58,7 @@ def describe(item: Input) -> str:
             return f"Variables: {assignments(values)}"
         case Trigger(event):
             return f"Event: {event}"
-        case Dial(digits):
+        case Dtmf(digits):
             return f"Keypad: {digits}"
         case Attach(mime_type, data, name):
             return f"Attached: {name or mime_type}, {count(len(data), 'byte')}"

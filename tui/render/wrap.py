@@ -1,10 +1,10 @@
 """Breaks styled text into lines of a given width."""
 
+import re
 from collections.abc import Iterator
 
 from rich.cells import cell_len, split_graphemes
 
-from models.patterns import regex
 from tui.render.lines import Line, plain
 
 # A wide character is a word by itself, since Chinese and Japanese are written without spaces.
@@ -12,12 +12,12 @@ _WIDE = "\u2e80-\u9fff\uf900-\ufaff\uff00-\uff60\U00020000-\U0003ffff"
 _OPENERS = "（「『【《〈"
 _CLOSERS = "、。，．：；）」』】》〉！？ー"
 _MARKS = "\u0300-\u036f\u20d0-\u20ff\u302a-\u302f\u3099\u309a\ufe00-\ufe0f\U000e0100-\U000e01ef"
-_WORD = regex(
+_WORD = re.compile(
     f"([{_OPENERS}]?(?:[{_WIDE}][{_MARKS}]*|[^ {_WIDE}]+)[{_CLOSERS}]*(?: [{_MARKS}]+)*) *"
 )
-_ONE_CELL_EACH = regex("[ -~\xa0-\xac\xae-\u02ff\u0370-\u0482\u2010-\u2027\u2190-\u22ff]*")
-_SPACES = regex(" *")
-_HALF_A_FLAG = regex("[\U0001f1e6-\U0001f1ff]")
+_ONE_CELL_EACH = re.compile("[ -~\xa0-\xac\xae-\u02ff\u0370-\u0482\u2010-\u2027\u2190-\u22ff]*")
+_SPACES = re.compile(" *")
+_HALF_A_FLAG = re.compile("[\U0001f1e6-\U0001f1ff]")
 
 _Ranges = Iterator[tuple[int, int]]
 
@@ -93,9 +93,9 @@ def _slices(spans: Line, ranges: list[tuple[int, int]]) -> list[Line]:
     for start, end in ranges:
         line: Line = []
         while index < len(spans) and offset < end:
-            text, ink = spans[index]
+            text, style = spans[index]
             if piece := text[max(start - offset, 0) : end - offset]:
-                line.append((piece, ink))
+                line.append((piece, style))
             if offset + len(text) > end:
                 break
             index, offset = index + 1, offset + len(text)

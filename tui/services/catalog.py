@@ -27,7 +27,7 @@ _PAGE_SIZE = "100"  # the most that either service allows
 _SOURCES = ["LIVE", "SIMULATOR", "EVAL", "AGENT_TOOL"]  # the default is unclear, so name them all
 
 
-class Agent(Value, frozen=True):
+class ListedAgent(Value, frozen=True):
     name: str  # fit to be a target
     title: str
     kind: str
@@ -42,7 +42,7 @@ class StoredConversation(Value, frozen=True):
 
 async def list_agents(
     project: str, profile: Profile, locations: Sequence[str] = ()
-) -> tuple[list[Agent], list[Failure]]:
+) -> tuple[list[ListedAgent], list[Failure]]:
     """All that can be listed, and why the rest could not: few projects use both services."""
     signed_in = Client("ces", "us", profile)
     try:
@@ -56,7 +56,7 @@ async def list_agents(
     ]
     outcomes = [item for found in await asyncio.gather(*searches) for item in found]
     failures = {item.cause: item for item in reversed(outcomes) if isinstance(item, Failure)}
-    return [item for item in outcomes if isinstance(item, Agent)], [*failures.values()][::-1]
+    return [item for item in outcomes if isinstance(item, ListedAgent)], [*failures.values()][::-1]
 
 
 async def list_conversations(target: Target, profile: Profile) -> list[StoredConversation]:
@@ -94,7 +94,9 @@ async def fetch_conversation(target: Target, profile: Profile, conversation: str
     return log_from_messages(replace(start, remote_id=name), messages[::-1])
 
 
-async def _attempt(search: Awaitable[Sequence[Agent | Failure]]) -> Sequence[Agent | Failure]:
+async def _attempt(
+    search: Awaitable[Sequence[ListedAgent | Failure]],
+) -> Sequence[ListedAgent | Failure]:
     try:
         return await search
     except ServiceError as error:
@@ -103,25 +105,25 @@ async def _attempt(search: Awaitable[Sequence[Agent | Failure]]) -> Sequence[Age
 
 async def _agents_at(
     service: ServiceName, project: str, location: str, signed_in: Client
-) -> list[Agent | Failure]:
+) -> list[ListedAgent | Failure]:
     parent = f"projects/{project}/locations/{location}"
     async with aclosing(signed_in.sibling(service, location)) as client:
         if service == "analytics":
             return [*await _data_agents(client, parent)]
         request = Request(f"{parent}/apps", roles.CES_VIEWER)
-        found: list[Agent | Failure] = []
+        found: list[ListedAgent | Failure] = []
         for app in _agents(request.path, await _all_pages(client, request, "apps"), "app (draft)"):
             found += [app, *await _attempt(_deployments(client, app))]
         return found
 
 
-async def _deployments(client: Client, app: Agent) -> list[Agent]:
+async def _deployments(client: Client, app: ListedAgent) -> list[ListedAgent]:
     request = Request(f"{app.name}/deployments", roles.CES_VIEWER)
     found = _agents(request.path, await _all_pages(client, request, "deployments"), "deployment")
     return [replace(item, title=f"{app.title}, {item.title}") for item in found]
 
 
-async def _data_agents(client: Client, parent: str) -> list[Agent]:
+async def _data_agents(client: Client, parent: str) -> list[ListedAgent]:
     request = Request(f"{parent}/dataAgents", roles.DATA_AGENT_VIEWER)
     try:
         found = await _all_pages(client, request, "dataAgents")
@@ -150,11 +152,11 @@ async def _all_pages(client: Client, request: Request, key: str) -> list[JsonObj
     raise ServiceError(malformed(f"is a list that repeats, or has more than {MAX_PAGES} pages"))
 
 
-def _agents(collection: str, items: list[JsonObject], kind: str) -> list[Agent]:
+def _agents(collection: str, items: list[JsonObject], kind: str) -> list[ListedAgent]:
     """The server's names may hold the project's number, so only their ids are taken."""
     named = ((f"{collection}/{resource_id(item.get('name'))}", item) for item in items)
     return [
-        Agent(name, text_at(item, "displayName") or resource_id(name), kind)
+        ListedAgent(name, text_at(item, "displayName") or resource_id(name), kind)
         for name, item in named
         if RESOURCE_NAME.fullmatch(name)
     ]

@@ -21,7 +21,7 @@ from tui.services.framing import MAX_VALUES, FrameReader, malformed
 from tui.services.redaction import Redactor
 
 if TYPE_CHECKING:
-    from tui.services.http import Http, Reply
+    from tui.services.http import Http, Response
 
 MAX_RESPONSE_BYTES = 128 << 20
 MAX_RESPONSE_FRAMES = 100_000
@@ -75,10 +75,6 @@ class Client:
         """The credentials that this endpoint may have. Raises ServiceError."""
         return await self.credentials.headers(refresh)
 
-    async def prepare(self) -> None:
-        with suppress(ServiceError):  # the first request will meet it again
-            await self._opened()
-
     async def stream(self, request: Request) -> AsyncGenerator[Json, None]:
         """Run a turn. It goes again only if it cannot have run."""
         with self._discreetly():
@@ -123,7 +119,7 @@ class Client:
                 return answer
         raise ServiceError(malformed("is not one JSON object"))
 
-    async def _accepted(self, request: Request, patience: float) -> "Reply":
+    async def _accepted(self, request: Request, patience: float) -> "Response":
         """A reply with the status 200, whose body is yet to be read."""
         reply = await self._send(request, patience, await self.headers())
         if reply.status == 401 and self.credentials.renewable:
@@ -135,7 +131,7 @@ class Client:
         situation = self.situation(request)
         raise ServiceError(failures.refusal(reply.status, reply.headers, body, situation))
 
-    async def _send(self, request: Request, patience: float, headers: dict[str, str]) -> "Reply":
+    async def _send(self, request: Request, patience: float, headers: dict[str, str]) -> "Response":
         http = await self._opened()
         url, body = self.url(request), None
         if request.body is None:
@@ -163,7 +159,7 @@ class Client:
 
         return Http(self.endpoint)
 
-    async def _frames(self, reply: "Reply", request: Request) -> AsyncGenerator[Json, None]:
+    async def _frames(self, reply: "Response", request: Request) -> AsyncGenerator[Json, None]:
         reader, size, opening = FrameReader(), 0, b""
         deadline = time.monotonic() + max(MAX_RESPONSE_SECONDS, self._profile.timeout)
         async with aclosing(reply), aclosing(reply.chunks()) as chunks:
@@ -205,7 +201,7 @@ async def _pause_or_raise(error: ServiceError, pauses: Iterator[float], may_retr
     await asyncio.sleep(pause)
 
 
-async def _error_body(reply: "Reply") -> bytes:
+async def _error_body(reply: "Response") -> bytes:
     async with aclosing(reply), aclosing(reply.chunks()) as chunks:
         return await _last_words(chunks)
 

@@ -29,9 +29,9 @@ SIGN_IN_SECONDS = 45
 _GCLOUD_TOKEN_SECONDS = 180  # gcloud prints no token that has less than this left
 
 _Result = TypeVar("_Result")
-Source: TypeAlias = Literal["none", "token", "adc", "gcloud", "file"]
+SignIn: TypeAlias = Literal["none", "token", "adc", "gcloud", "file"]
 
-SIGN_IN_ADVICE: dict[Source, str] = {
+SIGN_IN_ADVICE: dict[SignIn, str] = {
     "none": "No credentials go to an endpoint that is not Google's. To send them, set "
     "`endpoint` and `trust_endpoint = true` in a profile.",
     "token": f"Renew it: export {TOKEN_VARIABLE}=$(gcloud auth print-access-token)",
@@ -142,7 +142,7 @@ def key_file(profile: Profile) -> Path | None:
     return user_path(profile.credentials)
 
 
-def _source(profile: Profile, endpoint: Endpoint) -> Source:
+def _source(profile: Profile, endpoint: Endpoint) -> SignIn:
     if given_token() and (endpoint.trusted or endpoint.loopback):
         return "token"
     if not endpoint.trusted:

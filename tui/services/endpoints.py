@@ -7,7 +7,6 @@ from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 from models.errors import InputError
-from models.patterns import regex
 from models.records import ServiceName
 from models.values import Value
 from tui.config import Profile
@@ -20,7 +19,7 @@ TOKEN_VARIABLE = "CALLBOARD_ACCESS_TOKEN"
 PROJECT_ADVICE = "Pass --project, or set `project` in the profile."
 
 # Narrow on purpose: every URL parser must find the same host in an address that we trust.
-_ADDRESS = regex(
+_ADDRESS = re.compile(
     r"https?://(?:[\w-]+(?:\.[\w-]+)*|\[[0-9a-f:]+\])(?::\d{1,5})?(?:/[\w./~%-]*)?",
     re.ASCII | re.IGNORECASE,
 )

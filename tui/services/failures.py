@@ -8,11 +8,10 @@ from collections.abc import Mapping
 from contextlib import suppress
 
 from models.errors import Failure
-from models.patterns import regex
 from models.records import ServiceName
 from models.values import Json, JsonObject, Value, to_json
 from models.wire.raw import objects_at, text_at
-from tui.services.credentials import SIGN_IN_ADVICE, Source
+from tui.services.credentials import SIGN_IN_ADVICE, SignIn
 from tui.services.endpoints import API_NAMES
 from tui.services.framing import FrameReader
 
@@ -24,14 +23,14 @@ DEFAULT_RETRY_SECONDS = 60.0  # both services count their quotas by the minute
 MAX_RETRY_SECONDS = 300.0
 
 _STATUS_OF_CODE = {3: 400, 4: 504, 5: 404, 7: 403, 8: 429, 9: 400, 13: 500, 14: 503, 16: 401}
-_PROJECT_ID = regex(r"[\w.:-]+", re.ASCII)
+_PROJECT_ID = re.compile(r"[\w.:-]+", re.ASCII)
 
 
 class Situation(Value, frozen=True):
     """What advice depends on."""
 
     service: ServiceName
-    source: Source
+    source: SignIn
     project: str = ""
     role: str = ""  # the one that the request needs
 

@@ -8,8 +8,7 @@ from itertools import accumulate
 from typing import Literal, TypeAlias
 
 from models.errors import Failure, ServiceError
-from models.patterns import regex
-from models.values import Json, giving_way
+from models.values import Json, let_threads_run
 
 MAX_FRAME_SIZE = 64 << 20  # in characters; the services cut a result at 3 MB
 MAX_NESTING = 128
@@ -21,9 +20,9 @@ Ending: TypeAlias = Literal["whole", "cut", "empty", "malformed"]
 
 _STEPS = bytes.maketrans(b"[{]}", b"\x01\x01\xff\xff")  # +1 and -1, as signed bytes
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'[]{}"'))
-_CONTENT = regex(r"[^ \t\r\n]")
-_STRING = regex(r'"(?:[^"\\]++|\\.)*+"', re.DOTALL)
-_BARE_VALUE = regex(r"[\w.+-]*", re.ASCII)
+_CONTENT = re.compile(r"[^ \t\r\n]")
+_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"', re.DOTALL)
+_BARE_VALUE = re.compile(r"[\w.+-]*", re.ASCII)
 
 
 def _finite(numeral: str) -> float | str:
@@ -33,7 +32,7 @@ def _finite(numeral: str) -> float | str:
 
 # Protobuf's JSON writes NaN and the infinities as strings, and so they can be sent back.
 _DECODER = json.JSONDecoder(
-    parse_constant=str, parse_float=_finite, object_hook=giving_way, strict=False
+    parse_constant=str, parse_float=_finite, object_hook=let_threads_run, strict=False
 )
 
 

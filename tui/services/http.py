@@ -5,7 +5,6 @@ import os
 import ssl
 from collections.abc import AsyncGenerator, AsyncIterator, Mapping
 from contextlib import aclosing
-from importlib import import_module
 from urllib.parse import urlsplit
 
 import httpx
@@ -27,7 +26,7 @@ _CERTIFICATE_ADVICE = (
 )
 
 
-class Reply:
+class Response:
     def __init__(self, response: httpx.Response, patience: float) -> None:
         self.status = response.status_code
         self.headers: Mapping[str, str] = response.headers
@@ -63,11 +62,10 @@ class Http:
             )
         except (ImportError, ValueError, httpx.InvalidURL):  # their words may hold a password
             raise ServiceError(Failure("network", UNUSABLE_PROXY, PROXY_ADVICE)) from None
-        import_module("anyio._backends._asyncio")  # or the first request would, on the event loop
 
     async def send(
         self, url: str, headers: Mapping[str, str], body: bytes | None, patience: float
-    ) -> Reply:
+    ) -> Response:
         """POST a body, or else GET. `patience` is the longest silence, in seconds."""
         timeout = httpx.Timeout(patience, connect=min(patience, CONNECT_SECONDS))
         try:
@@ -78,7 +76,7 @@ class Http:
                 headers=headers,
                 timeout=timeout,
             )
-            return Reply(await self._client.send(request, stream=True), patience)
+            return Response(await self._client.send(request, stream=True), patience)
         except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
             raise ServiceError(self._unreachable(error)) from None
         except (httpx.HTTPError, httpx.InvalidURL, OSError) as error:

@@ -15,10 +15,10 @@ from textual.screen import Screen
 
 from models.errors import CallboardError
 from tui.files import data_folder, read_text, write_private
-from tui.ui.host import Host, Opener
-from tui.ui.keys import textual_keys
-from tui.ui.screen import MainScreen
+from tui.ui.main.host import Host, Opener
+from tui.ui.main.screen import MainScreen
 from tui.ui.themes import DARK, LIGHT
+from tui.ui.widgets.keys import textual_keys
 
 
 class Callboard(App[None]):
@@ -96,12 +96,12 @@ class Callboard(App[None]):
                 write_private(self._theme_file, self.theme.encode())
 
     def copy_to_clipboard(self, text: str) -> None:
-        from tui.ui.desktop import copy
+        from tui.ui.widgets.other_programs import copy
 
         copy(self, text)
 
     def action_command_palette(self) -> None:
-        from tui.ui.palette import Palette
+        from tui.ui.main.palette import Palette
 
         if not isinstance(self.screen, Palette):
             self.push_screen(Palette())
@@ -109,7 +109,7 @@ class Callboard(App[None]):
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
         from tui.ui.commands import listed
 
-        for command in listed(self.main.desk) if self.main.desk and screen is self.main else ():
+        for command in listed(self.main.view) if self.main.view and screen is self.main else ():
             begin = partial(self.main.prompt.restore, f"/{command.name} ")
             run = partial(self.main.run_command, command.name)
             yield SystemCommand(

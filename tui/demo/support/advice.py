@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 from models.values import JsonObject
 from tui.demo.support import actions
 from tui.demo.support.spoken import Spoken
-from tui.demo.support.steps import Output, Remember, Reply, Say, ServerTool, Transfer, offer
+from tui.demo.support.steps import Output, Remember, Say, ScriptedReply, ServerTool, Transfer, offer
 
 _WATERING = "Water deeply, and only when the top 3 cm of soil is dry."
 _FEEDING = "Big varieties such as Cœur de Bœuf and 桃太郎 (Momotarō) need feeding every week."
@@ -61,7 +61,7 @@ for crop, gap in spacing.items():
 > Sow one for yourself and one for the slugs."""
 
 
-def diagnose() -> Reply:
+def diagnose() -> ScriptedReply:
     answer = Say(Spoken.DIAGNOSIS, f" {_WATERING} {_FEEDING}")
     anchors = [
         _anchor(answer.text, claim, index) for index, claim in enumerate((_WATERING, _FEEDING))
@@ -86,11 +86,11 @@ def diagnose() -> Reply:
     ]
 
 
-def plan() -> Reply:
+def plan() -> ScriptedReply:
     return [Say(Spoken.PLAN, _PLAN), offer(actions.SUNFLOWER, actions.HOURS, actions.MENU)]
 
 
-def sunflower() -> Reply:
+def sunflower() -> ScriptedReply:
     from tui.demo.support.sunflower import sunflower_png
 
     image = {

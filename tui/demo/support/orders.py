@@ -6,7 +6,7 @@ from models.values import Json, to_json
 from tui.demo.support import actions, tools
 from tui.demo.support.requests import ToolResponse
 from tui.demo.support.spoken import Spoken
-from tui.demo.support.steps import Remember, Reply, Say, offer
+from tui.demo.support.steps import Remember, Say, ScriptedReply, offer
 from tui.demo.wording import escaped, listed
 
 MAX_QUOTED_LENGTH = 300
@@ -20,7 +20,7 @@ _FACTS = {
 }
 
 
-def look_up(numbers: Sequence[str]) -> Reply:
+def look_up(numbers: Sequence[str]) -> ScriptedReply:
     orders = list(dict.fromkeys(numbers))
     if not orders:
         return [Say(Spoken.WHICH_ORDER, " Any will do."), offer(actions.TRACK, actions.TRACK_TWO)]
@@ -28,11 +28,11 @@ def look_up(numbers: Sequence[str]) -> Reply:
     return [Say(spoken), tools.call("lookup_order", *orders)]
 
 
-def book_delivery(numbers: Sequence[str]) -> Reply:
+def book_delivery(numbers: Sequence[str]) -> ScriptedReply:
     return [Say(Spoken.BOOK), tools.call("book_delivery", *dict.fromkeys(numbers or ["1042"]))]
 
 
-def use_answers(answers: Sequence[ToolResponse]) -> Reply:
+def use_answers(answers: Sequence[ToolResponse]) -> ScriptedReply:
     gap = " " if len(answers) == 1 else "\n\n"
     report = "".join(gap + _report(answer) for answer in answers)
     first = answers[0]

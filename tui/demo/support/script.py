@@ -7,7 +7,7 @@ from tui.demo.support import actions, advice, orders, shop
 from tui.demo.support.requests import Input
 from tui.demo.support.sessions import Session
 from tui.demo.support.spoken import Spoken
-from tui.demo.support.steps import Reply, Say, end_session, offer
+from tui.demo.support.steps import Say, ScriptedReply, end_session, offer
 from tui.demo.wording import Phrase, words_of
 
 _START = offer(actions.TRACK, actions.PLANTS, actions.DOCTOR, actions.MENU)
@@ -30,11 +30,11 @@ _MENU = """
 NOT_RECOGNISED = "s of speech; the demo does not recognise words)"
 
 
-def reply_to(inputs: Sequence[Input], session: Session, in_call: bool) -> Reply:
+def reply_to(inputs: Sequence[Input], session: Session, in_call: bool) -> ScriptedReply:
     """Acknowledges files, then answers the weightiest of the other inputs."""
     files = [file for part in inputs if (file := part.image or part.blob)]
     receipt = "; ".join(f"{orders.in_words(f.mime_type)}, {len(f.data):,} bytes" for f in files)
-    reply: Reply = [Say(Spoken.FILE, f" I got {receipt}.")] if files else []
+    reply: ScriptedReply = [Say(Spoken.FILE, f" I got {receipt}.")] if files else []
     if answers := [answer for part in inputs for answer in part.tool_responses.tool_responses]:
         return reply + orders.use_answers(answers)
     if texts := [part.text for part in inputs if part.text is not None]:
@@ -52,24 +52,24 @@ def reply_to(inputs: Sequence[Input], session: Session, in_call: bool) -> Reply:
     return [*(reply or [Say(Spoken.NOTED, orders.bullets(session.variables))]), _START]
 
 
-def reply_to_speech(session: Session) -> Reply:
+def reply_to_speech(session: Session) -> ScriptedReply:
     """Whatever was said, the script moves on."""
     if session.waiting:
         session.waiting = False
         return [Say(Spoken.STILL_WAITING)]
     _, question = _CALL_SCRIPT[session.utterances]
-    reply: Reply = [] if session.utterances else [Say(Spoken.FIRST_HEARD)]
+    reply: ScriptedReply = [] if session.utterances else [Say(Spoken.FIRST_HEARD)]
     session.utterances += 1
     return reply + _answer(question)
 
 
-def _welcome(variables: JsonObject, in_call: bool) -> Reply:
+def _welcome(variables: JsonObject, in_call: bool) -> ScriptedReply:
     name = variables.get("customer_name")
     aside = f" It's good to see you, {orders.in_words(name)}." if name else ""
     return [Say(Spoken.CALL_WELCOME if in_call else Spoken.WELCOME, aside), _START]
 
 
-def _keypad(digits: str) -> Reply:
+def _keypad(digits: str) -> ScriptedReply:
     if digits in _KEYPAD:
         return _answer(_KEYPAD[digits][1])
     keys = "".join(f"\n- **{key}**: {label}" for key, (label, _) in _KEYPAD.items())
@@ -77,7 +77,7 @@ def _keypad(digits: str) -> Reply:
     return [Say(Spoken.KEYS, pressed), _START]
 
 
-def _answer(text: str) -> Reply:
+def _answer(text: str) -> ScriptedReply:
     asked = [word.removeprefix("-") for word in words_of(text)]
     numbers = [word for word in asked if word.isdecimal()]
     words = ["NUMBER" if word.isdecimal() else word for word in asked]
@@ -93,29 +93,29 @@ def _answer(text: str) -> Reply:
     return [Say(Spoken.UNKNOWN, " Here's what I can do."), _START]
 
 
-def _menu() -> Reply:
+def _menu() -> ScriptedReply:
     choices = actions.TRACK, actions.DELIVERY, actions.PLANTS, actions.DOCTOR, actions.PLAN
     return [Say(Spoken.MENU, _MENU), offer(*choices, actions.SUNFLOWER)]
 
 
-def _thanked() -> Reply:
+def _thanked() -> ScriptedReply:
     return [Say(Spoken.THANKED), offer(actions.MENU, actions.GOODBYE)]
 
 
-def _goodbye() -> Reply:
+def _goodbye() -> ScriptedReply:
     return [Say(Spoken.GOODBYE), end_session(reason="customer_said_goodbye")]
 
 
-def _hand_over() -> Reply:
+def _hand_over() -> ScriptedReply:
     return [Say(Spoken.HAND_OVER), end_session(reason="escalate_to_human", session_escalated=True)]
 
 
-_ORDER_TOPICS: list[tuple[Phrase, Callable[[Sequence[str]], Reply]]] = [
+_ORDER_TOPICS: list[tuple[Phrase, Callable[[Sequence[str]], ScriptedReply]]] = [
     (Phrase("book|schedule|arrange delivery", "order orders slot NUMBER"), orders.book_delivery),
     (Phrase("order|orders|parcel|package", f"{_TRACKING} NUMBER"), orders.look_up),
     (Phrase("NUMBER", "where track number"), orders.look_up),
 ]
-_TOPICS: list[tuple[Phrase, Callable[[], Reply]]] = [
+_TOPICS: list[tuple[Phrase, Callable[[], ScriptedReply]]] = [
     (Phrase("plants|plant|products|sell", "browse buy recommend easy"), shop.plants),
     (Phrase("open|opening|hours", "when times shop store"), shop.hours),
     (Phrase("points|loyalty", "how many card"), shop.points),

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from models.values import JsonObject
 from tui.demo.support import actions
 from tui.demo.support.spoken import Spoken
-from tui.demo.support.steps import Blocked, Remember, Reply, Say, ServerTool, offer, payload
+from tui.demo.support.steps import Blocked, Remember, Say, ScriptedReply, ServerTool, offer, payload
 
 _DELIVERY_CENTS = 450
 _TAX_PERCENT = 8
@@ -24,7 +24,7 @@ PLANTS = {
 }
 
 
-def plants() -> Reply:
+def plants() -> ScriptedReply:
     products = [
         {
             "productId": name,
@@ -43,7 +43,7 @@ def plants() -> Reply:
     ]
 
 
-def buy(name: str) -> Reply:
+def buy(name: str) -> ScriptedReply:
     plant = PLANTS[name]
     tax = plant.cents * _TAX_PERCENT // 100
     return [
@@ -66,7 +66,7 @@ def buy(name: str) -> Reply:
     ]
 
 
-def hours() -> Reply:
+def hours() -> ScriptedReply:
     card = {
         "type": "info",
         "title": "The garden shop",
@@ -85,7 +85,7 @@ def hours() -> Reply:
     ]
 
 
-def points() -> Reply:
+def points() -> ScriptedReply:
     earned = {"Seed potatoes": 40, "Watering can": 120, "A second watering can": 120}
     return [
         Say(Spoken.POINTS, " It comes as a custom payload, in a shape of the shop's own."),
@@ -99,7 +99,7 @@ def points() -> Reply:
     ]
 
 
-def discount() -> Reply:
+def discount() -> ScriptedReply:
     return [
         Blocked("The user asked the agent to change a price."),
         Say(Spoken.DISCOUNT, " The trace shows the guardrail that stopped me."),

@@ -43,7 +43,7 @@ class Blocked(Value, frozen=True):
 
 
 Step: TypeAlias = Say | Output | ServerTool | Transfer | Remember | Blocked
-Reply: TypeAlias = list[Step]
+ScriptedReply: TypeAlias = list[Step]
 
 
 def payload(**fields: object) -> Output:

@@ -12,7 +12,15 @@ from tui.demo.support import script, tools
 from tui.demo.support.requests import AudioConfig, Config, Input, RunSession
 from tui.demo.support.sessions import Session, Sessions
 from tui.demo.support.spoken import Spoken
-from tui.demo.support.steps import Blocked, Output, Remember, Reply, Say, ServerTool, Transfer
+from tui.demo.support.steps import (
+    Blocked,
+    Output,
+    Remember,
+    Say,
+    ScriptedReply,
+    ServerTool,
+    Transfer,
+)
 from tui.demo.support.trace import Trace
 
 # In seconds, at a lifelike pace.
@@ -78,7 +86,7 @@ class Turn:
         self._pause = 0.0  # owed before the next output
         self._has_text = False
 
-    def play(self, reply: Reply) -> list[Paced]:
+    def play(self, reply: ScriptedReply) -> list[Paced]:
         self._session.turns += 1
         verdict: JsonObject = {"name": "Shop rules", "type": "LLM_POLICY", "triggered": False}
         if isinstance(reply[0], Blocked):

@@ -1,5 +1,5 @@
 """Vega-Lite charts in terminal cells. The heavy modules load only in the studio's child."""
 
-from tui.render.charts.studio import ChartStudio
+from tui.render.charts.renderer import ChartRenderer
 
-__all__ = ["ChartStudio"]
+__all__ = ["ChartRenderer"]

@@ -7,7 +7,7 @@ from PIL import Image, ImageOps, ImageStat, UnidentifiedImageError
 
 from models.errors import CallboardError
 from tui.render.charts.svg import rasterise
-from tui.render.lines import Ink, Line
+from tui.render.lines import Line, TextStyle
 
 MAX_PIXELS = 50_000_000
 NATURAL_BOX = (72, 18)  # the most columns and rows that a picture takes in the chat
@@ -25,12 +25,15 @@ def half_blocks(
     image = _decode(data, svg, (box[0] * _SVG_OVERSAMPLING, box[1] * _SVG_OVERSAMPLING))
     image = _fit(image, box, enlarge=bool(height))
     page = Image.new("RGB", (image.width, image.height + image.height % 2), background)
-    page.paste(_on_paper(image, background))
+    page.paste(_on_surface(image, background))
     digits = page.tobytes().hex()
     pixels = ["#" + digits[start : start + 6] for start in range(0, len(digits), 6)]
     scans = [pixels[start : start + page.width] for start in range(0, len(pixels), page.width)]
     return [
-        [("▄" * len(list(run)), Ink(*pair)) for pair, run in groupby(zip(low, high, strict=True))]
+        [
+            ("▄" * len(list(run)), TextStyle(*pair))
+            for pair, run in groupby(zip(low, high, strict=True))
+        ]
         for high, low in zip(scans[::2], scans[1::2], strict=True)
     ]
 
@@ -40,11 +43,11 @@ def to_png(data: bytes, svg: bool, box: tuple[int, int], background: str | None)
     image = _fit(_decode(data, svg, box), box, enlarge=False)
     image.info.clear()
     file = io.BytesIO()
-    (_on_paper(image, background) if background else image).save(file, "PNG", compress_level=1)
+    (_on_surface(image, background) if background else image).save(file, "PNG", compress_level=1)
     return file.getvalue()
 
 
-def _on_paper(image: Image.Image, colour: str) -> Image.Image:
+def _on_surface(image: Image.Image, colour: str) -> Image.Image:
     """Ink on a clear ground gets a paper that it shows against."""
     paper = ImageStat.Stat(Image.new("RGB", (1, 1), colour).convert("L")).mean[0]
     ink = ImageStat.Stat(image.convert("L"), image.getchannel("A"))

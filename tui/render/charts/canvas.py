@@ -12,18 +12,18 @@ from itertools import pairwise
 
 from PIL import Image, ImageDraw
 
+from tui.render.charts.cell_grid import Cell, CellGrid
 from tui.render.charts.outlines import signed_area
 from tui.render.charts.palette import SOLID, Paint, Palette, Rgb, to_hex
 from tui.render.charts.scene import Point
-from tui.render.charts.sheet import Cell, Sheet
-from tui.render.lines import PLAIN, Ink, Span
+from tui.render.lines import PLAIN, StyledText, TextStyle
 
 GRAIN = 8
 _FAR = 10_000  # cells; Pillow's coordinates overflow
 _BRAILLE = ((1, 8), (2, 16), (4, 32), (64, 128))
 _DASH, _DASH_PERIOD = 3, 5  # in dots
 
-_Dots = dict[Cell, dict[Ink, int]]
+_Dots = dict[Cell, dict[TextStyle, int]]
 
 
 def _mask(inside: Callable[[int, int], bool]) -> int:
@@ -56,7 +56,7 @@ class Canvas:
         self._pen = ImageDraw.Draw(self._image, "RGBA")
         self._dots: _Dots = defaultdict(dict)
         self._specks: _Dots = defaultdict(dict)  # the dots of points, which lines cover
-        self._glyphs: dict[Cell, Span] = {}
+        self._glyphs: dict[Cell, StyledText] = {}
 
     def box(self, left: float, top: float, right: float, bottom: float, paint: Paint) -> None:
         """However thin, it leaves a trace."""
@@ -83,13 +83,13 @@ class Canvas:
                 pen.polygon(outline, int(signed_area(outline) * winding >= 0))
             self._pen.bitmap((0, 0), stencil, self.palette.fill(paint))
 
-    def speck(self, x: float, y: float, ink: Ink, large: bool) -> None:
+    def speck(self, x: float, y: float, ink: TextStyle, large: bool) -> None:
         """A point that is smaller than a cell: one dot, or a square of four."""
         offsets = [(dx / 4, dy / 8) for dx in (-1, 1) for dy in (-1, 1)] if large else [(0, 0)]
         for dx, dy in offsets:
             self._dot(self._specks, x + dx, y + dy, ink)
 
-    def line(self, points: list[Point], ink: Ink, dashed: bool = False) -> None:
+    def line(self, points: list[Point], ink: TextStyle, dashed: bool = False) -> None:
         travelled = 0.0
         for (x0, y0), (x1, y1) in pairwise(points):
             dots = max(abs(x1 - x0) * 2, abs(y1 - y0) * 4)
@@ -100,7 +100,7 @@ class Canvas:
                     self._dot(self._dots, x0 + (x1 - x0) * share, y0 + (y1 - y0) * share, ink)
             travelled += dots
 
-    def glyph(self, x: float, y: float, glyph: str, ink: Ink) -> None:
+    def glyph(self, x: float, y: float, glyph: str, ink: TextStyle) -> None:
         if self.holds(x, y):
             self._glyphs[min(int(x), self.columns - 1), min(int(y), self.rows - 1)] = glyph, ink
 
@@ -114,19 +114,19 @@ class Canvas:
         colour = Counter(_colours(self._tile(column, row))).most_common(1)[0][0]
         return None if colour == self.palette.background else colour
 
-    def paint_onto(self, sheet: Sheet) -> None:
+    def paint_onto(self, grid: CellGrid) -> None:
         background, coloured = self.palette.background, self.palette.coloured
         for row in range(self.rows):
             for column in range(self.columns):
                 if span := _fill_span(self._tile(column, row), background, coloured):
-                    sheet.cells[column, row] = span
+                    grid.cells[column, row] = span
         dotted = (self._specks | self._dots).items()
         braille = {cell: _braille(inks, cell[0], coloured) for cell, inks in dotted}
         for cell, (glyph, ink) in (braille | self._glyphs).items():
             paper = self.paper(*cell)
-            sheet.cells[cell] = glyph, self.palette.on_paper(ink, paper, 1.8) if paper else ink
+            grid.cells[cell] = glyph, self.palette.on_paper(ink, paper, 1.8) if paper else ink
 
-    def _dot(self, layer: _Dots, x: float, y: float, ink: Ink) -> None:
+    def _dot(self, layer: _Dots, x: float, y: float, ink: TextStyle) -> None:
         if self.holds(x, y):
             column, across = divmod(min(int(x * 2), self.columns * 2 - 1), 2)
             row, down = divmod(min(int(y * 4), self.rows * 4 - 1), 4)
@@ -156,7 +156,7 @@ def whole(start: float, end: float) -> tuple[int, int]:
     return low, high
 
 
-def _braille(inks: dict[Ink, int], column: int, bold: bool) -> Span:
+def _braille(inks: dict[TextStyle, int], column: int, bold: bool) -> StyledText:
     """A cell has one colour, so series that share cells take turns. Bold dots are larger."""
     ink, dots = list(inks.items())[column % len(inks)]
     return chr(0x2800 + dots), ink._replace(bold=bold)
@@ -176,7 +176,7 @@ def _colours(tile: bytes) -> list[Rgb]:
 
 
 @lru_cache(maxsize=8192)
-def _fill_span(tile: bytes, background: Rgb, coloured: bool) -> Span | None:
+def _fill_span(tile: bytes, background: Rgb, coloured: bool) -> StyledText | None:
     pixels = _colours(tile)
     counts = Counter(pixels)
     empty = counts.pop(background, 0)
@@ -201,6 +201,6 @@ def _fill_span(tile: bytes, background: Rgb, coloured: bool) -> Span | None:
             return glyph, PLAIN
         return (pattern, PLAIN) if empty <= len(pixels) // 2 else None
     if glyph == SOLID:  # the paper closes the seams that some fonts leave between blocks
-        return glyph, Ink(to_hex(main), to_hex(main))
+        return glyph, TextStyle(to_hex(main), to_hex(main))
     ink, paper = (other, main) if inverted else (main, other)
-    return glyph, Ink(to_hex(ink), "" if paper == background else to_hex(paper))
+    return glyph, TextStyle(to_hex(ink), "" if paper == background else to_hex(paper))

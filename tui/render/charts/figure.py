@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from models.errors import CallboardError
 from models.values import JsonObject
 from tui.render.charts import legends
+from tui.render.charts.cell_grid import CellGrid
 from tui.render.charts.compiler import compile_spec, lay_out
 from tui.render.charts.palette import BLACK, Palette, paint_of
 from tui.render.charts.plots import (
@@ -20,7 +21,6 @@ from tui.render.charts.plots import (
 )
 from tui.render.charts.scene import Axis, Dimension, Group, Plot, plots, views
 from tui.render.charts.scenegraph import read_view
-from tui.render.charts.sheet import Sheet
 from tui.render.charts.tuning import tune
 from tui.render.lines import BOLD, MUTED, Line, crop, is_unbounded, line_width
 from tui.render.wrap import wrap
@@ -82,39 +82,41 @@ def _survey(view: Plot | Group, palette: Palette) -> None:
                 palette.largest_symbol = max(palette.largest_symbol, *sizes)
 
 
-def _draw_view(view: Plot | Group, width: int, rows: int, palette: Palette, left: int = 0) -> Sheet:
+def _draw_view(
+    view: Plot | Group, width: int, rows: int, palette: Palette, left: int = 0
+) -> CellGrid:
     """`left` is the least margin, which lines a plot up with those above and below it."""
     if isinstance(view, Group):
         inner = [child for row in view.rows for child in row if isinstance(child, Plot)]
         uniform = view.faceted and len(inner) == sum(map(len, view.rows))
-        sheet = (_draw_facets if uniform else _draw_rows)(view, width, rows, palette)
+        cell_grid = (_draw_facets if uniform else _draw_rows)(view, width, rows, palette)
     else:
         plot = oriented(view, width)
         margin = margins(plot, width)
         margin = Margins(max(left, margin.left), margin.right)
-        sheet = draw_plot(plot, width - sum(margin), rows, margin, palette)
-    _add_headings(sheet, view, width, palette)
-    return sheet
+        cell_grid = draw_plot(plot, width - sum(margin), rows, margin, palette)
+    _add_headings(cell_grid, view, width, palette)
+    return cell_grid
 
 
-def _add_headings(sheet: Sheet, view: Plot | Group, width: int, palette: Palette) -> None:
+def _add_headings(cell_grid: CellGrid, view: Plot | Group, width: int, palette: Palette) -> None:
     """A legend goes beside a pie or a map that leaves room for it, and otherwise on top."""
     keys: list[Line] = []
     for legend in view.legends:
         keys += [*([[]] if keys else []), *legends.stacked(legend, width, palette)]
-    left, tall = sheet.width + _GAP, sheet.bottom - sheet.top
+    left, tall = cell_grid.width + _GAP, cell_grid.bottom - cell_grid.top
     shaped = all(plot.keeps_shape for plot in plots(view))
     if shaped and len(keys) <= tall + 4 and all(left + line_width(key) <= width for key in keys):
-        sheet.write_lines(left, sheet.top + max(0, tall - len(keys)) // 2, keys)
+        cell_grid.write_lines(left, cell_grid.top + max(0, tall - len(keys)) // 2, keys)
         keys = []
     else:
         keys = [line for legend in view.legends for line in legends.flowing(legend, width, palette)]
     titles = [(view.title, BOLD), (view.subtitle, MUTED)]
     headings = [line for title in titles if title[0] for line in wrap([title], width)] + keys
-    sheet.prepend([*headings, []] if headings else [])
+    cell_grid.prepend([*headings, []] if headings else [])
 
 
-def _draw_rows(group: Group, width: int, rows: int, palette: Palette) -> Sheet:
+def _draw_rows(group: Group, width: int, rows: int, palette: Palette) -> CellGrid:
     """Views of any kind. A row that is too wide goes on in the next."""
     lines = [
         line
@@ -144,7 +146,7 @@ def _weight(view: Plot | Group) -> float:
     return 1 if view.x.bands or view.keeps_shape else max(0.4, min(1, view.x.length / 200))
 
 
-def _draw_facets(group: Group, width: int, rows: int, palette: Palette) -> Sheet:
+def _draw_facets(group: Group, width: int, rows: int, palette: Palette) -> CellGrid:
     """Small multiples. All get the same size, so that they can be compared."""
     most = max(map(len, group.rows))
     guess = width // max(1, min(most, width // (_LEAST_FACET_COLUMNS + 8)))
@@ -169,22 +171,22 @@ def _draw_facets(group: Group, width: int, rows: int, palette: Palette) -> Sheet
             for plot, side in zip(line, sides, strict=True)
         ]
         stack.append(_side_by_side(sheets, [columns + sum(side) for side in sides]))
-    sheet = _stacked(stack)
+    cell_grid = _stacked(stack)
     for axis in found[0].x.axes:
-        write_centred(sheet, axis.title, (left + sheet.width) / 2, width)
+        write_centred(cell_grid, axis.title, (left + cell_grid.width) / 2, width)
     titles = [axis.title for axis in found[0].y.axes]
     if group.split_by:
         titles.append(f"by {group.split_by}")
-    sheet.prepend(side_titles([Axis([], " · ".join(filter(None, titles)))], width, width))
-    return sheet
+    cell_grid.prepend(side_titles([Axis([], " · ".join(filter(None, titles)))], width, width))
+    return cell_grid
 
 
-def _draw_facet(plot: Plot, columns: int, rows: int, margin: Margins, palette: Palette) -> Sheet:
+def _draw_facet(plot: Plot, columns: int, rows: int, margin: Margins, palette: Palette) -> CellGrid:
     bare = replace(plot, x=_untitled(plot.x), y=_untitled(plot.y))
-    sheet = draw_plot(bare, columns, rows, margin, palette)
+    cell_grid = draw_plot(bare, columns, rows, margin, palette)
     keys = [line for legend in plot.legends for line in legends.flowing(legend, columns, palette)]
-    sheet.prepend(wrap([(plot.title, BOLD)], columns) + keys, margin.left)
-    return sheet
+    cell_grid.prepend(wrap([(plot.title, BOLD)], columns) + keys, margin.left)
+    return cell_grid
 
 
 def _untitled(dimension: Dimension) -> Dimension:
@@ -197,17 +199,17 @@ def _split(row: list[_View], most: int) -> list[list[_View]]:
     return [row[start : start + size] for start in range(0, len(row), size)]
 
 
-def _side_by_side(sheets: list[Sheet], widths: list[int]) -> Sheet:
-    line, left = Sheet(), 0
-    for sheet, width in zip(sheets, widths, strict=True):
-        line.paste(sheet, left, 0)
+def _side_by_side(sheets: list[CellGrid], widths: list[int]) -> CellGrid:
+    line, left = CellGrid(), 0
+    for cell_grid, width in zip(sheets, widths, strict=True):
+        line.paste(cell_grid, left, 0)
         left += width + _GAP
     return line
 
 
-def _stacked(sheets: list[Sheet]) -> Sheet:
-    stack, bottom = Sheet(), sheets[0].top
-    for sheet in sheets:
-        stack.paste(sheet, 0, bottom - sheet.top)
-        bottom += sheet.bottom - sheet.top + 1
+def _stacked(sheets: list[CellGrid]) -> CellGrid:
+    stack, bottom = CellGrid(), sheets[0].top
+    for cell_grid in sheets:
+        stack.paste(cell_grid, 0, bottom - cell_grid.top)
+        bottom += cell_grid.bottom - cell_grid.top + 1
     return stack

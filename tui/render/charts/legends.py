@@ -9,7 +9,7 @@ from models.values import JsonObject
 from tui.render.charts import labels
 from tui.render.charts.palette import Palette, paint_of
 from tui.render.charts.scene import Legend, Plot, Tick
-from tui.render.lines import MUTED, PLAIN, Line, Span, line_width, shorten
+from tui.render.lines import MUTED, PLAIN, Line, StyledText, line_width, shorten
 
 _SPACE = 2
 
@@ -65,7 +65,7 @@ def _title(legend: Legend, width: int) -> list[Line]:
     return [[(shorten(legend.title, width), MUTED)]] if legend.title else []
 
 
-def _key(symbol: JsonObject, sized: bool, palette: Palette) -> Span:
+def _key(symbol: JsonObject, sized: bool, palette: Palette) -> StyledText:
     paint = paint_of(symbol, "fill", "stroke")
     if not paint:
         return " ", PLAIN

@@ -6,11 +6,11 @@ from itertools import pairwise
 from rich.cells import cell_len
 
 from tui.render.charts.canvas import GRAIN, Canvas, whole
+from tui.render.charts.cell_grid import Cell, CellGrid
 from tui.render.charts.outlines import interpolated
 from tui.render.charts.palette import SOLID, Paint, Palette, paint_of
 from tui.render.charts.rulers import BandRuler, Ruler
 from tui.render.charts.scene import Item, Mark, Plot, Point
-from tui.render.charts.sheet import Cell, Sheet
 from tui.render.lines import shorten
 
 MAX_MARKERS = 200  # more points than this are drawn in braille, which is finer
@@ -26,7 +26,7 @@ class MarkPainter:
         self._has_boxes = any(_role(mark) == "box" for mark in plot.marks)
         self._written: set[Cell] = set()
 
-    def paint_onto(self, sheet: Sheet, limits: tuple[int, int]) -> None:
+    def paint_onto(self, grid: CellGrid, limits: tuple[int, int]) -> None:
         """Text may leave the plot, as far as the limits."""
         painters = {
             "rect": self._rects,
@@ -43,9 +43,9 @@ class MarkPainter:
                 painters[mark.kind](mark)
         if not self.palette.coloured:
             self._name_lines()
-        self.canvas.paint_onto(sheet)
+        self.canvas.paint_onto(grid)
         for item in self.plot.items("text"):
-            self._text(item, sheet, limits)
+            self._text(item, grid, limits)
 
     def _place(self, points: list[Point]) -> list[Point]:
         return [(self.x.at(x), self.y.at(y)) for x, y in points]
@@ -198,7 +198,7 @@ class MarkPainter:
             if by_colour:
                 self.canvas.polygon([ring for ring in rings if ring[0] == ring[-1]], paint)
 
-    def _text(self, item: Item, sheet: Sheet, limits: tuple[int, int]) -> None:
+    def _text(self, item: Item, grid: CellGrid, limits: tuple[int, int]) -> None:
         """Vega nudges a label by pixels to clear its mark. Here it takes the next free cell."""
         text = shorten(item.style["text"], limits[1] - limits[0])
         paint, size = paint_of(item.style, "fill"), cell_len(text)
@@ -213,11 +213,11 @@ class MarkPainter:
             if self._written.isdisjoint(cells):
                 row = min(row, self.y.cells - 1)
                 self._written |= cells | {(column - 1, row), (column + size, row)}
-                sheet.write(column, row, text, self.palette.text_ink(paint))
+                grid.write(column, row, text, self.palette.text_ink(paint))
                 for cell in cells:
                     if paper := self.canvas.paper(*cell):
-                        glyph, ink = sheet.cells[cell]
-                        sheet.cells[cell] = glyph, self.palette.on_paper(ink, paper, 4)
+                        glyph, ink = grid.cells[cell]
+                        grid.cells[cell] = glyph, self.palette.on_paper(ink, paper, 4)
                 return
 
 

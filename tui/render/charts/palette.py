@@ -7,7 +7,7 @@ from typing import NamedTuple
 from PIL import ImageColor
 
 from models.values import JsonObject
-from tui.render.lines import PLAIN, Ink
+from tui.render.lines import PLAIN, TextStyle
 
 Rgb = tuple[int, int, int]
 
@@ -87,28 +87,28 @@ class Palette:
             return _SIZES[bisect(_SIZE_STEPS, size / self.largest_symbol)]
         return _MARKERS[0]
 
-    def ink(self, paint: Paint) -> Ink:
+    def ink(self, paint: Paint) -> TextStyle:
         """For thin things, which need more contrast and opacity than a fill does."""
         least = 1 if self.has_ramp else 5.5 if self._dark else 2.8  # levels must stay apart
         colour = _with_contrast(self._visible(paint.colour), self.background, least)
         return self._ink(colour, min(1, 0.45 + 0.75 * paint.opacity))
 
-    def fill_ink(self, paint: Paint) -> Ink:
+    def fill_ink(self, paint: Paint) -> TextStyle:
         return self._ink(paint.colour, max(paint.opacity, _LEAST_FILL_OPACITY))
 
-    def text_ink(self, paint: Paint) -> Ink:
+    def text_ink(self, paint: Paint) -> TextStyle:
         if not self.coloured or max(paint.colour) - min(paint.colour) < 24:
             return PLAIN
-        return Ink(to_hex(_with_contrast(paint.colour, self.background, 3.5)))
+        return TextStyle(to_hex(_with_contrast(paint.colour, self.background, 3.5)))
 
-    def on_paper(self, ink: Ink, paper: Rgb, least: float) -> Ink:
+    def on_paper(self, ink: TextStyle, paper: Rgb, least: float) -> TextStyle:
         colour = _parse(ink.colour) or (BLACK if _luminance(paper) > 0.18 else WHITE)
-        return Ink(to_hex(_with_contrast(colour, paper, least)), to_hex(paper), ink.bold)
+        return TextStyle(to_hex(_with_contrast(colour, paper, least)), to_hex(paper), ink.bold)
 
-    def _ink(self, colour: Rgb, opacity: float) -> Ink:
+    def _ink(self, colour: Rgb, opacity: float) -> TextStyle:
         if not self.coloured:
             return PLAIN
-        return Ink(to_hex(_mix(self.background, self._visible(colour), opacity)))
+        return TextStyle(to_hex(_mix(self.background, self._visible(colour), opacity)))
 
     def _visible(self, colour: Rgb) -> Rgb:
         if self._dark and max(colour) < 56 and max(colour) - min(colour) < 8:

@@ -7,12 +7,12 @@ from msgspec.structs import replace
 from rich.cells import cell_len
 
 from tui.render.charts import labels, rulers
+from tui.render.charts.cell_grid import CellGrid
 from tui.render.charts.labels import Placed
 from tui.render.charts.marks import MarkPainter, text_side
 from tui.render.charts.palette import Palette
 from tui.render.charts.rulers import BandRuler, Ruler
 from tui.render.charts.scene import Axis, Plot, Tick
-from tui.render.charts.sheet import Sheet
 from tui.render.lines import FAINT, MUTED, PLAIN, Line, line_width
 from tui.render.wrap import wrap
 
@@ -55,7 +55,7 @@ def margins(plot: Plot, width: int) -> Margins:
     return Margins(left, right)
 
 
-def draw_plot(plot: Plot, columns: int, rows: int, margin: Margins, palette: Palette) -> Sheet:
+def draw_plot(plot: Plot, columns: int, rows: int, margin: Margins, palette: Palette) -> CellGrid:
     """`columns` and `rows` are the room for the marks."""
     columns = max(2, columns)
     if plot.keeps_shape:
@@ -65,19 +65,19 @@ def draw_plot(plot: Plot, columns: int, rows: int, margin: Margins, palette: Pal
         plot = plot if plot.y.bands else _with_ticks_apart(plot, rows)
         y = rulers.down(plot, rows)
     limits = -margin.left, columns + margin.right
-    inner = Sheet()
+    inner = CellGrid()
     ticks_down = _draw_side_labels(inner, plot, x, y, margin)
     ticks_across = _draw_bottom_labels(inner, plot, x, y, limits)
     _draw_guides(inner, plot, x, y, ticks_across, ticks_down, palette.coloured)
     MarkPainter(plot, x, y, palette).paint_onto(inner, limits)
     inner.cells.setdefault((0, 0), (" ", PLAIN))
-    sheet = Sheet()
-    sheet.paste(inner, margin.left, 0)
+    cell_grid = CellGrid()
+    cell_grid.paste(inner, margin.left, 0)
     width = limits[1] - limits[0]
-    sheet.prepend(side_titles(plot.y.axes, min(width, max(sheet.width, 40)), width))
+    cell_grid.prepend(side_titles(plot.y.axes, min(width, max(cell_grid.width, 40)), width))
     for axis in plot.x.axes:
-        write_centred(sheet, axis.title, margin.left + x.cells / 2, width)
-    return sheet
+        write_centred(cell_grid, axis.title, margin.left + x.cells / 2, width)
+    return cell_grid
 
 
 def side_titles(axes: list[Axis], edge: int, width: int) -> list[Line]:
@@ -92,10 +92,10 @@ def side_titles(axes: list[Axis], edge: int, width: int) -> list[Line]:
     return lines
 
 
-def write_centred(sheet: Sheet, title: str, middle: float, width: int) -> None:
+def write_centred(cell_grid: CellGrid, title: str, middle: float, width: int) -> None:
     for line in wrap([(title, MUTED)], width) if title else []:
         column = labels.centred(Tick(middle, line[0][0] if line else ""), (0, width)).column
-        sheet.write_lines(column, sheet.bottom, [line])
+        cell_grid.write_lines(column, cell_grid.bottom, [line])
 
 
 def _in_cells(ticks: list[Tick], ruler: Ruler) -> list[Tick]:
@@ -122,7 +122,9 @@ def _row(at: float, y: Ruler) -> int:
     return max(0, min(y.cells - 1, row))
 
 
-def _draw_side_labels(sheet: Sheet, plot: Plot, x: Ruler, y: Ruler, margin: Margins) -> list[int]:
+def _draw_side_labels(
+    cell_grid: CellGrid, plot: Plot, x: Ruler, y: Ruler, margin: Margins
+) -> list[int]:
     """Returns the rows of the first axis's ticks."""
     rows: list[int] = []
     for side, (axis, room) in enumerate(zip(plot.y.axes, margin, strict=False)):
@@ -130,7 +132,7 @@ def _draw_side_labels(sheet: Sheet, plot: Plot, x: Ruler, y: Ruler, margin: Marg
         rows = rows if side else [_row(tick.at, y) for tick in ticks]
         for at, label in labels.abbreviated(ticks, room - 1) if room > 1 else ():
             column = x.cells + 1 if side else -1 - cell_len(label)
-            sheet.write(column, _row(at, y), label, PLAIN if plot.y.bands else MUTED)
+            cell_grid.write(column, _row(at, y), label, PLAIN if plot.y.bands else MUTED)
     return rows
 
 
@@ -145,7 +147,7 @@ def _axis_row(plot: Plot, y: Ruler) -> int:
 
 
 def _draw_bottom_labels(
-    sheet: Sheet, plot: Plot, x: Ruler, y: Ruler, limits: tuple[int, int]
+    cell_grid: CellGrid, plot: Plot, x: Ruler, y: Ruler, limits: tuple[int, int]
 ) -> list[int]:
     """Returns the columns of the first axis's ticks."""
     top = _axis_row(plot, y) + 1 if _has_axis_line(plot) else y.cells
@@ -153,7 +155,7 @@ def _draw_bottom_labels(
     for axis in plot.x.axes:
         ticks, placed = _fit_beneath(plot, _in_cells(axis.ticks, x), x, limits)
         for column, row, text in placed:
-            sheet.write(column, top + row, text, PLAIN if plot.x.bands else MUTED)
+            cell_grid.write(column, top + row, text, PLAIN if plot.x.bands else MUTED)
         top += max((row + 1 for _, row, _ in placed), default=0)
         columns = columns or [math.floor(tick.at + 1e-3) for tick in ticks]
     return columns
@@ -180,16 +182,22 @@ def _fit_beneath(
 
 
 def _draw_guides(
-    sheet: Sheet, plot: Plot, x: Ruler, y: Ruler, columns: list[int], rows: list[int], grid: bool
+    cell_grid: CellGrid,
+    plot: Plot,
+    x: Ruler,
+    y: Ruler,
+    columns: list[int],
+    rows: list[int],
+    grid: bool,
 ) -> None:
     """Without colour, a grid could not be told from the data."""
     if grid and plot.y.grid and not plot.y.bands:
         for row in rows:
-            sheet.write(0, row, ("_" if y.on_edges else "─") * x.cells, FAINT)
+            cell_grid.write(0, row, ("_" if y.on_edges else "─") * x.cells, FAINT)
     elif grid and plot.x.grid and not plot.x.bands:
         for column in columns:
             for row in range(y.cells):
-                sheet.write(min(column, x.cells), row, "▏" if x.on_edges else "│", FAINT)
+                cell_grid.write(min(column, x.cells), row, "▏" if x.on_edges else "│", FAINT)
     if _has_axis_line(plot):
         line = "".join("┬" if column in columns else "─" for column in range(x.cells))
-        sheet.write(0, _axis_row(plot, y), line, FAINT)
+        cell_grid.write(0, _axis_row(plot, y), line, FAINT)

@@ -2,16 +2,16 @@
 
 import csv
 import io
+import re
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
 
-from models.patterns import regex
 from models.tables import Column, Table
 from models.values import Json, JsonObject
 
 _COMPOSITIONS = ("layer", "spec", "concat", "hconcat", "vconcat")
-_PATH_SIGN = regex(r"""[.\[\]'"]""")
+_PATH_SIGN = re.compile(r"""[.\[\]'"]""")
 _DELIMITERS = {"csv": ",", "tsv": "\t"}
 
 

@@ -6,12 +6,12 @@ from msgspec import Struct
 
 from models.values import JsonObject
 from tui.render.code import panel
-from tui.render.lines import BOLD, FAINT, MUTED, PLAIN, Ink, Line, is_unbounded
+from tui.render.lines import BOLD, FAINT, MUTED, PLAIN, Line, TextStyle, is_unbounded
 from tui.render.markdown.inline import Passage, flow, passages
 from tui.render.markdown.margins import Margin
 from tui.render.markdown.tables import Cells, split_row, table_lines
 
-_MAJOR_HEADING = Ink("primary", bold=True)
+_MAJOR_HEADING = TextStyle("primary", bold=True)
 
 
 class Block(Struct, frozen=True, eq=False):
@@ -53,10 +53,10 @@ class Block(Struct, frozen=True, eq=False):
 
 
 class Paragraph(Block, frozen=True):
-    def passages(self, ink: Ink = PLAIN) -> list[Passage]:
-        parts = passages(self.text, ink)
+    def passages(self, style: TextStyle = PLAIN) -> list[Passage]:
+        parts = passages(self.text, style)
         if self.runs_on and parts and self.text.endswith(" "):
-            parts[-1].spans.append((" ", ink))
+            parts[-1].spans.append((" ", style))
         return parts
 
     def _body(self, width: int) -> list[Line]:

@@ -7,12 +7,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from models.entries import Reply
-from models.patterns import regex
 from tui.render.markdown.latex import FORMULA
 
 # A marker may follow any character of `words`, the whole of a `unit`, or the marks that close a
 # `stress`, and nothing else.
-_PARTS = regex(
+_PARTS = re.compile(
     r"""
       ^[ \t>]*+(?:(?:[-+*]|\d+[.)])[ \t]+)?(?P<fence>`{3,}+(?!.*`)|~{3,}+)
         (?s:.*?)(?:^[ \t>]*+(?P=fence)[`~]*[ \t\r]*$|\Z)
@@ -34,7 +33,7 @@ _PARTS = regex(
     """.replace("FORMULA", f"(?-x:{FORMULA.pattern})"),
     re.VERBOSE | re.MULTILINE,
 )
-_REST_OF_GRAPHEME = regex(
+_REST_OF_GRAPHEME = re.compile(
     "(?:[\u0300-\u036f\u20d0-\u20ff\u3099\u309a\ufe00-\ufe0f\U0001f3fb-\U0001f3ff]|\u200d.?){0,99}"
 )
 _LONGEST_STRESS = 500

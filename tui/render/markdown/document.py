@@ -1,17 +1,18 @@
 """A Markdown text that grows."""
 
+import re
+
 from msgspec.structs import astuple
 
-from models.patterns import regex
 from tui.render.lines import Line, clean
 from tui.render.markdown.blocks import Block
-from tui.render.markdown.drafts import PIECE
+from tui.render.markdown.open_blocks import PIECE
 from tui.render.markdown.scanner import Scanner
 
 LONGEST_TABLE_ROW = 6_000  # characters; a longer one is shown as text
 
-_TABLE_ROW = regex(r"[ >]{0,40}\|")
-_PLACES_TO_CUT = [regex(pattern) for pattern in (r"[.!?] |[。！？]", " ", "[,;、，]")]
+_TABLE_ROW = re.compile(r"[ >]{0,40}\|")
+_PLACES_TO_CUT = [re.compile(pattern) for pattern in (r"[.!?] |[。！？]", " ", "[,;、，]")]
 _TRIES = 20
 
 

@@ -1,18 +1,18 @@
 """The text within a block: emphasis, code, links and simple HTML."""
 
+import re
 from itertools import chain, cycle
 from typing import NamedTuple
 
-from models.patterns import regex
-from tui.render.lines import MUTED, PLAIN, Ink, Line
+from tui.render.lines import MUTED, PLAIN, Line, TextStyle
 from tui.render.markdown.margins import Prefixes
 from tui.render.wrap import wrap
 
 MAX_BRACKETS = 300  # in one piece; with more, only plain bold is formatted
 
-_MARKUP = regex(r"[*`\\<]|(?<![^\W_])_|~~|\]\(|://|&#?\w+;|\$(?![\d,.]+\b[^^])")
+_MARKUP = re.compile(r"[*`\\<]|(?<![^\W_])_|~~|\]\(|://|&#?\w+;|\$(?![\d,.]+\b[^^])")
 # The only markup of most answers, where CommonMark can read it in just one way.
-_PLAIN_BOLD = regex(r"(?<![^ (])\*\*(?![\s*])([^*]+)(?<!\s)\*\*(?![^ .,:;!?)])")
+_PLAIN_BOLD = re.compile(r"(?<![^ (])\*\*(?![\s*])([^*]+)(?<!\s)\*\*(?![^ .,:;!?)])")
 
 
 class Passage(NamedTuple):
@@ -22,7 +22,7 @@ class Passage(NamedTuple):
     spans: Line
 
 
-def passages(text: str, ink: Ink = PLAIN) -> list[Passage]:
+def passages(text: str, style: TextStyle = PLAIN) -> list[Passage]:
     """The text must be clean already."""
     if not (text := text.strip()):
         return []
@@ -30,8 +30,8 @@ def passages(text: str, ink: Ink = PLAIN) -> list[Passage]:
     if text.count("[") <= MAX_BRACKETS and any(map(_MARKUP.search, chain(*lines))):
         from tui.render.markdown.styling import styled  # markdown-it is slow to import and to run
 
-        return styled(text, ink)
-    inks = ink, ink._replace(bold=True)
+        return styled(text, style)
+    inks = style, style._replace(bold=True)
     return [Passage("", [span for span in zip(line, cycle(inks)) if span[0]]) for line in lines]
 
 
@@ -43,10 +43,10 @@ def flow(parts: list[Passage], width: int) -> list[Line]:
     return lines
 
 
-def is_code(ink: Ink) -> bool:
-    return bool(ink.paper)
+def is_code(style: TextStyle) -> bool:
+    return bool(style.background)
 
 
-def is_destination(ink: Ink) -> bool:
+def is_destination(style: TextStyle) -> bool:
     """It is the address that is shown after a link's label."""
-    return bool(ink.link) and ink.colour == MUTED.colour
+    return bool(style.link) and style.colour == MUTED.colour

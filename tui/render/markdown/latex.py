@@ -3,9 +3,7 @@
 import re
 import unicodedata
 
-from models.patterns import regex
-
-FORMULA = regex(
+FORMULA = re.compile(
     r"\$\$[^$]{1,400}\$\$|\$(?! )(?:[^$\n\\]|\\.){1,200}(?<! )\$(?!\d)|\\\(.{1,200}?\\\)"
 )
 
@@ -39,9 +37,9 @@ _SCRIPTS = {
     "^": dict(zip("0123456789+-ni°", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿⁱ°", strict=True)),
     "_": dict(zip("0123456789+-nitx", "₀₁₂₃₄₅₆₇₈₉₊₋ₙᵢₜₓ", strict=True)),
 }
-_IS_MATHS = regex(r"[\\^]|^[A-Za-z](?:_\w|_\{\w+\})?(?:$| ?[=<>] ?[-\w.]+$)")
-_COMMAND = regex(r"\\([A-Za-z]+|.)")
-_GROUP = regex(
+_IS_MATHS = re.compile(r"[\\^]|^[A-Za-z](?:_\w|_\{\w+\})?(?:$| ?[=<>] ?[-\w.]+$)")
+_COMMAND = re.compile(r"\\([A-Za-z]+|.)")
+_GROUP = re.compile(
     r"\\(?:text|textbf|mathrm|mathbf|operatorname)\{(?P<words>[^{}]*)\}"
     r"|\\[dt]?frac\{(?P<over>[^{}]*)\}\{(?P<under>[^{}]*)\}"
     r"|\\sqrt\{(?P<root>[^{}]*)\}"

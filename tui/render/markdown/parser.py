@@ -5,11 +5,10 @@ import re
 from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline
 
-from models.patterns import regex
 from tui.render.markdown.latex import FORMULA, readable
 
-_SCHEME = regex(r"(?<![a-z0-9])https?$", re.IGNORECASE)
-_AFTER_SCHEME = regex(
+_SCHEME = re.compile(r"(?<![a-z0-9])https?$", re.IGNORECASE)
+_AFTER_SCHEME = re.compile(
     r"""://(?:[^\s<>()\[\]`"\\\u2018-\u201f\u3000-\u303f\uff00-\uff65]|\([^\s<>()]*\))+"""
 )
 

@@ -8,7 +8,6 @@ import re
 from itertools import groupby
 from urllib.parse import quote
 
-from models.patterns import regex
 from tui.render.code import is_known
 from tui.render.lines import Line, plain
 from tui.render.markdown.blocks import (
@@ -28,11 +27,11 @@ from tui.render.markdown.margins import BULLETS
 
 BREAK = "  \n"
 
-_MARK = regex(
+_MARK = re.compile(
     r"(?P<citation>\[\d+\](?![(:]))"
     r"|[\\`*\[\]<|~${]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|[!#]$"
 )
-_STARTS_A_BLOCK = regex(r"^(?:(?=[-+=:>]|#+(?: |$))|\d+(?=[.)](?: |$)))")
+_STARTS_A_BLOCK = re.compile(r"^(?:(?=[-+=:>]|#+(?: |$))|\d+(?=[.)](?: |$)))")
 _STRESSES = (("strike", "~~"), ("bold", "**"), ("italic", "*"))
 _DELIMITERS = {"<": "---", "^": ":-:", ">": "--:"}
 
@@ -97,7 +96,13 @@ def _passage(passage: Passage) -> str:
 def _cell(text: str) -> str:
     """Code that holds a pipe is written as text, since a reader may end the cell there."""
     return "<br>".join(
-        marker + _spans([(s, ink._replace(paper="") if "|" in s else ink) for s, ink in spans])
+        marker
+        + _spans(
+            [
+                (s, text_style._replace(background="") if "|" in s else text_style)
+                for s, text_style in spans
+            ]
+        )
         for marker, spans in passages(text)
     )
 

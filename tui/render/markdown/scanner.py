@@ -4,30 +4,30 @@ markdown-it can only parse a text from its start, which a stream cannot afford a
 The tests hold this scanner against it. HTML blocks and link definitions are paragraphs here.
 """
 
+import re
 from copy import copy
 
-from models.patterns import regex
 from tui.render.markdown.blocks import Block, Heading, Paragraph, Rule
-from tui.render.markdown.drafts import (
-    Draft,
+from tui.render.markdown.margins import QUOTE, Container, Margin
+from tui.render.markdown.open_blocks import (
     FenceDraft,
     IndentedDraft,
+    OpenBlock,
     ParagraphDraft,
     TableDraft,
 )
-from tui.render.markdown.margins import QUOTE, Container, Margin
 from tui.render.markdown.tables import alignments, split_row
 
 MAX_DEPTH = 12  # of lists and quotes; the markers of deeper ones are text
 
 _LARGEST_NUMBER = 999_999_999
 _SIGNS = frozenset(">-+*_=#`~|:0123456789")  # a line that starts otherwise is text
-_QUOTE_SIGN = regex(r" {0,3}> ?")
-_ITEM = regex(r"([0-9]{1,9}(?=[.)])|(?=[-+*]))(.)( +|$)")
-_RULE = regex(r"([-*_]) *(?:\1 *){2,}$")
-_HEADING = regex(r"(#{1,6})(?: |$)")
-_UNDERLINE = regex(r"(?:=+|-+) *$")
-_FENCE = regex(r"(`{3,}+(?!.*`)|~{3,}) *(\S*)")
+_QUOTE_SIGN = re.compile(r" {0,3}> ?")
+_ITEM = re.compile(r"([0-9]{1,9}(?=[.)])|(?=[-+*]))(.)( +|$)")
+_RULE = re.compile(r"([-*_]) *(?:\1 *){2,}$")
+_HEADING = re.compile(r"(#{1,6})(?: |$)")
+_UNDERLINE = re.compile(r"(?:=+|-+) *$")
+_FENCE = re.compile(r"(`{3,}+(?!.*`)|~{3,}) *(\S*)")
 
 
 class Scanner:
@@ -35,7 +35,7 @@ class Scanner:
         self._done: list[Block] = []
         self._containers: tuple[Container, ...] = ()
         self._entered = 0  # so many of the containers already hold a block
-        self._draft: Draft | None = None
+        self._open_block: OpenBlock | None = None
         self._started = False
         self._gap = False  # a blank line belongs before the next block
         self.mid_line = False
@@ -48,7 +48,7 @@ class Scanner:
     def preview(self, last_line: str) -> list[Block]:
         """The blocks that would follow if the text ended with this line."""
         ending = copy(self)
-        ending._done, ending._draft = [], copy(self._draft)
+        ending._done, ending._open_block = [], copy(self._open_block)
         if last_line or self.mid_line:
             ending.read(last_line)
         ending._close(0)
@@ -57,23 +57,23 @@ class Scanner:
     def read_part(self, text: str) -> None:
         """Read some of a line that goes on."""
         self.read(text)
-        self._draft = self._draft or ParagraphDraft(self._margin())
-        self._draft.break_line()
+        self._open_block = self._open_block or ParagraphDraft(self._margin())
+        self._open_block.break_line()
         self.mid_line = True
 
     def read(self, line: str) -> None:
-        draft = self._draft
-        if self.mid_line and draft:
+        open_block = self._open_block
+        if self.mid_line and open_block:
             self.mid_line = False
-            draft.add(line)
+            open_block.add(line)
             return
         depth, line = self._enter(line) if self._containers else (0, line)
-        if isinstance(draft, FenceDraft) and depth == len(self._containers):
-            if draft.is_closed_by(line):
-                draft.closed = True
+        if isinstance(open_block, FenceDraft) and depth == len(self._containers):
+            if open_block.is_closed_by(line):
+                open_block.closed = True
                 self._close(depth)
             else:
-                draft.add_indented(line)
+                open_block.add_indented(line)
             return
         inner: str | None = line
         while inner is not None:
@@ -85,7 +85,7 @@ class Scanner:
         indent = len(line) - len(text)
         if not text:
             self._blank(depth, line)
-        elif indent >= 4 and not isinstance(self._draft, ParagraphDraft):
+        elif indent >= 4 and not isinstance(self._open_block, ParagraphDraft):
             self._indented(depth, line)
         elif indent >= 4 or text[0] not in _SIGNS:
             self._text(depth, text)
@@ -110,8 +110,8 @@ class Scanner:
         return len(self._containers), line
 
     def _blank(self, depth: int, line: str) -> None:
-        if isinstance(self._draft, IndentedDraft) and depth == len(self._containers):
-            self._draft.add(line[4:])
+        if isinstance(self._open_block, IndentedDraft) and depth == len(self._containers):
+            self._open_block.add(line[4:])
         elif depth == len(self._containers) > self._entered and self._in_item():
             # The empty item ends, but its list may go on: no line can be indented enough.
             self._draw_empty_item()
@@ -122,17 +122,17 @@ class Scanner:
         self._gap = True
 
     def _indented(self, depth: int, line: str) -> None:
-        if not isinstance(self._draft, IndentedDraft) or depth < len(self._containers):
-            self._draft = IndentedDraft(self._begin(depth))
-        self._draft.add(line[4:])
+        if not isinstance(self._open_block, IndentedDraft) or depth < len(self._containers):
+            self._open_block = IndentedDraft(self._begin(depth))
+        self._open_block.add(line[4:])
         self._gap = False
 
     def _text(self, depth: int, text: str) -> None:
-        draft = self._draft
-        in_table = isinstance(draft, TableDraft) and depth == len(self._containers)
-        if draft is None or not (in_table or isinstance(draft, ParagraphDraft)):
-            self._draft = draft = ParagraphDraft(self._begin(depth))
-        draft.add(text)
+        open_block = self._open_block
+        in_table = isinstance(open_block, TableDraft) and depth == len(self._containers)
+        if open_block is None or not (in_table or isinstance(open_block, ParagraphDraft)):
+            self._open_block = open_block = ParagraphDraft(self._begin(depth))
+        open_block.add(text)
 
     def _leaf(self, depth: int, indent: int, text: str) -> bool:
         """Read a line that makes a heading, a rule, a fence or a table, if it is one."""
@@ -147,7 +147,7 @@ class Scanner:
                 title = bare
             block = Heading(self._begin(depth), title, level=len(heading[1]))
         elif fence := _FENCE.match(text):
-            self._draft = FenceDraft(self._begin(depth), fence[1], fence[2], indent)
+            self._open_block = FenceDraft(self._begin(depth), fence[1], fence[2], indent)
             return True
         else:
             return False
@@ -163,7 +163,7 @@ class Scanner:
             paragraph.lines = paragraph.lines[:-1]
             if paragraph.lines or paragraph.pieces:
                 margin = self._begin(len(self._containers))
-            self._draft = TableDraft(margin, names, aligns)
+            self._open_block = TableDraft(margin, names, aligns)
             return True
         if _UNDERLINE.match(text):
             paragraph.level = 1 if text[0] == "=" else 2
@@ -195,9 +195,9 @@ class Scanner:
         return text[size:]
 
     def _paragraph_at(self, depth: int) -> ParagraphDraft | None:
-        draft = self._draft
-        if isinstance(draft, ParagraphDraft) and depth == len(self._containers):
-            return draft
+        open_block = self._open_block
+        if isinstance(open_block, ParagraphDraft) and depth == len(self._containers):
+            return open_block
         return None
 
     def _in_item(self) -> bool:
@@ -214,9 +214,9 @@ class Scanner:
             self._gap = True
 
     def _close(self, depth: int) -> None:
-        if self._draft:
-            self._done += self._draft.finish()
-            self._draft = None
+        if self._open_block:
+            self._done += self._open_block.finish()
+            self._open_block = None
         if depth < len(self._containers):
             if self._entered < len(self._containers):
                 self._draw_empty_item()

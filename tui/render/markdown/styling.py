@@ -5,15 +5,14 @@ import re
 
 from markdown_it.token import Token
 
-from models.patterns import regex
-from tui.render.lines import MUTED, Ink, Line, one_line, web_url
+from tui.render.lines import MUTED, Line, TextStyle, one_line, web_url
 from tui.render.markdown.inline import Passage, is_code
 from tui.render.markdown.margins import BULLETS
 from tui.render.markdown.parser import Parser
 
 _PARSER = Parser()
-_TAG = regex(r"<(/?)([a-z][a-z0-9]*)(\s[^>]*|/)?>", re.IGNORECASE)
-_ATTRIBUTE = regex(r"""([\w-]+)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"'>]+))""")
+_TAG = re.compile(r"<(/?)([a-z][a-z0-9]*)(\s[^>]*|/)?>", re.IGNORECASE)
+_ATTRIBUTE = re.compile(r"""([\w-]+)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"'>]+))""")
 _STYLES = {
     **dict.fromkeys(("b", "strong"), "bold"),
     **dict.fromkeys(("i", "em"), "italic"),
@@ -23,19 +22,19 @@ _STYLES = {
 }
 
 
-def styled(text: str, ink: Ink) -> list[Passage]:
-    writer = _Writer(ink)
+def styled(text: str, text_style: TextStyle) -> list[Passage]:
+    writer = _Writer(text_style)
     writer.write(_PARSER.inline.parse(text, _PARSER, {}, []))
     return writer.finish()
 
 
-def _code_ink(ink: Ink) -> Ink:
-    return ink._replace(colour=ink.colour or "accent", paper="surface")
+def _code_ink(text_style: TextStyle) -> TextStyle:
+    return text_style._replace(colour=text_style.colour or "accent", background="surface")
 
 
 class _Writer:
-    def __init__(self, ink: Ink) -> None:
-        self._base = self._ink = ink
+    def __init__(self, text_style: TextStyle) -> None:
+        self._base = self._ink = text_style
         self._passages: list[Passage] = []
         self._marker = ""
         self._spans: Line = []
@@ -75,15 +74,15 @@ class _Writer:
         self._end_line()
         return self._passages
 
-    def _text(self, text: str, ink: Ink) -> None:
+    def _text(self, text: str, text_style: TextStyle) -> None:
         text = one_line(text)  # an entity can name any character
-        if not self._spans and not is_code(ink):
+        if not self._spans and not is_code(text_style):
             text = text.lstrip(" ")
         self._label += text
-        if self._spans and self._spans[-1][1] == ink:
+        if self._spans and self._spans[-1][1] == text_style:
             text = self._spans.pop()[0] + text
         if text:
-            self._spans.append((text, ink))
+            self._spans.append((text, text_style))
 
     def _end_line(self) -> None:
         if not self._spans:
@@ -102,7 +101,7 @@ class _Writer:
 
     def _mix_ink(self) -> None:
         base, on, link = self._base, self._styles, web_url(self._destination or "")
-        ink = Ink(
+        text_style = TextStyle(
             "primary" if link else base.colour,
             bold=base.bold or on["bold"] > 0,
             italic=on["italic"] > 0,
@@ -110,7 +109,7 @@ class _Writer:
             strike=on["strike"] > 0,
             link=link,
         )
-        self._ink = _code_ink(ink) if on["code"] else ink
+        self._ink = _code_ink(text_style) if on["code"] else text_style
 
     def _open_link(self, destination: str) -> None:
         self._close_link()

@@ -1,9 +1,9 @@
 """Pipe tables, fitted to the width by wrapping their cells."""
 
+import re
 from itertools import zip_longest
 from typing import TypeAlias
 
-from models.patterns import regex
 from tui.render.lines import BOLD, FAINT, MUTED, PLAIN, Line, is_unbounded, line_width
 from tui.render.markdown.inline import Passage, flow, passages
 from tui.render.wrap import wrap
@@ -14,8 +14,8 @@ MAX_COLUMNS = 300  # a wider table is shown as text
 NARROWEST_COLUMN = 8  # if wrapped columns cannot have so many cells, each row becomes a list
 
 _GUTTER = "  "
-_PIPE = regex(r"(?<!\\)\|")
-_DELIMITER = regex(r":?-+:?")
+_PIPE = re.compile(r"(?<!\\)\|")
+_DELIMITER = re.compile(r":?-+:?")
 
 
 def split_row(line: str, columns: int | None = None) -> Cells:

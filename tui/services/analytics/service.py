@@ -36,9 +36,6 @@ class AnalyticsService:
     def frame(self, inputs: Sequence[Input]) -> Json:
         return question(inputs)
 
-    async def prepare(self) -> None:
-        await self.http.prepare()
-
     async def exchange(self, frame: Json, log: Sequence[Record]) -> AsyncGenerator[Json, None]:
         self._project = self._project or await self.http.credentials.project()
         await self._create_conversation(log)

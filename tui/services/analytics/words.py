@@ -51,13 +51,13 @@ def _choices(options: list[str]) -> ev.Choices:
     return ev.Choices(tuple(ev.Choice(text, text) for text in map(str.strip, options) if text))
 
 
-def _source(source: wire.CitationSource) -> ev.Source:
+def _source(source: wire.CitationSource) -> ev.CitedSource:
     name = excerpt = ""
     if example := source.example_query:
         name, excerpt = example.natural_language_question, example.sql_query
     elif term := source.glossary_term:
         name, excerpt = term.display_name, term.description
-    return ev.Source(source.title or name or source.uri or source.id, source.uri, excerpt)
+    return ev.CitedSource(source.title or name or source.uri or source.id, source.uri, excerpt)
 
 
 def _anchors(citation: wire.Citation, parts: list[str]) -> Iterator[ev.Anchor]:

@@ -13,9 +13,9 @@ from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import ConnectionClosed, InvalidProxy, InvalidStatus, WebSocketException
 from websockets.frames import CloseCode
 
-from models.calls import Disconnected, Signal
 from models.errors import Failure, ServiceError
 from models.records import Record, Start, latest_start
+from models.sockets import Disconnected, Signal
 from models.values import Json, JsonObject, to_json_bytes
 from tui.config import Profile
 from tui.services import failures, roles

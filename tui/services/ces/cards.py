@@ -5,15 +5,14 @@ from collections.abc import Iterator
 from decimal import Context, Decimal
 
 from models.events import Card, Link
-from models.patterns import regex
 from models.values import Json, JsonObject, to_json
 
 MAX_DEPTH = 4  # a value nested more deeply is shown as JSON
 
-_WORD_BREAK = regex(r"(?<=[a-z0-9])(?=[A-Z])|[_\s-]+")
-_WHOLE_NUMBER = regex(r"-?\d{1,19}", re.ASCII)
-_URL = regex(r"https?://\S+")
-_ADDRESS_SUFFIX = regex(r" (raw url|ur[il]s?|href)\b")
+_WORD_BREAK = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|[_\s-]+")
+_WHOLE_NUMBER = re.compile(r"-?\d{1,19}", re.ASCII)
+_URL = re.compile(r"https?://\S+")
+_ADDRESS_SUFFIX = re.compile(r" (raw url|ur[il]s?|href)\b")
 _NO_MINOR_UNIT = {"CLP", "ISK", "JPY", "KRW", "PYG", "UGX", "VND", "XAF", "XOF"}
 _THOUSANDTHS = {"BHD", "IQD", "JOD", "KWD", "LYD", "OMR", "TND"}
 

@@ -4,8 +4,8 @@ import re
 
 from msgspec.structs import replace
 
-from models.calls import Disconnected
 from models.errors import Failure
+from models.sockets import Disconnected
 from models.values import to_json_bytes
 from tui.services.failures import MAY_HAVE_RUN, Situation, refusal
 

@@ -5,19 +5,18 @@ from collections.abc import Callable, Iterator
 from html import unescape
 
 from models import events as ev
-from models.patterns import regex
 from models.wire import ces
 
 # The standard library's HTML parser takes quadratic time over unclosed tags.
-_ANCHOR = regex(r"<a(\s[^<>]*+)>((?:[^<]++|<(?!/?a[\s>]))*+)", re.IGNORECASE)
-_HREF = regex(r"""\shref\s*=\s*(["'])(.*?)\1""", re.IGNORECASE | re.DOTALL)
-_TAG = regex(r"<[^<>]*>")
+_ANCHOR = re.compile(r"<a(\s[^<>]*+)>((?:[^<]++|<(?!/?a[\s>]))*+)", re.IGNORECASE)
+_HREF = re.compile(r"""\shref\s*=\s*(["'])(.*?)\1""", re.IGNORECASE | re.DOTALL)
+_TAG = re.compile(r"<[^<>]*>")
 
 
 def citations(cited: ces.Citations, place: Callable[[int], int]) -> Iterator[ev.Event]:
     """`place` turns an offset in the text as received into one in the text as shown."""
     sources = tuple(
-        ev.Source(
+        ev.CitedSource(
             chunk.title or chunk.uri or "Source", chunk.uri, chunk.text, chunk.requires_attribution
         )
         for chunk in cited.cited_chunks

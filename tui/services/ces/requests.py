@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from msgspec import to_builtins
 
 from models.errors import InputError
-from models.inputs import Answer, Attach, Dial, Input, Say, SetVariables, Trigger
+from models.inputs import Answer, Attach, Dtmf, Input, Say, SetVariables, Trigger
 from models.records import Start
 from models.sound import AudioFormat
 from models.targets import Target
@@ -59,7 +59,7 @@ def audio_config(format: AudioFormat) -> JsonObject:
     return {"audioEncoding": format.encoding, "sampleRateHertz": format.rate}
 
 
-def _session_input(item: Say | SetVariables | Trigger | Dial | Attach) -> JsonObject:
+def _session_input(item: Say | SetVariables | Trigger | Dtmf | Attach) -> JsonObject:
     match item:
         case Say(text):
             if not text.strip():
@@ -71,7 +71,7 @@ def _session_input(item: Say | SetVariables | Trigger | Dial | Attach) -> JsonOb
             if not event.strip():
                 raise InputError("An event needs a name.")
             return {"event": {"event": event}}
-        case Dial(digits):
+        case Dtmf(digits):
             if not re.fullmatch(r"[0-9A-D*#]+", digits.upper()):
                 raise InputError("A keypad has only 0 to 9, A to D, * and #.")
             return {"dtmf": digits.upper()}

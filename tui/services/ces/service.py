@@ -41,9 +41,6 @@ class CesService:
             config["historicalContexts"] = history
         return config
 
-    async def prepare(self) -> None:
-        await self.http.prepare()
-
     async def exchange(self, frame: Json, log: Sequence[Record]) -> AsyncGenerator[Json, None]:
         secrets = SplitSecrets(self.http.redactor)
         async with aclosing(self.http.stream(self._request(frame, log))) as frames:

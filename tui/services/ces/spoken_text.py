@@ -7,18 +7,16 @@ two pieces only where they would otherwise run together. Speech tags are left ou
 import re
 from bisect import bisect_left
 
-from models.patterns import regex
-
 _HTML = "a|b|i|u|s|p|br|em|strong|code|pre|ul|ol|li|h[1-6]"  # formats the text, so it stays
-_TAG = regex(
+_TAG = re.compile(
     rf"</?(?!(?:{_HTML})[ />])[a-z][a-z_-]{{1,30}}"
     r'(?: [a-z_-]{1,30}(?:="[^"<>]{0,60}")?){0,4} ?/?>',
     re.IGNORECASE,
 )
-_UNFINISHED_TAG = regex(r"</?(?:[a-z][^<>\n]{0,80})?\Z", re.IGNORECASE)
-_SENTENCE_END = regex(r"[.!?…:؟।][\"'”’)*]*\Z")
-_INITIAL = regex(r"(?:\A|[\s.])[A-Z]\.\Z")
-_FIGURE = regex(r"\d[.:]\Z")
+_UNFINISHED_TAG = re.compile(r"</?(?:[a-z][^<>\n]{0,80})?\Z", re.IGNORECASE)
+_SENTENCE_END = re.compile(r"[.!?…:؟।][\"'”’)*]*\Z")
+_INITIAL = re.compile(r"(?:\A|[\s.])[A-Z]\.\Z")
+_FIGURE = re.compile(r"\d[.:]\Z")
 _TAIL = 40  # characters of context that the joining rules look back on
 
 

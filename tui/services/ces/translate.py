@@ -6,7 +6,7 @@ from models import events as ev
 from models.inputs import (
     Answer,
     Attach,
-    Dial,
+    Dtmf,
     Input,
     Say,
     SetVariables,
@@ -126,7 +126,7 @@ class CesDialect:
         if output.tool_calls and (calls := output.tool_calls.tool_calls):
             for call in calls:
                 yield from contained(template_events(call.args), call.args)
-            yield ev.Calls(tuple(_tool_call(call, call.args) for call in calls))
+            yield ev.ToolCalls(tuple(_tool_call(call, call.args) for call in calls))
 
     def _signals(self, frame: ces.ServerFrame) -> list[ev.Event]:
         events: list[ev.Event] = []
@@ -181,7 +181,7 @@ def _inputs(item: ces.SessionInput) -> Iterator[Input]:
     if item.text is not None:
         yield Say(item.text)
     if item.dtmf:
-        yield Dial(item.dtmf)
+        yield Dtmf(item.dtmf)
     if item.image:
         yield Attach(item.image.mime_type, item.image.data, item.image.alt_text)
     if item.blob:

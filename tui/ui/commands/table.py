@@ -3,9 +3,9 @@
 from collections.abc import Awaitable, Callable
 from typing import NamedTuple, TypeAlias
 
-from tui.ui.desk import Desk
+from tui.ui.session.view import SessionView
 
-Run: TypeAlias = Callable[[Desk, str], Awaitable[None]]
+Run: TypeAlias = Callable[[SessionView, str], Awaitable[None]]
 
 
 class Command(NamedTuple):
@@ -14,7 +14,7 @@ class Command(NamedTuple):
     help: str
     run: Run
     ces_only: bool
-    options: Callable[[Desk, str], list[str]] | None  # completes the argument
+    options: Callable[[SessionView, str], list[str]] | None  # completes the argument
 
     @property
     def needs_argument(self) -> bool:
@@ -28,7 +28,7 @@ def command(
     usage: str,
     help: str,
     ces_only: bool = False,
-    options: Callable[[Desk, str], list[str]] | None = None,
+    options: Callable[[SessionView, str], list[str]] | None = None,
 ) -> Callable[[Run], Run]:
     def register(run: Run) -> Run:
         name, _, argument = usage.partition(" ")
@@ -38,6 +38,6 @@ def command(
     return register
 
 
-def listed(desk: Desk) -> list[Command]:
-    ces = desk.session.conversation.start.service == "ces"
+def listed(view: SessionView) -> list[Command]:
+    ces = view.session.conversation.start.service == "ces"
     return [COMMANDS[name] for name in sorted(COMMANDS) if ces or not COMMANDS[name].ces_only]

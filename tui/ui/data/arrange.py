@@ -2,6 +2,7 @@
 
 import heapq
 import operator
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal, localcontext
@@ -9,7 +10,6 @@ from typing import Any, TypeAlias
 
 from msgspec.structs import replace
 
-from models.patterns import regex
 from models.tables import Table
 from models.values import Json
 from tui.render.cells import MISSING, ColumnCells, Number, as_number, exact
@@ -19,7 +19,7 @@ RowTest: TypeAlias = Callable[[int], bool]
 COMMONEST = 5
 _SUM_DIGITS = 100  # more than BigQuery's widest number has
 _RUN = 10_000  # a sort keeps other threads waiting, so it is done in runs that are then merged
-_COMPARISON = regex(r"(.+?)(<=|>=|!=|==?|<|>|~)(.*)")
+_COMPARISON = re.compile(r"(.+?)(<=|>=|!=|==?|<|>|~)(.*)")
 _OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
     "=": operator.eq,
     "==": operator.eq,

@@ -8,8 +8,8 @@ from textual.screen import ModalScreen
 
 from models.tables import Table
 from tui.render.lines import BOLD, spread
-from tui.ui.caption import Caption, links
 from tui.ui.data.view import TableView, title
+from tui.ui.widgets.caption import Caption, links
 
 
 class TableScreen(ModalScreen[None]):

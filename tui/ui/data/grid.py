@@ -14,10 +14,21 @@ from textual.strip import Strip
 
 from models.tables import Table
 from tui.render.cells import ColumnCells
-from tui.render.lines import BOLD, FAINT, MUTED, PLAIN, PRIMARY, Ink, Line, Span, crop, shorten
-from tui.ui.cursor_view import CursorView
+from tui.render.lines import (
+    BOLD,
+    FAINT,
+    MUTED,
+    PLAIN,
+    PRIMARY,
+    Line,
+    StyledText,
+    TextStyle,
+    crop,
+    shorten,
+)
 from tui.ui.data.arrange import row_test, sorted_rows
-from tui.ui.paint import painter
+from tui.ui.widgets.cursor_view import CursorView
+from tui.ui.widgets.paint import painter
 
 WIDEST_TEXT = 40  # but for the last column, which has the rest of the line
 WIDEST_LABEL = 28
@@ -159,7 +170,7 @@ class Grid(CursorView):
     def _make_cells(self, column: int) -> ColumnCells:
         return ColumnCells(self.table, self.table.columns[column])
 
-    def _make_span(self, column: int, row: int) -> Span:
+    def _make_span(self, column: int, row: int) -> StyledText:
         return self._cells(column).shown(row, _LONGEST_CELL)
 
     @property
@@ -242,10 +253,10 @@ class Grid(CursorView):
         row, here = self.order[place], place == self.cursor
         line: Line = [(f"{row + 1:>{self._gutter - 1}} ", MUTED if here else FAINT)]
         for column, width in self._visible.items():
-            text, ink = self._span(column, row)
+            text, style = self._span(column, row)
             if here and column == self.column and self.has_focus:
-                ink = Ink(painter(self.app).background, "primary", italic=ink.italic)
-            line.append((self._padded(column, text, width), ink))
+                style = TextStyle(painter(self.app).background, "primary", italic=style.italic)
+            line.append((self._padded(column, text, width), style))
         return self.under_cursor(line) if here and self.has_focus else line
 
     def _header(self) -> Line:
@@ -255,8 +266,8 @@ class Grid(CursorView):
             arrow = self._arrow(column)
             label = shorten(self._cells(column).label, width - len(arrow)) + arrow
             here = column == self.column and self.has_focus
-            ink = BOLD._replace(colour="primary") if here else BOLD
-            line.append((self._padded(column, label, width), ink))
+            style = BOLD._replace(colour="primary") if here else BOLD
+            line.append((self._padded(column, label, width), style))
             room -= width + _PADDING
         if self._right < len(self.table.columns):
             if room <= 0:

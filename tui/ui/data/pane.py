@@ -8,13 +8,13 @@ from models.entries import Entry, ToolExchange, Turn
 from models.events import Result
 from models.records_in_json import tables_of
 from models.tables import Table
+from tui.core.session import Session
 from tui.render.lines import MUTED, Line, plain
 from tui.render.wrap import wrap
-from tui.session.session import Session
-from tui.ui.caption import Caption, choice_lines
 from tui.ui.data.view import TableView, title
-from tui.ui.dialogs import pick
-from tui.ui.pane import Pane
+from tui.ui.widgets.caption import Caption, choice_lines
+from tui.ui.widgets.dialogs import pick
+from tui.ui.widgets.pane import Pane
 
 _EMPTY = "No tables yet. Query results and lists of records appear here."
 

@@ -20,8 +20,8 @@ from tui.render.lines import (
     MUTED,
     PLAIN,
     WARNING,
-    Ink,
     Line,
+    TextStyle,
     clean,
     crop,
     line_width,
@@ -40,13 +40,13 @@ from tui.render.table_files import (
     tsv_row,
 )
 from tui.render.wrap import wrap
-from tui.ui.caption import Caption, links
-from tui.ui.cursor_view import SearchLine
 from tui.ui.data.arrange import subset, summary
 from tui.ui.data.grid import Grid
-from tui.ui.desktop import open_link
-from tui.ui.dialogs import pick, save_file, tell
-from tui.ui.sheet import Sheet
+from tui.ui.widgets.caption import Caption, links
+from tui.ui.widgets.cursor_view import SearchLine
+from tui.ui.widgets.dialogs import pick, save_file, show_toast
+from tui.ui.widgets.other_programs import open_link
+from tui.ui.widgets.value_dialog import ValueDialog
 
 WRITERS: dict[str, Callable[[Table], str]] = {
     ".csv": to_csv,
@@ -127,7 +127,7 @@ class TableView(Widget):
             spare = max(height // 5, height - len(table.rows) - 7)
             query = _query_lines(self._query[: (spare + 1) * width], table.query_language, width)
             if len(query) > spare:
-                query[spare - 1 :] = [[(" … more", Ink("muted", action="query"))]]
+                query[spare - 1 :] = [[(" … more", TextStyle("muted", action="query"))]]
             lines += [*query, []] if lines else []
         if table.capped:
             lines += wrap([(INCOMPLETE, WARNING)], width)
@@ -161,14 +161,16 @@ class TableView(Widget):
         cells, row = self.grid.cells, self.grid.row
         if cells and row is not None:
             if (value := cells.value(row)) is MISSING:
-                tell(self.app, f"Row {row + 1:,} has no value for {cells.label}.")
+                show_toast(self.app, f"Row {row + 1:,} has no value for {cells.label}.")
             else:
-                self.app.push_screen(Sheet.of_value(f"{cells.label} · row {row + 1:,}", value))
+                self.app.push_screen(
+                    ValueDialog.of_value(f"{cells.label} · row {row + 1:,}", value)
+                )
 
     def action_row(self) -> None:
         if (row := self.grid.row) is not None:
             values = in_column_order(self.table, self.table.rows[row])
-            self.app.push_screen(Sheet.of_value(f"Row {row + 1:,}", values))
+            self.app.push_screen(ValueDialog.of_value(f"Row {row + 1:,}", values))
 
     @work(exclusive=True, group="summary")
     async def action_summary(self) -> None:
@@ -180,12 +182,12 @@ class TableView(Widget):
                 return [crop(line, width) for line in lines]
 
             heading = cells.label + (" · filtered rows" if self.grid.words else "")
-            self.app.push_screen(Sheet(heading, draw, lambda: "\n".join(map(tsv_row, facts))))
+            self.app.push_screen(ValueDialog(heading, draw, lambda: "\n".join(map(tsv_row, facts))))
 
     def action_query(self) -> None:
         table, query = self.table, self._query
         if not query:
-            tell(self.app, "There is no query to show for this table.")
+            show_toast(self.app, "There is no query to show for this table.")
             return
 
         def draw(width: int) -> list[Line]:
@@ -194,13 +196,13 @@ class TableView(Widget):
                 return lines
             return [*wrap([(clean(table.question), MUTED)], width), [], *lines]
 
-        self.app.push_screen(Sheet("Query", draw, lambda: query))
+        self.app.push_screen(ValueDialog("Query", draw, lambda: query))
 
     def action_job(self) -> None:
         if self._job_url:
             open_link(self.app, self._job_url)
         else:
-            tell(self.app, "There is no job to open for this table.")
+            show_toast(self.app, "There is no job to open for this table.")
 
     @work
     async def action_copy(self) -> None:
@@ -228,7 +230,7 @@ class TableView(Widget):
         table, order = self.table, self.grid.order
         self.grid.copy(lambda: WRITERS[suffix](subset(table, order)), self._what_is_shown)
         if table.capped:
-            tell(self.app, INCOMPLETE)
+            show_toast(self.app, INCOMPLETE)
 
     @work
     async def action_save(self) -> None:

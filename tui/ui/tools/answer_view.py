@@ -12,14 +12,14 @@ from textual.widgets.text_area import Selection
 
 from models.tool_schema import MISSING, Path
 from tui.render.lines import FAINT, Line, line_width, shorten
-from tui.session.saved_answers import Written
-from tui.ui.dialogs import literal
-from tui.ui.paint import painter
-from tui.ui.tools.draft import EDITOR_LIMIT, Draft
+from tui.storage.saved_answers import AnswerText
+from tui.ui.tools.answer_entry import EDITOR_LIMIT, AnswerEntry
 from tui.ui.tools.editor import Editor
 from tui.ui.tools.form import Form
 from tui.ui.tools.form_lines import label_width, placeholder, row_line
 from tui.ui.tools.pending import tidy
+from tui.ui.widgets.dialogs import literal
+from tui.ui.widgets.paint import painter
 
 WRAP_LIMIT = 10_000  # characters; wrapping is most of the cost of loading a text
 _WITHHELD = "Send them, open them in $EDITOR, or type to replace them."
@@ -49,7 +49,7 @@ class AnswerView(Widget):
         super().__init__()
         self.changed = changed
         self.editor = Editor(self._admit, self._edited)
-        self.draft: Draft | None = None
+        self.draft: AnswerEntry | None = None
         self._version = 0
         self._top = 0
         self._labels = 0
@@ -65,7 +65,7 @@ class AnswerView(Widget):
     def form(self) -> Form | None:
         return self.draft.shown_form if self.draft else None
 
-    def show(self, draft: Draft | None) -> None:
+    def show(self, draft: AnswerEntry | None) -> None:
         """The editor is loaded again only if something else has changed the draft."""
         if draft is not self.draft or (draft and draft.version != self._version):
             self._at_start = True
@@ -154,7 +154,7 @@ class AnswerView(Widget):
         if self._at_start and not draft.typed and text.lstrip().startswith(("{", "[")):
             # The form may have opened a moment ago, under someone who set out to type JSON.
             draft.close_form()
-            draft.fill(Written(tidy(text) if len(text) > 1 else text))
+            draft.fill(AnswerText(tidy(text) if len(text) > 1 else text))
             draft.touch()
             self.changed()
             return False
@@ -164,13 +164,13 @@ class AnswerView(Widget):
             return False
         return form.row.shape == "field" or (self._enter_group(form) and text != " ")
 
-    def _splice(self, draft: Draft, pasted: str) -> Literal[False]:
+    def _splice(self, draft: AnswerEntry, pasted: str) -> Literal[False]:
         """A long paste goes round the editor, which then loads as much as it can bear."""
         editor = self.editor
         start, end = sorted(editor.selection)
         before = editor.get_text_range((0, 0), start)
         after = editor.get_text_range(end, editor.document.end)
-        draft.fill(Written(tidy(before + pasted + after), draft.failing))
+        draft.fill(AnswerText(tidy(before + pasted + after), draft.failing))
         draft.touch()
         self.changed()
         return False

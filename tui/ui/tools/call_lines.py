@@ -18,9 +18,9 @@ from tui.render.lines import (
     PLAIN,
     SUCCESS,
     WARNING,
-    Ink,
     Line,
-    Span,
+    StyledText,
+    TextStyle,
     clean,
     crop,
     indent,
@@ -29,8 +29,8 @@ from tui.render.lines import (
     spread,
 )
 from tui.render.wrap import wrap
-from tui.session.saved_answers import Written
-from tui.ui.tools.draft import Draft
+from tui.storage.saved_answers import AnswerText
+from tui.ui.tools.answer_entry import AnswerEntry
 from tui.ui.tools.form_lines import row_hint
 
 ARGUMENT_LINES = 300
@@ -45,7 +45,7 @@ EMPTY = (
 )
 
 
-def call_list(drafts: Sequence[Draft], current: int, width: int, rows: int) -> list[Line]:
+def call_list(drafts: Sequence[AnswerEntry], current: int, width: int, rows: int) -> list[Line]:
     if len(drafts) == 1:
         return [spread([(_name(drafts[0].call), BOLD)], [_state(drafts[0])], width)]
     first = max(min(current - rows // 2, len(drafts) - rows), 0)
@@ -55,7 +55,7 @@ def call_list(drafts: Sequence[Draft], current: int, width: int, rows: int) -> l
         left = [
             (
                 f"{'›' if here else ' '} {index + 1}/{len(drafts)} ",
-                Ink("primary" if here else "faint"),
+                TextStyle("primary" if here else "faint"),
             ),
             (_name(draft.call), BOLD if here else PLAIN),
             (" " + _arguments(draft.call, width), MUTED),
@@ -64,11 +64,13 @@ def call_list(drafts: Sequence[Draft], current: int, width: int, rows: int) -> l
         if line_width([*left, state]) + 2 > width:  # the arguments tell the calls apart
             state = _state(draft, brief=True)
         line = spread(left, [state], width)
-        lines.append([(text, ink._replace(action=action)) for text, ink in line])
+        lines.append([(text, style._replace(action=action)) for text, style in line])
     return lines
 
 
-def details(draft: Draft, width: int, roomy: bool, listed: bool, deployed: bool) -> list[Line]:
+def details(
+    draft: AnswerEntry, width: int, roomy: bool, listed: bool, deployed: bool
+) -> list[Line]:
     """`listed` says that the call stands in a list, which shows the start of its arguments."""
     about: Line = [("The schema is the draft's. ", ACCENT)] if deployed and draft.schema else []
     if description := draft.info.description[:DESCRIPTION_LIMIT].strip():
@@ -85,7 +87,7 @@ def details(draft: Draft, width: int, roomy: bool, listed: bool, deployed: bool)
     return [*lines, *arguments] if fits_first else [*arguments, *lines]
 
 
-def hint(draft: Draft, command_key: str, roomy: bool) -> Line:
+def hint(draft: AnswerEntry, command_key: str, roomy: bool) -> Line:
     """`command_key` is empty for a tool with no command."""
     if draft.note:
         return [(clean(draft.note), WARNING if draft.warned else ERROR)]
@@ -108,8 +110,8 @@ def button_lines(buttons: Iterable[tuple[str, str, str]], width: int) -> list[Li
     """Each is a label, a key and an action. The first is the main one."""
     lines: list[Line] = [[]]
     for index, (label, key, action) in enumerate(buttons):
-        ink = Ink("" if index else "primary", "surface", bold=not index, action=action)
-        button = [(f" {label} ", ink), (f"{key} ", Ink("muted", "surface", action=action))]
+        style = TextStyle("" if index else "primary", "surface", bold=not index, action=action)
+        button = [(f" {label} ", style), (f"{key} ", TextStyle("muted", "surface", action=action))]
         if lines[-1] and line_width([*lines[-1], *button]) > width:
             lines.append([])
         lines[-1] += [*button, (" ", PLAIN)]
@@ -117,7 +119,7 @@ def button_lines(buttons: Iterable[tuple[str, str, str]], width: int) -> list[Li
 
 
 def history(
-    newest_first: Iterable[ToolExchange], unsent: dict[int, Written], width: int
+    newest_first: Iterable[ToolExchange], unsent: dict[int, AnswerText], width: int
 ) -> list[Line]:
     lines: list[Line] = []
     for exchange in islice(newest_first, HISTORY_CALLS):
@@ -134,23 +136,23 @@ def history(
     return lines[:-1] or [[("No call waits.", BOLD)], [], *wrap([(EMPTY, MUTED)], width)]
 
 
-def _outcome(exchange: ToolExchange) -> Span:
+def _outcome(exchange: ToolExchange) -> StyledText:
     if exchange.state == "answered" and exchange.answer:
         return ("error", ERROR) if exchange.answer.failed else ("answered", SUCCESS)
     return ("waiting", WARNING) if exchange.state == "waiting" else ("not answered", FAINT)
 
 
-def _state(draft: Draft, brief: bool = False) -> Span:
+def _state(draft: AnswerEntry, brief: bool = False) -> StyledText:
     if draft.state == "ready" and draft.settled:
         return ("error ready", ERROR) if draft.settled.failed else ("ready", SUCCESS)
     if draft.state == "sent":
         return "sending", MUTED
     waited, limit = time.time() - draft.exchange.asked_at, draft.info.timeout
     words = f"{'running' if draft.state == 'running' else 'waited'} {_clock(waited)}"
-    ink = WARNING if limit and waited > limit else MUTED
+    style = WARNING if limit and waited > limit else MUTED
     if brief:
-        return words.removeprefix("waited "), ink
-    return f"{words} of {_clock(limit)}" if limit else words, ink
+        return words.removeprefix("waited "), style
+    return f"{words} of {_clock(limit)}" if limit else words, style
 
 
 def _clock(seconds: float) -> str:

@@ -1,5 +1,6 @@
 """The one text editor of the Tools pane: all of the JSON, or the form's current field."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -10,13 +11,12 @@ from textual.binding import Binding
 from textual.widgets import TextArea
 from textual.widgets.text_area import Edit, EditResult
 
-from models.patterns import regex
 from tui.render.lines import ACCENT, PRIMARY, clean
-from tui.ui.paint import painter
-from tui.ui.text_box import TextBox
+from tui.ui.widgets.paint import painter
+from tui.ui.widgets.text_box import TextBox
 
 COLOURED_LINE_LIMIT = 2000
-_TOKEN = regex(r'("(?:[^"\\]++|\\.)*+"?)(\s*:)?|-?\d[\d.eE+-]*|true|false|null')
+_TOKEN = re.compile(r'("(?:[^"\\]++|\\.)*+"?)(\s*:)?|-?\d[\d.eE+-]*|true|false|null')
 _TAKEN_KEYS = {"f6", "f7", "ctrl+d", "ctrl+e", "ctrl+k", "ctrl+y"}
 _ROW_ACTIONS = {"cursor_up", "cursor_down", "cursor_page_up", "cursor_page_down", "new_line", "cut"}
 

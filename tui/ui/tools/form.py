@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from models.errors import InputError
 from models.tool_schema import Path, Problem, Schema
 from models.values import Json
-from tui.session.answer_json import answer_text, parse_answer
+from tui.answer_json import answer_text, parse_answer
 
 UNSET: Json = ...
 OPEN_DEPTH = 2  # deeper groups stay shut until they are opened, so recursion ends

@@ -10,8 +10,8 @@ from tui.render.lines import (
     MUTED,
     PLAIN,
     WARNING,
-    Ink,
     Line,
+    TextStyle,
     crop,
     one_line,
     shorten,
@@ -21,7 +21,7 @@ from tui.ui.tools.form import UNSET, Form, Row, field_text
 SHOWN_CHOICES = 12
 SHOWN_CHARACTERS = 400
 _DEEPEST_INDENT = 6
-_SUGGESTED = Ink("muted", italic=True)
+_SUGGESTED = TextStyle("muted", italic=True)
 
 
 def label(row: Row) -> str:
@@ -55,21 +55,24 @@ def placeholder(row: Row) -> str:
 
 def row_line(row: Row, labels: int, width: int, current: bool, doubted: bool) -> Line:
     """`labels` is the width of the labels' column."""
-    ink = Ink("primary", bold=True) if current else Ink(bold=row.shape == "open")
+    style = TextStyle("primary", bold=True) if current else TextStyle(bold=row.shape == "open")
     if row.is_new_item and not current:
-        ink = MUTED
+        style = MUTED
     name = shorten(label(row), labels - 3)
     star = (" *" if row.required and row.path else "").ljust(labels - cell_len(name))
-    line: Line = [(name, WARNING if doubted and not current else ink), (star, ACCENT)]
+    line: Line = [(name, WARNING if doubted and not current else style), (star, ACCENT)]
     text = row.text[:SHOWN_CHARACTERS]
     value_ink = WARNING if doubted else PLAIN if isinstance(row.value, str) else ACCENT
-    text, ink = (
+    text, style = (
         (text, value_ink) if text else (placeholder(row), _SUGGESTED if row.choices else FAINT)
     )
     if row.shape != "field":
-        return crop([*line, (f" {text}", ink)], width)
+        return crop([*line, (f" {text}", style)], width)
     room = max(width - labels, 0)
-    return [*line, (set_cell_size(shorten(f" {text}", room), room), ink._replace(paper="surface"))]
+    return [
+        *line,
+        (set_cell_size(shorten(f" {text}", room), room), style._replace(background="surface")),
+    ]
 
 
 def row_hint(form: Form, strict: bool, gap: str = "\n") -> Line:
@@ -84,8 +87,10 @@ def row_hint(form: Form, strict: bool, gap: str = "\n") -> Line:
     line: Line = []
     for index, choice in enumerate(row.choices[:SHOWN_CHOICES]):
         chosen = row.value is not UNSET and choice == row.value
-        ink = Ink("primary" if chosen else "muted", underline=chosen, action=f"choose({index})")
-        line += [(" · " if line else "space picks ", FAINT), (_name(row, choice), ink)]
+        style = TextStyle(
+            "primary" if chosen else "muted", underline=chosen, action=f"choose({index})"
+        )
+        line += [(" · " if line else "space picks ", FAINT), (_name(row, choice), style)]
     about = one_line(row.schema.description[:SHOWN_CHARACTERS])
     if row.shape == "shut":
         line = [("enter adds an item" if row.is_new_item else "enter opens it", FAINT)]

@@ -1,9 +1,9 @@
 """The session's earlier calls, which the pane shows while none waits."""
 
 from tui.render.lines import Line
-from tui.ui.lines_view import LinesView
 from tui.ui.tools import call_lines
 from tui.ui.tools.pending import Pending, exchanges
+from tui.ui.widgets.lines_view import LinesView
 
 
 class History(LinesView):

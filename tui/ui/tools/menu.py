@@ -9,31 +9,31 @@ from typing import Any, TypeAlias
 from textual.app import App
 
 from models.errors import InputError
+from tui.answer_json import ANSWER_LIMIT
+from tui.core.answer_sources import named_answer
 from tui.files import read_text, user_path
 from tui.render.lines import clean, shorten
-from tui.session.answer_json import ANSWER_LIMIT
-from tui.session.answers import named_answer
-from tui.session.saved_answers import Saved, Written
-from tui.ui import desktop
-from tui.ui.dialogs import ask_text, confirm, pick, tell
-from tui.ui.tools.draft import Draft
+from tui.storage.saved_answers import AnswerText, ToolAnswers
+from tui.ui.tools.answer_entry import AnswerEntry
 from tui.ui.tools.pending import Pending, tidy
+from tui.ui.widgets import other_programs
+from tui.ui.widgets.dialogs import ask_text, confirm, pick, show_toast
 
 Item: TypeAlias = tuple[str, Callable[[], Awaitable[None]]]
 
 
 class Menu:
-    def __init__(self, app: App[Any], pending: Pending, draft: Draft) -> None:
+    def __init__(self, app: App[Any], pending: Pending, draft: AnswerEntry) -> None:
         self.app, self.pending, self.draft = app, pending, draft
         self.name = draft.call.name
         self.tool = pending.tool(draft.call)
 
     async def open(self) -> None:
         try:
-            saved = self.pending.saved.read().get(self.name, Saved())
+            saved = self.pending.saved.read().get(self.name, ToolAnswers())
         except InputError as error:
-            tell(self.app, str(error), problem=True)
-            saved = Saved()
+            show_toast(self.app, str(error), problem=True)
+            saved = ToolAnswers()
         items = self._items(saved)
         index = await pick(self.app, f"Answer {self.name[:60]}", [label for label, _ in items])
         if index is not None:
@@ -44,13 +44,15 @@ class Menu:
 
     async def edit(self) -> None:
         draft = self.draft
-        text = desktop.edit(self.app, draft.written.text, ".txt" if draft.failing else ".json")
+        text = other_programs.edit(
+            self.app, draft.written.text, ".txt" if draft.failing else ".json"
+        )
         if text is not None:
-            await self._use(Written(clean(text).rstrip(), draft.failing))
+            await self._use(AnswerText(clean(text).rstrip(), draft.failing))
 
-    def _items(self, saved: Saved) -> list[Item]:
+    def _items(self, saved: ToolAnswers) -> list[Item]:
         tool, call = self.tool, self.draft.call
-        answers = [(name, Written.of(named_answer(tool, name, call))) for name in tool.answers]
+        answers = [(name, AnswerText.of(named_answer(tool, name, call))) for name in tool.answers]
         answers += saved.named.items()
         unnamed = (("Typed, never sent", saved.unsent), ("Last given", saved.last))
         answers += [(label, written) for label, written in unnamed if written]
@@ -67,7 +69,7 @@ class Menu:
             items.append(("Forget a saved answer…", partial(self._forget, list(saved.named))))
         return items
 
-    async def _use(self, written: Written) -> None:
+    async def _use(self, written: AnswerText) -> None:
         self.draft.fill(written)
         self.draft.touch()
 
@@ -77,14 +79,14 @@ class Menu:
         if confirmed and self.draft in self.pending.drafts:
             self.pending.run_command(self.draft)
 
-    async def _save(self, saved: Saved) -> None:
-        written = Written.of(self.draft.answer())
+    async def _save(self, saved: ToolAnswers) -> None:
+        written = AnswerText.of(self.draft.answer())
         name = (await ask_text(self.app, "Save this answer as") or "").strip()
         if name in saved.named and not await confirm(self.app, f"{name} exists.", "Replace it"):
             return
         if name:
             self.pending.saved.name(self.name, name, written)
-            tell(self.app, f"Saved {name}.")
+            show_toast(self.app, f"Saved {name}.")
 
     async def _forget(self, names: list[str]) -> None:
         index = await pick(self.app, "Forget which answer?", names)
@@ -95,9 +97,9 @@ class Menu:
         if name := (await ask_text(self.app, "Load a JSON file") or "").strip():
             path = user_path(name)
             text = await asyncio.to_thread(lambda: tidy(read_text(path, ANSWER_LIMIT)))
-            await self._use(Written(text))
+            await self._use(AnswerText(text))
 
 
-def _preview(name: str, written: Written) -> str:
+def _preview(name: str, written: AnswerText) -> str:
     text = " ".join(written.text[:400].split())
     return shorten(f"{name:<18} {'error: ' if written.error else ''}{text}", 68)

@@ -12,20 +12,20 @@ from textual.worker import WorkType
 
 from models.errors import InputError
 from models.inputs import Answer
+from tui.answer_json import JsonError
+from tui.core.session import Session
 from tui.render.lines import Line
 from tui.render.wrap import wrap
-from tui.session.answer_json import JsonError
-from tui.session.session import Session
-from tui.ui.caption import Caption
-from tui.ui.keys import key_of
-from tui.ui.lines_view import LinesView
-from tui.ui.pane import Pane
 from tui.ui.tools import call_lines
+from tui.ui.tools.answer_entry import AnswerEntry
 from tui.ui.tools.answer_view import AnswerView
-from tui.ui.tools.draft import Draft
 from tui.ui.tools.history import History
 from tui.ui.tools.menu import Menu
 from tui.ui.tools.pending import Job, Pending, Work
+from tui.ui.widgets.caption import Caption
+from tui.ui.widgets.keys import key_of
+from tui.ui.widgets.lines_view import LinesView
+from tui.ui.widgets.pane import Pane
 
 ROOMY_HEIGHT = 18
 
@@ -53,7 +53,7 @@ class ToolsPane(Pane):
     def __init__(self, session: Session, presenting: bool = False) -> None:
         super().__init__(session, presenting)
         self.pending = Pending(session, self._spawn, self._changed)
-        self.draft: Draft | None = None
+        self.draft: AnswerEntry | None = None
         self.view = AnswerView(self._changed)
         self._calls = Caption(self._call_lines, self)
         self._details = LinesView(self._detail_lines)
@@ -130,7 +130,7 @@ class ToolsPane(Pane):
                 caption.redraw()
             self._draw_details(self.draft)
 
-    def _draw_details(self, draft: Draft) -> None:
+    def _draw_details(self, draft: AnswerEntry) -> None:
         """They can be long, and typing does not change them."""
         key = (draft, id(draft.info), len(self.pending.drafts), self.size)
         if key != self._details_key:
@@ -229,12 +229,12 @@ class ToolsPane(Pane):
                 self.draft = self.pending.go_on_from(draft)
         self._changed()
 
-    def _refuse(self, draft: Draft, error: InputError) -> None:
+    def _refuse(self, draft: AnswerEntry, error: InputError) -> None:
         draft.note = str(error)
         if isinstance(error, JsonError) and not draft.shown_form:
             self.view.point_at(error.line, error.column)
 
-    def _warn(self, draft: Draft) -> bool:
+    def _warn(self, draft: AnswerEntry) -> bool:
         """The form objects once to what the schema is against, or to having nothing in it."""
         form = draft.shown_form
         if not form or draft.warned or not (form.problems or form.value == {}):
@@ -293,7 +293,7 @@ class ToolsPane(Pane):
         self._run_menu(Menu.edit)
 
     def _run_menu(self, entry: Callable[[Menu], Awaitable[None]]) -> None:
-        async def run(draft: Draft) -> None:
+        async def run(draft: AnswerEntry) -> None:
             await entry(Menu(self.app, self.pending, draft))
             if draft not in self.pending.drafts:  # the agent moved on meanwhile
                 self.pending.put_away([draft])

@@ -10,13 +10,13 @@ from models.errors import CallboardError, InputError
 from models.inputs import Answer, ToolCall
 from models.tool_info import ToolInfo
 from models.values import to_json
+from tui.answer_json import answer_text, parse_answer
 from tui.config import Tool
+from tui.core.answer_sources import AUTOMATIC_ROUNDS, ENDLESS, Answerer
+from tui.core.session import Session
 from tui.render.lines import clean
-from tui.session.answer_json import answer_text, parse_answer
-from tui.session.answers import AUTOMATIC_ROUNDS, ENDLESS, Answerer
-from tui.session.saved_answers import SavedAnswers, Written
-from tui.session.session import Session
-from tui.ui.tools.draft import Draft
+from tui.storage.saved_answers import AnswerText, SavedAnswers
+from tui.ui.tools.answer_entry import AnswerEntry
 
 FRESH_SECONDS = 60  # an older call was resumed, and its command may have run already
 SEND_SECONDS = 1  # after this, a send that never reached the log may be tried again
@@ -38,16 +38,16 @@ class Pending:
     ) -> None:
         """`changed` is called when work in the background has changed a draft."""
         self.session = session
-        self.drafts: list[Draft] = []
+        self.drafts: list[AnswerEntry] = []
         self.saved = SavedAnswers(off_the_disk=not session.log.archive)
-        self.unsent: dict[int, Written] = {}  # by the identity of the exchange that was dropped
+        self.unsent: dict[int, AnswerText] = {}  # by the identity of the exchange that was dropped
         self._spawn, self._changed = spawn, changed
         self._answerer = Answerer(session.profile.tools)
         self._offered: list[Answer] = []
         self._changing: Answer | None = None
         self._infos: dict[str, ToolInfo | None] = {}
-        self._jobs: dict[Draft, Job] = {}
-        self._recent: dict[str, Written] = {}  # serves even where the file cannot be written
+        self._jobs: dict[AnswerEntry, Job] = {}
+        self._recent: dict[str, AnswerText] = {}  # serves even where the file cannot be written
         self._turn: Turn | None = None
         self._rounds = 0
         self._sent_at = 0.0
@@ -87,7 +87,7 @@ class Pending:
         for draft in drafts:
             draft.state = "sent"
         given = zip(drafts, answers, strict=True)
-        self._remember({d.call.name: Written.of(answer) for d, answer in given if d.typed}, True)
+        self._remember({d.call.name: AnswerText.of(answer) for d, answer in given if d.typed}, True)
         return answers
 
     @property
@@ -95,7 +95,7 @@ class Pending:
         on_its_way = self.session.busy or time.monotonic() - self._sent_at < SEND_SECONDS
         return on_its_way and any(draft.state == "sent" for draft in self.drafts)
 
-    def go_on_from(self, draft: Draft) -> Draft:
+    def go_on_from(self, draft: AnswerEntry) -> AnswerEntry:
         """The next that is open, if any. Those on the way whose sending failed are ready again."""
         index = self.drafts.index(draft)
         for other in self.drafts[index + 1 :] + self.drafts[:index]:
@@ -105,7 +105,7 @@ class Pending:
                 return other
         return draft
 
-    def put_away(self, drafts: Sequence[Draft]) -> None:
+    def put_away(self, drafts: Sequence[AnswerEntry]) -> None:
         """Stop their commands, and keep what was typed and never sent."""
         for draft in drafts:
             if job := self._jobs.pop(draft, None):
@@ -118,52 +118,52 @@ class Pending:
         self.unsent |= {id(draft.exchange): draft.written for draft in unsent}
         self._remember({draft.call.name: draft.written for draft in unsent}, sent=False)
 
-    def last_answer(self, call: ToolCall) -> Written | None:
+    def last_answer(self, call: ToolCall) -> AnswerText | None:
         """What was last written for this tool, in this session or else in any."""
         if call.name in self._recent:
             return self._recent[call.name]
         for exchange in exchanges(self.session):
             if exchange.answer and exchange.call.name == call.name:
-                return Written.of(exchange.answer)
+                return AnswerText.of(exchange.answer)
         return self.saved.latest(call.name)
 
-    def run_command(self, draft: Draft) -> None:
+    def run_command(self, draft: AnswerEntry) -> None:
         """Its output lands in the editor, to be checked."""
 
         async def run() -> None:
             output = await self._answerer.run(draft.call)
             if draft.state == "running":  # or else the user has taken over
-                draft.fill(Written(tidy(output)))
+                draft.fill(AnswerText(tidy(output)))
                 draft.state = "open"
 
         self._start(draft, run)
 
-    def _begin(self, exchange: ToolExchange) -> Draft:
-        draft = Draft(exchange)
+    def _begin(self, exchange: ToolExchange) -> AnswerEntry:
+        draft = AnswerEntry(exchange)
         call, tool = draft.call, self.tool(draft.call)
         fresh = time.time() - exchange.asked_at < FRESH_SECONDS
         if exchange.answer:
-            draft.fill(Written.of(exchange.answer))
+            draft.fill(AnswerText.of(exchange.answer))
             self._hand_back(draft, "The answer did not get through.")
         elif alike := [old for old in self._offered if old.call.name == call.name]:
             offered = next((old for old in alike if old.call.args == call.args), alike[0])
             draft.comes_first = offered is self._changing
             self._offered.remove(offered)
-            draft.fill(Written.of(offered))
+            draft.fill(AnswerText.of(offered))
         elif fresh and self._answerer.knows(call):
             self._answer_alone(draft)
         elif fresh and tool.command and not tool.confirm:
             self.run_command(draft)
         elif call.usual_result:
-            draft.fill(Written(answer_text(call.usual_result)))
+            draft.fill(AnswerText(answer_text(call.usual_result)))
         self._describe(draft)
         return draft
 
-    def _answer_alone(self, draft: Draft) -> None:
+    def _answer_alone(self, draft: AnswerEntry) -> None:
         async def run() -> None:
             answer = await self._answerer.answer(draft.call)
             if answer and draft.state == "running":
-                draft.fill(Written.of(answer))
+                draft.fill(AnswerText.of(answer))
                 draft.settle(answer)
 
         if self._rounds < AUTOMATIC_ROUNDS:
@@ -171,7 +171,7 @@ class Pending:
         else:
             draft.note = ENDLESS
 
-    def _start(self, draft: Draft, work: Work) -> None:
+    def _start(self, draft: AnswerEntry, work: Work) -> None:
         async def run() -> None:
             try:
                 await work()
@@ -185,7 +185,7 @@ class Pending:
         draft.state, draft.note = "running", ""
         self._jobs[draft] = self._spawn(run)
 
-    def _hand_back(self, draft: Draft, note: str) -> None:
+    def _hand_back(self, draft: AnswerEntry, note: str) -> None:
         draft.revision = draft.exchange.revision
         draft.state, draft.note, draft.announced = "open", note, False
 
@@ -198,7 +198,7 @@ class Pending:
             self._hand_back(draft, "The turn did not finish, so this waits for you.")
         return bool(held)
 
-    def _describe(self, draft: Draft) -> None:
+    def _describe(self, draft: AnswerEntry) -> None:
         key = _tool_key(draft.call)
 
         async def look_up() -> None:
@@ -216,7 +216,7 @@ class Pending:
         elif known := self._infos[key]:
             draft.describe(known)
 
-    def _remember(self, answers: dict[str, Written], sent: bool) -> None:
+    def _remember(self, answers: dict[str, AnswerText], sent: bool) -> None:
         self._recent |= answers
         if answers:
             with suppress(InputError):  # the menu of answers reports a bad file

@@ -8,7 +8,17 @@ from msgspec import to_builtins
 from models.values import Json
 from tui.render.cells import MISSING, exact
 from tui.render.json_tree import Key, branches, key_span, leaf, members
-from tui.render.lines import BOLD, FAINT, MUTED, Ink, Line, Span, crop, line_width, plain
+from tui.render.lines import (
+    BOLD,
+    FAINT,
+    MUTED,
+    Line,
+    StyledText,
+    TextStyle,
+    crop,
+    line_width,
+    plain,
+)
 from tui.render.waterfall import Bar, Waterfall, span_name
 
 Path: TypeAlias = tuple[Hashable, ...]
@@ -16,7 +26,7 @@ Path: TypeAlias = tuple[Hashable, ...]
 PAGE = 500  # more children than this stand in folded ranges, so that opening any node is quick
 _PREVIEW_DEPTH = 6
 _LONGEST_LEAF = 400
-_NOTE = Ink("success", italic=True)
+_NOTE = TextStyle("success", italic=True)
 
 
 class Node:
@@ -151,9 +161,9 @@ def paged(indices: range, child: Callable[[int], Node]) -> Iterable[Node]:
     return (Group(f"[{part[0]:,} … {part[-1]:,}]", part, child, heading=False) for part in parts)
 
 
-def _flat(value: Json) -> Span:
-    text, ink = leaf(value, _LONGEST_LEAF)
-    return text.replace("\n", "↵"), ink
+def _flat(value: Json) -> StyledText:
+    text, style = leaf(value, _LONGEST_LEAF)
+    return text.replace("\n", "↵"), style
 
 
 def preview(value: Json, room: int, depth: int = _PREVIEW_DEPTH) -> str:

@@ -9,17 +9,17 @@ from typing import NamedTuple
 from textual import work
 from textual.binding import Binding
 
-from tui.render.lines import MUTED, PLAIN, Ink, Line, crop, one_line, plain
-from tui.ui.cursor_view import CursorView
-from tui.ui.sheet import Sheet, value_text
+from tui.render.lines import MUTED, PLAIN, Line, TextStyle, crop, one_line, plain
 from tui.ui.trace.nodes import Node, Path
+from tui.ui.widgets.cursor_view import CursorView
+from tui.ui.widgets.value_dialog import ValueDialog, value_text
 
 OPEN_ROWS = 1_500  # past this many rows, nothing more opens unless the user opens it
 MOST_MATCHES = 10_000
 _SEARCH_BATCH = 5_000  # a newer search takes over after at most this many nodes
 _BEFORE_MATCH = 12
 _EXCERPT = 400
-_MATCH = Ink("accent", bold=True, underline=True)
+_MATCH = TextStyle("accent", bold=True, underline=True)
 
 
 class Row(NamedTuple):
@@ -159,7 +159,7 @@ class Outline(CursorView):
     def action_view(self) -> None:
         if self.rows:
             node = self.rows[self.cursor].node
-            self.app.push_screen(Sheet.of_value(node.title, node.value()))
+            self.app.push_screen(ValueDialog.of_value(node.title, node.value()))
 
     def action_copy(self) -> None:
         if self.rows:
@@ -217,7 +217,7 @@ def _walk(roots: Sequence[Node], opens: Callable[[Path, Node], bool]) -> Iterato
 def _marked(line: Line, words: str) -> Line:
     pattern = re.compile(f"({re.escape(words)})", re.IGNORECASE)
     return [
-        (piece, _MATCH if index % 2 else ink)
-        for text, ink in line
+        (piece, _MATCH if index % 2 else style)
+        for text, style in line
         for index, piece in enumerate(pattern.split(text))
     ]

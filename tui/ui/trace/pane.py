@@ -9,18 +9,18 @@ from textual.widgets import Input
 
 from models.entries import Turn
 from models.errors import CallboardError
+from tui.core.session import Session
 from tui.render import wording
 from tui.render.lines import MUTED, PLAIN, Line, crop, one_line, plain, spread
 from tui.render.waterfall import Waterfall, timing_lines
 from tui.render.wrap import wrap
-from tui.session.session import Session
-from tui.ui.caption import Caption, choice_lines, links
-from tui.ui.cursor_view import SearchLine
-from tui.ui.desktop import copy
-from tui.ui.dialogs import pick, tell
-from tui.ui.pane import Pane
 from tui.ui.trace.outline import MOST_MATCHES, Outline
 from tui.ui.trace.sections import sections
+from tui.ui.widgets.caption import Caption, choice_lines, links
+from tui.ui.widgets.cursor_view import SearchLine
+from tui.ui.widgets.dialogs import pick, show_toast
+from tui.ui.widgets.other_programs import copy
+from tui.ui.widgets.pane import Pane
 
 _HIDDEN = "Traces are hidden while presenting."
 
@@ -147,19 +147,19 @@ class TracePane(Pane):
         if not turn:
             return
         if not service:
-            tell(self.app, "This session can only be read, so it has no request to copy.")
+            show_toast(self.app, "This session can only be read, so it has no request to copy.")
             return
         records = log.recent(0, turn.last)
         first = len(records) - len(log.recent(turn.first, turn.last))
         sent = [i for i in range(first, len(records)) if records[i].kind == "sent"]
         if not sent:
-            tell(self.app, "Nothing was sent in this turn.")
+            show_toast(self.app, "Nothing was sent in this turn.")
             return
         commands = (service.curl(records[i].data, records[:i]) for i in sent)
         try:
             text = "\n\n".join(await asyncio.to_thread(lambda: list(commands)))
         except CallboardError as error:
-            tell(self.app, str(error), problem=True)
+            show_toast(self.app, str(error), problem=True)
         else:
             copy(self.app, text, "curl command" if len(sent) == 1 else f"{len(sent)} curl commands")
 

@@ -7,12 +7,12 @@ from models.entries import ToolExchange, Turn
 from models.events import ServerTool, Transfer
 from models.records import Record
 from models.values import Json, JsonObject
+from tui.conversation.log import Log
+from tui.conversation.state import Conversation
 from tui.render import wording
 from tui.render.cells import MISSING
-from tui.render.lines import MUTED, PLAIN, PRIMARY, Line, Span, one_line, shorten
+from tui.render.lines import MUTED, PLAIN, PRIMARY, Line, StyledText, one_line, shorten
 from tui.render.waterfall import Waterfall, span_name
-from tui.session.conversation import Conversation
-from tui.session.log import Log
 from tui.ui.trace.nodes import Group, JsonNode, Node, SpanNode, preview
 
 _Section: TypeAlias = tuple[str, int, Callable[[int], Node]]  # a title, a count, and each row
@@ -40,7 +40,7 @@ def _listed(title: str, items: Sequence[tuple[Line, Json]]) -> _Section:
     return title, len(items), lambda i: JsonNode(i, items[i][1], items[i][0])
 
 
-def _name(text: str) -> Span:
+def _name(text: str) -> StyledText:
     return one_line(text[:_LONGEST_NAME]), PLAIN
 
 

@@ -16,7 +16,7 @@ Piece: TypeAlias = tuple[Hashable, Callable[[], list[Line]]]
 """A key that changes whenever the lines do, and what makes them."""
 
 
-class Stage(Protocol):
+class Surroundings(Protocol):
     """What blocks need to know of the place where they are shown."""
 
     @property
@@ -43,23 +43,23 @@ class Block:
         self.turn = turn
         self.gap = True  # whether a blank line comes first
 
-    def count(self, stage: Stage) -> int:
+    def count(self, surroundings: Surroundings) -> int:
         return 2
 
-    def piece(self, index: int, stage: Stage) -> Piece:
+    def piece(self, index: int, surroundings: Surroundings) -> Piece:
         if index:
-            return self.body(index - 1, stage)
+            return self.body(index - 1, surroundings)
         return _GAP if self.gap else ("no gap", list)
 
-    def body(self, index: int, stage: Stage) -> Piece:
+    def body(self, index: int, surroundings: Surroundings) -> Piece:
         raise NotImplementedError
 
 
 class Heading(Block):
     """Opens the agent's side of a turn."""
 
-    def body(self, index: int, stage: Stage) -> Piece:
-        line = heading_line(self.turn, stage.seconds(self.turn), stage.width)
+    def body(self, index: int, surroundings: Surroundings) -> Piece:
+        line = heading_line(self.turn, surroundings.seconds(self.turn), surroundings.width)
         return tuple(line), lambda: [line]
 
 
@@ -71,25 +71,25 @@ class EntryBlock(Block):
         self.entry = entry
         self.unfolded = starts_unfolded(entry, presenting)
 
-    def body(self, index: int, stage: Stage) -> Piece:
+    def body(self, index: int, surroundings: Surroundings) -> Piece:
         if isinstance(self.entry, Chart | Picture):
-            return stage.figure(self.entry)
-        look = self.look(stage)
+            return surroundings.figure(self.entry)
+        look = self.look(surroundings)
         revision = self.entry.revision if isinstance(self.entry, Changing) else 0
         return (self, revision, look), lambda: entry_lines(self.entry, look)
 
-    def look(self, stage: Stage) -> Look:
+    def look(self, surroundings: Surroundings) -> Look:
         first_choice = 0
-        if isinstance(self.entry, Choices) and stage.offering is self.turn:
+        if isinstance(self.entry, Choices) and surroundings.offering is self.turn:
             first_choice = 1
             for other in self.turn.entries:
                 if other is self.entry:
                     break
                 first_choice += len(other.choices) if isinstance(other, Choices) else 0
         return Look(
-            stage.width,
+            surroundings.width,
             bool(self.unfolded),
-            presenting=stage.presenting,
+            presenting=surroundings.presenting,
             running=self.turn.state == "running",
             first_choice=first_choice,
         )
@@ -119,19 +119,19 @@ class ReplyBlock(EntryBlock):
             self.unfolded = False
         return self._document
 
-    def count(self, stage: Stage) -> int:
+    def count(self, surroundings: Surroundings) -> int:
         return len(self.document().blocks) + 2
 
-    def body(self, index: int, stage: Stage) -> Piece:
+    def body(self, index: int, surroundings: Surroundings) -> Piece:
         blocks = self.document().blocks
         if index >= len(blocks):
-            look = self.look(stage)
+            look = self.look(surroundings)
             return (self, len(self.entry.sources), look), lambda: sources_lines(self.entry, look)
         block = blocks[index]
         if spec := block.chart:
-            key, draw = stage.figure(self.charts.setdefault(index, Chart(spec)))
+            key, draw = surroundings.figure(self.charts.setdefault(index, Chart(spec)))
             return key, lambda: [[], *draw()] if index else draw()
-        return block, lambda: block.lines(stage.width)
+        return block, lambda: block.lines(surroundings.width)
 
 
 def block_for(turn: Turn, entry: Entry, presenting: bool) -> EntryBlock:

@@ -13,7 +13,7 @@ from models.entries import Turn
 from models.events import Job
 from tui.render.entries import follows_closely
 from tui.render.lines import Line
-from tui.ui.transcript.blocks import Block, Heading, Stage, block_for
+from tui.ui.transcript.blocks import Block, Heading, Surroundings, block_for
 
 CACHED_PIECES = 800
 
@@ -28,8 +28,8 @@ Row = tuple[Place, Line]
 
 
 class Layout:
-    def __init__(self, stage: Stage) -> None:
-        self.stage = stage
+    def __init__(self, surroundings: Surroundings) -> None:
+        self.surroundings = surroundings
         self.blocks: list[Block] = []
         self._starts: list[int] = []  # each turn's first block
         self._cache: LRUCache[Hashable, list[Line]] = LRUCache(CACHED_PIECES)
@@ -48,7 +48,7 @@ class Layout:
             self._add_turn(turn, known)
 
     def _add_turn(self, turn: Turn, known: dict[int, Block]) -> None:
-        presenting = self.stage.presenting
+        presenting = self.surroundings.presenting
         if said := turn.utterance:
             self.blocks.append(known.get(id(said)) or block_for(turn, said, presenting))
             if turn.entries or (turn.state == "running" and not said.heard):
@@ -70,7 +70,7 @@ class Layout:
         _, first_piece, first_line = start
         for index in range(start.block, len(self.blocks)):
             block = self.blocks[index]
-            for piece in range(first_piece, block.count(self.stage)):
+            for piece in range(first_piece, block.count(self.surroundings)):
                 lines = self._lines(block, piece)
                 for number in range(first_line, len(lines)):
                     yield Place(index, piece, number), lines[number]
@@ -82,7 +82,7 @@ class Layout:
         end = end or Place(len(self.blocks))
         for index in reversed(range(min(end.block + 1, len(self.blocks)))):
             block = self.blocks[index]
-            count = block.count(self.stage)
+            count = block.count(self.surroundings)
             for piece in reversed(
                 range(min(count, end.piece + 1) if index == end.block else count)
             ):
@@ -96,17 +96,17 @@ class Layout:
         if place.block >= len(self.blocks):
             return 1
         block = self.blocks[place.block]
-        count = block.count(self.stage)
+        count = block.count(self.surroundings)
         piece = min(place.piece, count - 1)
         within = (piece + place.line / max(len(self._lines(block, piece)), 1)) / count
         return (place.block + within) / len(self.blocks)
 
     def place_at(self, share: float) -> Place:
         index, within = divmod(min(max(share, 0), 0.999) * len(self.blocks), 1)
-        return Place(int(index), int(within * self.blocks[int(index)].count(self.stage)))
+        return Place(int(index), int(within * self.blocks[int(index)].count(self.surroundings)))
 
     def _lines(self, block: Block, piece: int) -> list[Line]:
-        key, draw = block.piece(piece, self.stage)
+        key, draw = block.piece(piece, self.surroundings)
         lines = self._cache.get(key)
         if lines is None:
             lines = self._cache[key] = draw()

@@ -8,17 +8,17 @@ from textual.binding import Binding
 from textual.message import Message
 
 from models.entries import Turn
-from tui.render.charts import ChartStudio
+from tui.core.session import BUSY_LOOP_SECONDS, Session
+from tui.render.charts import ChartRenderer
 from tui.render.figures import Figure
-from tui.render.lines import Ink
-from tui.session.session import BREATH_SECONDS, Session
-from tui.ui.desktop import open_link
+from tui.render.lines import TextStyle
 from tui.ui.transcript.abilities import abilities
 from tui.ui.transcript.blocks import EntryBlock, Piece
-from tui.ui.transcript.easel import Easel
+from tui.ui.transcript.figure_cache import FigureCache
 from tui.ui.transcript.layout import Layout, Place
 from tui.ui.transcript.search import matches
 from tui.ui.transcript.window import Window
+from tui.ui.widgets.other_programs import open_link
 
 
 class Transcript(Window):
@@ -47,14 +47,14 @@ class Transcript(Window):
         """The cursor moved, or the transcript began or stopped following the end."""
 
     def __init__(
-        self, session: Session, studio: ChartStudio, presenting: bool, welcome: Turn
+        self, session: Session, charts: ChartRenderer, presenting: bool, welcome: Turn
     ) -> None:
         super().__init__()
         self._welcome = welcome
         self.session = session
         self.presenting = presenting
-        self.story = Layout(self)
-        self._easel = Easel(self, studio, self.redraw)
+        self.document = Layout(self)
+        self._figures = FigureCache(self, charts, self.redraw)
         self._sought = ""
 
     def on_mount(self) -> None:
@@ -62,7 +62,7 @@ class Transcript(Window):
         self.sync()
 
     def sync(self) -> None:
-        self.story.sync([self._welcome, *self.session.conversation.turns])
+        self.document.sync([self._welcome, *self.session.conversation.turns])
         self.redraw()
 
     def seconds(self, turn: Turn) -> float:
@@ -79,14 +79,16 @@ class Transcript(Window):
     def figure(self, figure: Figure) -> Piece:
         if self.presenting:
             rows = self.size.height  # the words that follow must not push its legend away
-            return self._easel.piece(figure, self.width, max(rows * 3 // 5, min(rows - 6, 14), 10))
-        return self._easel.piece(figure, min(self.width, 120), None)
+            return self._figures.piece(
+                figure, self.width, max(rows * 3 // 5, min(rows - 6, 14), 10)
+            )
+        return self._figures.piece(figure, min(self.width, 120), None)
 
     @property
     def block(self) -> EntryBlock | None:
-        if self.cursor is None or not 0 <= self.cursor < len(self.story.blocks):
+        if self.cursor is None or not 0 <= self.cursor < len(self.document.blocks):
             return None
-        block = self.story.blocks[self.cursor]
+        block = self.document.blocks[self.cursor]
         return block if isinstance(block, EntryBlock) else None
 
     def show_from(self, place: Place | None) -> None:
@@ -96,15 +98,15 @@ class Transcript(Window):
     def focus_on_click(self) -> bool:
         return False  # a click on a button or a link leaves the prompt its keys
 
-    def clicked(self, place: Place, ink: Ink) -> None:
-        if ink.link:
-            open_link(self.app, ink.link)
-        elif ink.action.startswith("choose:"):
-            self.call_later(self.run_action, f"screen.choose({ink.action[7:]})")
+    def clicked(self, place: Place, style: TextStyle) -> None:
+        if style.link:
+            open_link(self.app, style.link)
+        elif style.action.startswith("choose:"):
+            self.call_later(self.run_action, f"screen.choose({style.action[7:]})")
         else:
             self.cursor = place.block
-            if ink.action:
-                self.action_act(ink.action)
+            if style.action:
+                self.action_act(style.action)
             else:
                 self.focus()
             self.show_from(self.top)
@@ -112,7 +114,7 @@ class Transcript(Window):
     def on_focus(self) -> None:
         visible = [place.block for place, _ in self.rows]
         if self.cursor not in visible:
-            self.cursor = visible[-1] if visible else len(self.story.blocks) - 1
+            self.cursor = visible[-1] if visible else len(self.document.blocks) - 1
         self.redraw()
 
     def on_blur(self) -> None:
@@ -139,13 +141,13 @@ class Transcript(Window):
         if self.cursor is None or not self.rows:
             return
         if direction < 0:
-            beyond = next(self.story.backward(self.rows[0][0]), None)
+            beyond = next(self.document.backward(self.rows[0][0]), None)
         else:
-            beyond = next(islice(self.story.forward(self.rows[-1][0]), 1, None), None)
+            beyond = next(islice(self.document.forward(self.rows[-1][0]), 1, None), None)
         if beyond and beyond[0].block == self.cursor and beyond[0].piece:
             self.scroll_lines(direction * max(self.size.height // 2, 1))
             return
-        blocks = self.story.blocks
+        blocks = self.document.blocks
         onward = range(self.cursor + direction, len(blocks) if direction > 0 else -1, direction)
         self.cursor = next((index for index in onward if blocks[index].entry), self.cursor)
         self._reveal(self.cursor, direction)
@@ -155,14 +157,14 @@ class Transcript(Window):
         self.show_from(Place(0))
 
     def action_latest(self) -> None:
-        self.cursor = len(self.story.blocks) - 1 if self.has_focus else None
+        self.cursor = len(self.document.blocks) - 1 if self.has_focus else None
         self.marked = None
         self.show_from(None)
 
     def _reveal(self, index: int, direction: int) -> None:
         """Scroll as little as shows the block, or the end of it that the reader comes to."""
         start = Place(index)
-        screenful = list(islice(self.story.backward(Place(index + 1)), self.size.height))
+        screenful = list(islice(self.document.backward(Place(index + 1)), self.size.height))
         last, top_to_show_end = screenful[0][0], screenful[-1][0]
         if start < self.rows[0][0]:
             self.show_from(max(start, top_to_show_end) if direction < 0 else start)
@@ -177,20 +179,24 @@ class Transcript(Window):
     async def find(self, text: str) -> bool:
         """Mark the match before the marked one, going round from the end."""
         self._sought = text
-        here = min(self.marked)[0] if self.marked else Place(len(self.story.blocks))
-        later = takewhile(lambda row: row[0] >= here, self.story.backward())
-        breathed = time.monotonic()
-        reach = list(islice(self.story.forward(here), len(text)))[::-1]  # for a match that runs on
-        earlier = islice(matches(text, chain(reach, self.story.backward(here))), len(reach), None)
+        here = min(self.marked)[0] if self.marked else Place(len(self.document.blocks))
+        later = takewhile(lambda row: row[0] >= here, self.document.backward())
+        yielded_at = time.monotonic()
+        reach = list(islice(self.document.forward(here), len(text)))[
+            ::-1
+        ]  # for a match that runs on
+        earlier = islice(
+            matches(text, chain(reach, self.document.backward(here))), len(reach), None
+        )
         for found in chain(earlier, matches(text, later)) if text.strip() else ():
             if found:
                 self.marked, place = found, found[0][0]
                 self.cursor = place.block
-                above = list(islice(self.story.backward(place), self.size.height // 3))
+                above = list(islice(self.document.backward(place), self.size.height // 3))
                 self.show_from(above[-1][0] if above else place)
                 self.focus()
                 return True
-            if time.monotonic() - breathed > BREATH_SECONDS:
+            if time.monotonic() - yielded_at > BUSY_LOOP_SECONDS:
                 await asyncio.sleep(0.001)  # a key takes several turns of the loop to show
-                breathed = time.monotonic()
+                yielded_at = time.monotonic()
         return False

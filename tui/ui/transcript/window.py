@@ -8,9 +8,9 @@ from textual.geometry import Region, Size
 from textual.strip import Strip
 from textual.widget import Widget
 
-from tui.render.lines import ACCENT, FAINT, PLAIN, Ink, Line, ink_at, line_width, plain
-from tui.ui.paint import painter
+from tui.render.lines import ACCENT, FAINT, PLAIN, Line, TextStyle, line_width, plain, style_at
 from tui.ui.transcript.layout import Layout, Place, Row
+from tui.ui.widgets.paint import painter
 
 MARGIN = 2  # on each side: the cursor's mark, and the scroll thumb
 WHEEL_LINES = 3
@@ -22,7 +22,7 @@ class Window(Widget, can_focus=True):
     ALLOW_SELECT = False  # Textual's selection needs every line's distance from the top
     DEFAULT_CSS = "Window { height: 1fr; background: $background; }"
 
-    story: Layout
+    document: Layout
 
     def __init__(self) -> None:
         super().__init__()
@@ -50,19 +50,19 @@ class Window(Widget, can_focus=True):
     def _lay_out(self, afresh: bool = False) -> None:
         before, self._drawn_size = self._drawn_size, self.size
         if afresh or self.size != before:
-            self.story.forget_lines()
+            self.document.forget_lines()
             self._painted = {}
         if not (height := self.size.height):
             return
         if self._strips and self._strips[0].cell_length != self.size.width:
             self.marked = None
         if self.top is not None:
-            self.rows = list(islice(self.story.forward(self.top), height + 1))
+            self.rows = list(islice(self.document.forward(self.top), height + 1))
             if len(self.rows) <= height:
                 self.top = None
             del self.rows[height:]
         if self.top is None:
-            self.rows = list(islice(self.story.backward(), height))[::-1]
+            self.rows = list(islice(self.document.backward(), height))[::-1]
         self._strips = self._paint(height)
 
     def render_lines(self, crop: Region) -> list[Strip]:
@@ -86,9 +86,9 @@ class Window(Widget, can_focus=True):
         if self.rows:
             here = self.rows[0][0]
             if lines < 0:
-                passed = list(islice(self.story.backward(here), -lines))
+                passed = list(islice(self.document.backward(here), -lines))
             else:
-                passed = list(islice(self.story.forward(here), 1, lines + 1))
+                passed = list(islice(self.document.forward(here), 1, lines + 1))
             if passed:
                 self.show_from(passed[-1][0])
 
@@ -100,14 +100,14 @@ class Window(Widget, can_focus=True):
         if not self.marked:
             return ""
         start, end = sorted(self.marked)
-        rows = takewhile(lambda row: row[0] <= end[0], self.story.forward(start[0]))
+        rows = takewhile(lambda row: row[0] <= end[0], self.document.forward(start[0]))
         strips = (
             Strip([Segment(plain(line))]).crop(*self._marked_columns(place, line))
             for place, line in rows
         )
         return "\n".join(strip.text.rstrip() for strip in strips)
 
-    def clicked(self, place: Place, ink: Ink) -> None:
+    def clicked(self, place: Place, style: TextStyle) -> None:
         raise NotImplementedError
 
     def _paint(self, height: int) -> list[Strip]:
@@ -134,7 +134,7 @@ class Window(Widget, can_focus=True):
         if not self.rows or (self.top is None and self.rows[0][0] == Place(0)):
             return range(0)
         size = max(height // 8, 1)
-        share = 1 if self.top is None else self.story.share(self.top)
+        share = 1 if self.top is None else self.document.share(self.top)
         start = round(share * (height - size))
         return range(start, start + size)
 
@@ -176,7 +176,7 @@ class Window(Widget, can_focus=True):
     def _drag(self, event: events.MouseEvent) -> None:
         height = self.size.height
         if self._dragging_thumb:
-            self.top = self.story.place_at(event.y / height) if event.y < height - 1 else None
+            self.top = self.document.place_at(event.y / height) if event.y < height - 1 else None
         elif self._pressed:
             if not 0 <= event.y < height:
                 self.scroll_lines(-1 if event.y < 0 else 1)
@@ -193,7 +193,7 @@ class Window(Widget, can_focus=True):
             self.app.copy_to_clipboard(self.marked_text())
         elif 0 <= event.y < len(self.rows):
             place, line = self.rows[event.y]
-            self.clicked(place, ink_at(line, event.x - MARGIN))
+            self.clicked(place, style_at(line, event.x - MARGIN))
 
 
 _BLANK: Line = []

@@ -1,0 +1,1 @@
+"""Scenarios, and the running of them as tests."""

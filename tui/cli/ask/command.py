@@ -1,0 +1,36 @@
+"""`callboard ask`: its arguments. `turns` takes the turns."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from tui.cli.common.options import complete_target, input_options, open_workspace, service_options
+
+
+@click.command()
+@click.argument("target", shell_complete=complete_target)
+@click.argument("texts", nargs=-1, metavar="TEXT...")
+@click.option(
+    "--format",
+    type=click.Choice(["text", "jsonl", "csv"], case_sensitive=False),
+    default="text",
+    help="The answer, each received frame, or the final turn's last result.",
+)
+@click.option("--answer", "answers", multiple=True, metavar="TOOL=JSON", help="Answer this tool.")
+@input_options
+@click.option("--voice", is_flag=True, help="Take the turns in a call.")
+@click.option("--say", "spoken", multiple=True, type=Path, metavar="FILE", help="Speak a WAV file.")
+@click.option("--save-audio", type=Path, metavar="FILE", help="Save the agent's speech as WAV.")
+@click.option("--force", is_flag=True, help="Replace that file if it exists.")
+@service_options
+def ask(target: str, **given: Any) -> None:
+    """Ask with no screen.
+
+    Each TEXT is one turn of one session, and - reads standard input. Files that are said follow.
+    """
+    if not (given["texts"] or given["spoken"] or given["event"]):
+        raise click.UsageError("Give a TEXT, --say or --event.")
+    from tui.cli.ask.turns import take_turns
+
+    take_turns(open_workspace(), target, **given)

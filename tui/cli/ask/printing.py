@@ -1,0 +1,154 @@
+"""What `ask` prints as a turn goes on. Results go to stdout, and all else to stderr."""
+
+import asyncio
+import os
+import shutil
+import sys
+import time
+from collections.abc import Coroutine
+from typing import Any
+
+from models import events as ev
+from models.entries import Entry, Reply, Speech, Thinking, ToolExchange
+from models.records import Record
+from models.values import to_json
+from tui.core.session import Session
+from tui.render.charts import ChartRenderer
+from tui.render.lines import UNBOUNDED
+from tui.render.markdown import Document
+from tui.render.text import TextRenderer, reply_blocks
+
+_REMARKS = ToolExchange | ev.ServerTool | ev.Transfer | ev.Notice | ev.Ended | ev.Failed
+_UNPRINTED = Thinking | Speech | ev.Stopped
+_UNSAFE_IN_JSON = {code: f"\\u{code:04x}" for code in (*range(0x7F, 0xA0), 0x2028, 0x2029)}
+
+
+class Printer:
+    def __init__(self, session: Session, format: str, charts: ChartRenderer) -> None:
+        self._session, self._log, self._format = session, session.log, format
+        self._charts = charts
+        self._said_trouble = False
+        self._said_resend_at: float | None = None
+        self._on_terminal = sys.stdout.isatty()
+        width = shutil.get_terminal_size().columns if self._on_terminal else UNBOUNDED
+        colour = self._on_terminal and not os.environ.get("NO_COLOR")
+        self._results = TextRenderer(charts, width, colour)
+        self._remarks = TextRenderer(charts)
+        self._position = self._turn = 0
+        self._unprinted: list[Record] = []
+        if format == "jsonl":
+            self._log.listeners.append(self._gather_frames)
+        self._printed: set[int] = set()
+        self._begun = False  # whether stdout holds anything
+        self._streaming: _Streaming | None = None
+
+    async def follow(self, turn: Coroutine[Any, Any, None]) -> None:
+        """Print while a turn runs, and what there is of it however it ends."""
+        changed = asyncio.Event()
+
+        def wake(_: object) -> None:
+            changed.set()
+
+        running = asyncio.create_task(turn)
+        running.add_done_callback(wake)
+        self._log.listeners.append(wake)
+        try:
+            while not running.done():
+                await changed.wait()
+                changed.clear()
+                await self._catch_up(settled=False)
+            running.result()
+        except asyncio.CancelledError:
+            self._charts.close()  # the user is leaving, so no chart is waited for
+            raise
+        finally:
+            running.cancel()
+            await asyncio.wait([running])
+            self._log.listeners.remove(wake)
+            await self._catch_up(settled=True)
+
+    def _print_state(self) -> None:
+        if self._log.store_error and not self._said_trouble:
+            self._said_trouble = True
+            print(self._log.store_error, "This session is not being saved.", file=sys.stderr)
+        if (resend_at := self._session.resend_at) and resend_at != self._said_resend_at:
+            self._said_resend_at = resend_at
+            print(f"Over quota. Sending again in {resend_at - time.time():.0f} s.", file=sys.stderr)
+
+    async def _catch_up(self, settled: bool) -> None:
+        """Until the turn has `settled`, a reply can still gain words and citations."""
+        self._print_state()
+        if self._unprinted:
+            self._print_frames()
+        turns = self._log.conversation.turns
+        for turn in turns[self._turn :]:
+            for entry in list(turn.entries):
+                if id(entry) in self._printed:
+                    continue
+                if isinstance(entry, Reply) and not settled and self._format == "text":
+                    if not self._on_terminal:
+                        return
+                    if turn is turns[-1] and self._log.conversation.can_grow(entry):
+                        await self._stream(entry)
+                        return
+                if isinstance(entry, ToolExchange) and entry.state == "waiting":
+                    continue
+                await self._print(entry)
+                self._printed.add(id(entry))
+            self._turn = turn.number
+
+    def _gather_frames(self, _: object) -> None:
+        """At once, since the log soon forgets sound."""
+        self._unprinted += self._log.recent(self._position)
+        self._position = len(self._log)
+
+    def _print_frames(self) -> None:
+        records, self._unprinted = self._unprinted, []
+        frames = (to_json(record.data) for record in records if record.kind == "received")
+        self._write("".join(f"{frame.translate(_UNSAFE_IN_JSON)}\n" for frame in frames))
+
+    async def _print(self, entry: Entry) -> None:
+        samples = isinstance(entry, ev.Result) and entry.table.aside == "samples"
+        if isinstance(entry, _REMARKS):
+            sys.stderr.write(await self._remarks.entry(entry))
+        elif self._format == "text" and not (samples or isinstance(entry, _UNPRINTED)):
+            await self._finish_streaming()
+            if id(entry) not in self._printed:
+                self._write(self._gap + await self._results.entry(entry))
+
+    @property
+    def _gap(self) -> str:
+        return "\n" if self._begun else ""
+
+    async def _finish_streaming(self) -> None:
+        """A reply that was begun comes first, even if its successor is grouped above it."""
+        state, self._streaming = self._streaming, None
+        if state and state.blocks:
+            rest = reply_blocks(state.reply)[state.blocks :]
+            self._write(await self._results.blocks(rest) + self._results.sources(state.reply))
+            self._printed.add(id(state.reply))
+
+    async def _stream(self, reply: Reply) -> None:
+        if self._streaming and self._streaming.reply is not reply:
+            await self._finish_streaming()
+        state = self._streaming = self._streaming or _Streaming(reply)
+        state.document.append("".join(reply.pieces[state.pieces :]))
+        state.pieces = len(reply.pieces)
+        if blocks := state.document.settled[state.blocks :]:
+            gap = "" if state.blocks else self._gap
+            self._write(gap + await self._results.blocks(blocks))
+            state.blocks += len(blocks)
+
+    def _write(self, text: str) -> None:
+        self._begun = self._begun or bool(text)
+        sys.stdout.write(text)
+        sys.stdout.flush()
+
+
+class _Streaming:
+    """How much of an unfinished reply has been printed."""
+
+    def __init__(self, reply: Reply) -> None:
+        self.reply = reply
+        self.document = Document()
+        self.pieces = self.blocks = 0

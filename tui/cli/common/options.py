@@ -1,0 +1,100 @@
+"""The flags that several commands share. Each may stand before or after the command's name."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from models.errors import CallboardError
+
+if TYPE_CHECKING:
+    from tui.core.workspace import Workspace
+
+_Command = TypeVar("_Command", bound=Callable[..., Any])
+
+
+class Flags:
+    config: Path | None = None
+    verbose = False
+    endpoint = ""
+    project = ""
+    location = ""
+    no_save = False
+    present = False
+
+
+def _keep(context: click.Context, option: click.Parameter, value: object) -> None:
+    if value:
+        setattr(context.find_root().ensure_object(Flags), option.name or "", value)
+
+
+def _flag(name: str, help: str, **settings: Any) -> Callable[[_Command], _Command]:
+    return click.option(name, help=help, callback=_keep, expose_value=False, **settings)
+
+
+def config_options(command: _Command) -> _Command:
+    command = _flag("--verbose", "Log requests, without secrets.", is_flag=True)(command)
+    path = click.Path(dir_okay=False, path_type=Path)
+    return _flag("--config", "The config file.", type=path, metavar="FILE")(command)
+
+
+def service_options(command: _Command) -> _Command:
+    command = config_options(command)
+    command = _flag("--no-save", "Keep the session off the disk.", is_flag=True)(command)
+    command = _flag("--location", "Where inline data sources run.", metavar="ID")(command)
+    command = _flag("--project", "The project that they run in.", metavar="ID")(command)
+    return _flag("--endpoint", "Replace the service's address.", metavar="URL")(command)
+
+
+def present_option(command: _Command) -> _Command:
+    return _flag("--present", "Lay the screen out for a projector.", is_flag=True)(command)
+
+
+def input_options(command: _Command) -> _Command:
+    event = click.option("--event", metavar="NAME", help="Send this event first.")
+    variable = click.option(
+        "--var", "assignments", metavar="NAME=VALUE", multiple=True, help="Set a variable."
+    )
+    return variable(event(command))
+
+
+def current_flags() -> Flags:
+    return click.get_current_context().find_root().ensure_object(Flags)
+
+
+def open_workspace(on_screen: bool = False) -> "Workspace":
+    """It closes with the command."""
+    from tui.core.workspace import Workspace
+
+    workspace = Workspace(current_flags())
+    if workspace.flags.verbose and not on_screen:
+        from tui.cli.common.logs import log_to_stderr
+
+        log_to_stderr()
+    click.get_current_context().call_on_close(workspace.close)
+    return workspace
+
+
+def complete_target(context: click.Context, _: click.Parameter, begun: str) -> list[str]:
+    from tui.core.workspace import Workspace
+
+    try:
+        targets = Workspace(context.find_root().ensure_object(Flags)).targets()
+    except CallboardError:
+        return []
+    return [target for target in targets if target.startswith(begun)]
+
+
+def body_options(command: _Command) -> _Command:
+    """For a saved response body, which does not say how it is to be read."""
+    command = click.option(
+        "--deltas/--no-deltas", default=None, help="Whether a saved body's texts join up."
+    )(command)
+    command = click.option(
+        "--audio-rate", type=click.IntRange(8000, 96_000), help="Its rate in Hz.  [default: 24000]"
+    )(command)
+    encodings = click.Choice(["LINEAR16", "MULAW", "ALAW"], case_sensitive=False)
+    return click.option(
+        "--audio-encoding", type=encodings, help="A saved body's audio.  [default: linear16]"
+    )(command)

@@ -1,0 +1,129 @@
+"""The commands that open the screen."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from models.errors import CallboardError, InputError
+from tui.cli.common.endings import crash_report, prepare_for_a_closed_terminal
+from tui.cli.common.logs import log_to_file
+from tui.cli.common.options import (
+    body_options,
+    complete_target,
+    config_options,
+    input_options,
+    open_workspace,
+    present_option,
+    service_options,
+)
+from tui.core.opening import ScreenHost
+from tui.demo.agents import AGENTS
+from tui.ui.main.host import Opener
+
+_VOICE = click.option("--voice", is_flag=True, help="Open with a call.")
+
+
+@click.command()
+@click.argument("name", type=click.Choice(list(AGENTS), case_sensitive=False), default="support")
+@_VOICE
+@present_option
+@service_options
+def demo(name: str, voice: bool) -> None:
+    """Open a scripted agent; no account or network."""
+    _open(f"demo:{name}", voice=voice)
+
+
+@click.command()
+@click.argument("target", shell_complete=complete_target)
+@_VOICE
+@input_options
+@present_option
+@click.option("--lines", type=Path, metavar="SCENARIO", help="Take prepared lines from this file.")
+@click.option("--rehearsal", metavar="SOURCE", help="The replay to fall back on.")
+@service_options
+def chat(
+    target: str, assignments: tuple[str, ...], event: str, lines: Path | None, **settings: Any
+) -> None:
+    """Open an agent.
+
+    TARGET is a profile, demo:support, demo:analytics, a resource name or bq:PROJECT.DATASET.TABLE.
+    """
+    if assignments:
+        from tui.core.typed_inputs import variables
+
+        settings["variables"] = variables(assignments)
+    if lines:
+        from tui.checks.scenario import prepared_lines
+
+        settings["lines"] = prepared_lines(lines)
+    _open(target, greeting=event, **settings)
+
+
+@click.command()
+@click.argument("session", default="last")
+@present_option
+@service_options
+def resume(session: str) -> None:
+    """Continue a stored session, by default the last."""
+    host = ScreenHost(open_workspace(on_screen=True))
+    id = host.store.find(session).id
+    _show(host, lambda: host.resume(id))
+
+
+@click.command()
+@click.argument("source")
+@click.option("--speed", type=click.FloatRange(0.05, 1000), metavar="N", help="N times as fast.")
+@click.option("--step", is_flag=True, help="Wait for a key before each input.")
+@click.option("--instant", is_flag=True, help="Show it all at once.")
+@present_option
+@body_options
+@config_options
+def replay(source: str, speed: float | None, step: bool, instant: bool, **body: Any) -> None:
+    """Play a session back with no network.
+
+    SOURCE is a session's id, `last`, a recording, or a saved response body.
+    """
+    from tui.core.sources import BodySettings, read_source
+
+    if sum((speed is not None, step, instant)) > 1:
+        raise InputError("Give only one of --speed, --step and --instant.")
+    host = ScreenHost(open_workspace(on_screen=True))
+    found = read_source(source, host.store, BodySettings(**body))
+    _show(host, lambda: host.play(found, speed or 1, step, instant))
+
+
+def open_default() -> None:
+    _open(None)
+
+
+def _open(target: str | None, **settings: Any) -> None:
+    workspace = open_workspace(on_screen=True)
+    agent = workspace.find_agent(target or workspace.config.default_target).adjusted(**settings)
+    if workspace.flags.present and agent.profile.rehearsal:
+        from tui.core.sources import read_source
+
+        read_source(agent.profile.rehearsal, workspace.store)  # fail now, not on stage
+    host = ScreenHost(workspace)
+    _show(host, lambda: host.open_agent(agent))
+
+
+def _show(host: ScreenHost, opener: Opener) -> None:
+    if not (sys.stdin.isatty() and sys.stderr.isatty()):
+        raise InputError("The screen needs a terminal. In a script, use `callboard ask`.")
+    from tui.ui.app import Callboard
+    from tui.ui.terminal import alt_keys
+
+    debug_log = log_to_file() if host.workspace.flags.verbose else None
+    prepare_for_a_closed_terminal()
+    app = Callboard(host, opener)
+    with alt_keys():
+        app.run()
+    if debug_log:
+        click.echo(f"Requests were logged in {debug_log}", err=True)
+    if app.main.error:
+        raise app.main.error
+    if app.crash:
+        raise CallboardError(crash_report(app.crash))
+    click.get_current_context().exit(app.return_code or 0)

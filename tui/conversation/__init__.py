@@ -1,0 +1,1 @@
+"""A session's log, and the conversation that is derived from it."""

@@ -1,0 +1,142 @@
+"""A session's records: committed first, then told to whoever listens."""
+
+import asyncio
+import math
+import time
+from collections import deque
+from collections.abc import Callable, Sequence
+from typing import TypeAlias
+
+from msgspec import to_builtins
+
+from models.entries import Speech
+from models.errors import CallboardError
+from models.events import Audio, Event
+from models.records import Record, RecordKind, latest_start
+from models.values import Json, Value
+from tui.conversation.ports import Archive, Translate
+from tui.conversation.state import Conversation
+
+AUDIO_KEPT_BYTES = 12 << 20  # about four minutes; older sound is read from the archive
+
+Listener: TypeAlias = Callable[[Sequence[Event]], None]
+
+
+class Log:
+    def __init__(
+        self,
+        records: Sequence[Record],
+        translator: Callable[[], Translate],
+        archive: Archive | None = None,
+        keep_audio: bool = False,
+    ) -> None:
+        """`records` begin with a start; an archive holds them already."""
+        self.translator = translator
+        self.archive = archive
+        self._audio_limit = math.inf if keep_audio else AUDIO_KEPT_BYTES
+        self.store_error = ""  # why the archive stopped taking records
+        self.conversation = Conversation(latest_start(records))
+        self.listeners: list[Listener] = []
+        self._translate = translator()
+        self._records: dict[int, Record] = {}
+        self._length = 0
+        self._added = len(records)
+        self._audio: deque[tuple[int, int]] = deque()  # positions and sizes, oldest first
+        self._audio_bytes = 0
+        self._unwritten: list[Record] = []
+        self._writer: asyncio.Task[None] | None = None
+        for record in records:
+            self._apply(record, self._translate(record))
+            self._forget_old_audio()
+
+    def __len__(self) -> int:
+        return self._length
+
+    @property
+    def applied(self) -> bool:
+        """Whether the conversation shows all that was added."""
+        return self._length == self._added
+
+    def recent(self, first: int = 0, last: int | None = None) -> list[Record]:
+        """The records between two positions, both included, less any old sound."""
+        positions = range(first, self._length if last is None else last + 1)
+        return list(filter(None, map(self._records.get, positions)))
+
+    def read(self, first: int = 0, last: int | None = None) -> list[Record]:
+        """The same with the old sound, if it was archived. It may block."""
+        last = self._length - 1 if last is None else last
+        records = self.recent(first, last)
+        if len(records) <= last - first and self.archive and not self.store_error:
+            return self.archive.read(first, last)
+        return records
+
+    async def samples(self, speech: Speech) -> bytes:
+        """A spoken reply, in its format. Empty if it is neither recent nor archived."""
+        translate = self.translator()
+        turn = next(t for t in reversed(self.conversation.turns) if t.first <= speech.first)
+        starts = [record for record in self.recent(0, turn.first) if record.kind == "start"]
+        # The turn's earlier frames can hold some or all of the sound's WAV header.
+        for record in starts + await asyncio.to_thread(self.read, turn.first, speech.first - 1):
+            translate(record)
+        records = await asyncio.to_thread(self.read, speech.first, speech.last)
+        events = (event for record in records for event in translate(record))
+        return b"".join(e.data for e in events if isinstance(e, Audio) and e.speaker == "agent")
+
+    def add(self, kind: RecordKind, data: Json = None) -> int:
+        """Returns the record's position."""
+        plain = to_builtins(data) if isinstance(data, Value) else data
+        self.extend([Record(time.time(), kind, plain)])
+        return self._added - 1
+
+    def extend(self, records: Sequence[Record]) -> None:
+        self._added += len(records)
+        self._unwritten += records
+        if not self._writer or self._writer.done():
+            self._writer = asyncio.create_task(self._write())
+
+    async def flush(self) -> None:
+        """Wait until the conversation shows all that was added."""
+        if self._writer:
+            await asyncio.shield(self._writer)
+
+    def tell(self, events: Sequence[Event] = ()) -> None:
+        for listener in list(self.listeners):
+            listener(events)
+
+    async def _write(self) -> None:
+        while batch := self._unwritten:  # what arrives during a commit is the next batch
+            self._unwritten = []
+            meanings = [self._translate(record) for record in batch]
+            events = [event for meaning in meanings for event in meaning]
+            await self._commit(batch, events)
+            for record, meaning in zip(batch, meanings, strict=True):
+                self._apply(record, meaning)
+            self.tell(events)
+            self._forget_old_audio()  # only once the listeners have seen it
+
+    async def _commit(self, batch: list[Record], events: list[Event]) -> None:
+        if self.archive and not self.store_error:
+            try:
+                await asyncio.to_thread(self.archive.append, batch, events)
+            except CallboardError as error:
+                self.store_error = str(error)
+
+    def _apply(self, record: Record, events: list[Event]) -> None:
+        position = self._length
+        self._length += 1
+        self._records[position] = record
+        for event in events:
+            self.conversation.apply(event, record.at, position)
+        self.conversation.turn.last = position
+        if events and isinstance(events[0], Audio):
+            sound = [event for event in events if isinstance(event, Audio)]
+            if len(sound) == len(events):
+                size = sum(len(audio.data) for audio in sound)
+                self._audio.append((position, size))
+                self._audio_bytes += size
+
+    def _forget_old_audio(self) -> None:
+        while self._audio_bytes > self._audio_limit and len(self._audio) > 1:
+            oldest, freed = self._audio.popleft()
+            del self._records[oldest]
+            self._audio_bytes -= freed

@@ -1,0 +1,242 @@
+"""The state of a conversation, built from its events."""
+
+from typing import TypeVar
+
+from msgspec.structs import replace
+
+from models import events as ev
+from models.entries import (
+    Changing,
+    Entry,
+    Reply,
+    Speech,
+    Thinking,
+    ToolExchange,
+    Turn,
+    TurnState,
+    Utterance,
+)
+from models.inputs import Answer, Input, SetVariables, has_answers
+from models.records import Start
+from models.values import JsonObject
+
+_Kind = TypeVar("_Kind", bound=Entry)
+
+
+class Conversation:
+    def __init__(self, start: Start) -> None:
+        self.start = start
+        self.turns: list[Turn] = []
+        self.pending: list[ToolExchange] = []
+        self.variables: JsonObject = {}
+        self.ended: ev.Ended | None = None
+        self.last_sent: tuple[Input, ...] = ()
+        self._unconfirmed: list[ToolExchange] = []  # answered, with no response yet
+        self._open_reply: Reply | None = None
+        self._open_speech: Speech | None = None
+
+    @property
+    def turn(self) -> Turn:
+        return self.turns[-1]
+
+    def latest(self, kind: type[_Kind]) -> _Kind | None:
+        return next((e for e in reversed(self.turn.entries) if isinstance(e, kind)), None)
+
+    def can_grow(self, reply: Reply) -> bool:
+        return reply is self._open_reply
+
+    def apply(self, event: ev.Event, at: float, position: int) -> None:
+        """Take in one event of the record at `position` in the log."""
+        if not self.turns:
+            self.turns.append(Turn(0, position, position, at, "done"))
+        match event:
+            case ev.Text():  # first, since a stream is mostly this
+                self._receive(event, at, position)
+            case ev.Started(start):
+                self._restart(start, at)
+            case ev.Sent(inputs):
+                self._send(inputs, at, position)
+            case ev.Heard(text):
+                self._hear(text, at, position)
+            case ev.Completed():
+                self.turn.answered = not self.pending
+                self._finish("waiting" if self.pending else "done", at)
+            case ev.Failed():
+                self._reopen_calls()
+                self._place(event)
+                self._finish("failed", at)
+            case ev.Stopped():
+                self._place(event)
+                self._finish("stopped", at)
+            case ev.PlaybackCut(seconds):
+                self._cut_speech(seconds)
+            case ev.Audio(speaker="user"):
+                pass  # a rehearsal's microphone is played back, but has no place in the chat
+            case _:
+                self._receive(event, at, position)
+
+    def _receive(self, event: ev.Event, at: float, position: int) -> None:
+        turn = self.turn
+        self._unconfirmed = []
+        if turn.first_byte is None and turn.state == "running":
+            turn.first_byte = at - turn.started_at
+        match event:
+            case ev.Text():
+                self._add_text(event)
+            case ev.Citations():
+                self._cite(event)
+            case ev.Thought():
+                thinking = self.latest(Thinking) or self._place(Thinking())
+                _changed(thinking).thoughts.append(event)
+            case ev.Audio():
+                self._add_audio(event, position)
+            case ev.ToolCalls(calls):
+                self.pending += [self._place(ToolExchange(call, at)) for call in calls]
+            case ev.VariablesChanged(values, defaults):
+                self._set_variables(values, defaults)
+            case ev.Traced():
+                turn.traces.append(event)
+            case ev.Interrupted():
+                self._open_reply = self._open_speech = None
+            case ev.Ended():
+                self.ended = self._place(event)
+                self._drop_calls()
+            case ev.ServerTool() | ev.Transfer():
+                turn.entries.insert(self._before_answer(), event)
+            case _:
+                self._place(event)
+
+    def _before_answer(self) -> int:
+        """The trace comes last, but tells of what happened before the latest words."""
+        entries = self.turn.entries
+        for index in reversed(range(len(entries))):
+            if isinstance(entries[index], Reply):
+                return index
+            if isinstance(entries[index], ToolExchange):
+                break
+        return len(entries)
+
+    def _place(self, entry: _Kind) -> _Kind:
+        """Add an entry at the end of its group, or of the turn."""
+        entries = self.turn.entries
+        index = len(entries)
+        if entry.group is not None:
+            members = (i + 1 for i in reversed(range(index)) if entries[i].group == entry.group)
+            index = next(members, index)
+        entries.insert(index, entry)
+        if not isinstance(entry, Speech | Thinking):  # these arrive between a sentence's words
+            self._open_reply = None
+        return entry
+
+    def _restart(self, start: Start, at: float) -> None:
+        """A new session on the server runs no old turn, and knows no old call."""
+        self.start, self.ended = start, None
+        self._leave_turn(at)
+        if has_answers(self.last_sent):
+            self.last_sent = ()
+
+    def _send(self, inputs: tuple[Input, ...], at: float, position: int) -> None:
+        self.last_sent, self._open_speech = inputs, None
+        self._unconfirmed = [
+            exchange
+            for item in inputs
+            if isinstance(item, Answer) and (exchange := self._settle_call(item))
+        ]
+        if own := tuple(item for item in inputs if not isinstance(item, Answer)):
+            self._begin_turn(Utterance(at, own), position)
+        for item in own:
+            if isinstance(item, SetVariables):
+                self._set_variables(item.values)
+        self.turn.state, self.turn.running_since = "running", at
+
+    def _hear(self, text: str, at: float, position: int) -> None:
+        utterance, self.last_sent = self.turn.utterance, ()
+        if utterance and utterance.heard and not self.turn.entries:
+            _changed(utterance).heard = text
+            self.turn.started_at = self.turn.running_since = at
+        else:
+            self._begin_turn(Utterance(at, heard=text), position)
+
+    def _leave_turn(self, at: float) -> None:
+        self._drop_calls()
+        if self.turn.state == "running":
+            self._finish("done", at)
+
+    def _begin_turn(self, utterance: Utterance, position: int) -> None:
+        at = utterance.at
+        self._leave_turn(at)
+        number = self.turn.number + 1
+        self.turns.append(
+            Turn(number, position, position, at, utterance=utterance, running_since=at)
+        )
+        self._open_reply = self._open_speech = None
+
+    def _finish(self, state: TurnState, at: float) -> None:
+        turn = self.turn
+        if turn.running_since is not None:
+            turn.seconds += at - turn.running_since
+        turn.state, turn.running_since = state, None
+        self._open_reply, self._unconfirmed = None, []
+
+    def _settle_call(self, answer: Answer) -> ToolExchange | None:
+        for exchange in self.pending:
+            if (exchange.call.id, exchange.call.name) == (answer.call.id, answer.call.name):
+                self.pending.remove(exchange)
+                _changed(exchange).state, exchange.answer = "answered", answer
+                return exchange
+        return None
+
+    def _reopen_calls(self) -> None:
+        for exchange in self._unconfirmed:
+            _changed(exchange).state = "waiting"
+        self.pending = self._unconfirmed + self.pending
+
+    def _drop_calls(self) -> None:
+        for exchange in self.pending:
+            _changed(exchange).state = "dropped"
+        self.pending = []
+        if self.turn.state == "waiting":
+            self.turn.state = "done"
+
+    def _add_text(self, text: ev.Text) -> None:
+        if text.delta and self._open_reply:
+            _changed(self._open_reply).pieces.append(text.text)
+        elif text.text:
+            self._open_reply = self._place(Reply([text.text], group=text.group))
+
+    def _cite(self, citations: ev.Citations) -> None:
+        reply = _changed(self._open_reply or self.latest(Reply) or self._place(Reply([])))
+        known = len(reply.sources)
+        reply.sources += citations.sources
+        reply.anchors += [
+            replace(anchor, sources=tuple(known + index for index in anchor.sources))
+            for anchor in citations.anchors
+        ]
+
+    def _add_audio(self, audio: ev.Audio, position: int) -> None:
+        speech = self._open_speech
+        if not speech or speech.format != audio.format:
+            speech = self._open_speech = self._place(Speech(audio.format, position, position))
+        _changed(speech).last = position
+        speech.seconds += len(audio.data) / audio.format.bytes_per_second
+
+    def _cut_speech(self, seconds: float) -> None:
+        # The words that interrupt a reply may have begun the next turn already.
+        entries = (entry for turn in self.turns[:-3:-1] for entry in reversed(turn.entries))
+        if speech := next((entry for entry in entries if isinstance(entry, Speech)), None):
+            _changed(speech).cut_at = min(seconds, speech.seconds)
+
+    def _set_variables(self, values: JsonObject, defaults: bool = False) -> None:
+        for name, value in values.items():
+            if name not in self.variables or not (defaults or self.variables[name] == value):
+                self.variables[name] = value
+                if not defaults:
+                    self.turn.changed_variables[name] = value
+
+
+_Changing = TypeVar("_Changing", bound=Changing)
+
+
+def _changed(entry: _Changing) -> _Changing:
+    entry.revision += 1
+    return entry

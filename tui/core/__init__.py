@@ -1,0 +1,1 @@
+"""Runs sessions for every front end. It has no screen and no command line."""

@@ -1,0 +1,87 @@
+"""Runs the local command that a profile names for a tool."""
+
+import asyncio
+import os
+import signal
+import sys
+from asyncio.subprocess import PIPE, Process
+from contextlib import suppress
+
+from models.errors import CallboardError
+from models.inputs import ToolCall
+from models.values import to_json_bytes
+from tui.answer_json import ANSWER_LIMIT
+from tui.config import Tool
+from tui.files import user_path
+
+COMPLAINT_BYTES = 400  # the end of standard error, shown when the command fails
+
+
+async def run_command(tool: Tool, call: ToolCall) -> str:
+    """What the command printed. The call reaches it on standard input alone, with no shell."""
+    program, *arguments = tool.command
+    subject = f"The command for {call.name} ({program})"
+    try:
+        process = await asyncio.create_subprocess_exec(
+            user_path(program) if program.startswith("~") else program,
+            *arguments,
+            stdin=PIPE,
+            stdout=PIPE,
+            stderr=PIPE,
+            env={k: v for k, v in os.environ.items() if k != "CALLBOARD_ACCESS_TOKEN"},
+            start_new_session=True,  # away from the terminal, and its children stop with it
+        )
+    except (OSError, ValueError, RuntimeError) as error:
+        raise CallboardError(f"{subject} did not start: {error}.") from error
+
+    assert process.stdin and process.stdout and process.stderr
+    process.stdin.write(
+        to_json_bytes({"name": call.name, "id": call.id, "args": call.args}) + b"\n"
+    )
+    process.stdin.close()
+    complaint = asyncio.create_task(_ending(process.stderr))
+    try:
+        async with asyncio.timeout(tool.timeout):
+            output = await _within_limit(process.stdout)
+            if output is None:
+                raise CallboardError(f"{subject} printed more than {ANSWER_LIMIT >> 20} MB.")
+            if status := await process.wait():
+                raise CallboardError(f"{subject} failed with status {status}. {await complaint}")
+            return output.decode("utf-8-sig")
+    except TimeoutError:
+        raise CallboardError(f"{subject} was stopped after {tool.timeout:g} s.") from None
+    except UnicodeDecodeError:
+        raise CallboardError(f"{subject} did not print UTF-8 text.") from None
+    finally:
+        await _stop(process, process.stdout, complaint)
+
+
+async def _within_limit(stream: asyncio.StreamReader) -> bytes | None:
+    try:
+        await stream.readexactly(ANSWER_LIMIT + 1)
+    except asyncio.IncompleteReadError as ended:
+        return ended.partial
+    return None
+
+
+async def _ending(stream: asyncio.StreamReader) -> str:
+    kept = b""
+    while chunk := await stream.read(1 << 16):
+        kept = (kept + chunk)[-COMPLAINT_BYTES:]
+    return kept.decode("utf-8", "replace").strip()
+
+
+async def _stop(
+    process: Process, output: asyncio.StreamReader, complaint: asyncio.Task[str]
+) -> None:
+    if process.returncode is None or not output.at_eof():
+        with suppress(OSError):
+            if sys.platform == "win32":
+                process.kill()
+            else:
+                os.killpg(process.pid, signal.SIGKILL)
+    with suppress(TimeoutError):  # asyncio closes the pipes only once they are read to the end
+        async with asyncio.timeout(1):
+            await _ending(output)
+            await complaint
+            await process.wait()

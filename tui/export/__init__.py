@@ -1,0 +1,1 @@
+"""Writes a session as a page, Markdown, text, a recording or a scenario."""

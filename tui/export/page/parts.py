@@ -1,0 +1,54 @@
+"""The parts of a conversation that need nothing drawn or decoded."""
+
+from collections.abc import Iterator
+
+from models import events as ev
+from models.tables import Table
+from tui.export.outline import Links
+from tui.export.page.tags import anchor, grid, tag, text
+from tui.render import wording
+from tui.render.cells import MISSING, NOTHING, ColumnCells, cell_span, exact
+from tui.render.lines import web_url
+from tui.render.table_files import INCOMPLETE
+
+
+def table_html(table: Table) -> str:
+    columns = [ColumnCells(table, column) for column in table.columns]
+    rows = zip(*map(_column, columns), strict=True)
+    classes = ["number" if cells.numeric else "" for cells in columns]
+    note = wording.count(len(table.rows), "row") + (f". {INCOMPLETE}" if table.capped else "")
+    html = grid([text(cells.label) for cells in columns], rows, classes)
+    return tag("figure", html + tag("figcaption", note))
+
+
+def _column(cells: ColumnCells) -> Iterator[str]:
+    """A value that is tidied for display keeps its exact form, under the pointer."""
+    for row, value in enumerate(cells.values()):
+        shown, style = cell_span(cells.tidied(row))
+        if style is NOTHING or value is MISSING:
+            yield tag("em", text(shown), "muted")
+        elif shown == (received := exact(value)):
+            yield text(shown)
+        else:
+            yield f'<span title="{text(received)}">{text(shown)}</span>'
+
+
+def links_html(links: Links) -> str:
+    title = tag("p", text(links.title), "muted") if links.title else ""
+    items = "".join(tag("li", _link(link)) for link in links.links)
+    return tag("div", title + tag("ol" if links.kind == "sources" else "ul", items), links.kind)
+
+
+def _link(link: ev.Link) -> str:
+    if web_url(link.url):
+        return anchor(text(link.label or link.url), link.url)
+    return text(f"{link.label} {link.url}".strip())
+
+
+def card_html(card: ev.Card) -> str:
+    words = ((card.title, "strong"), (card.subtitle, "muted"), (card.text, "plain"))
+    html = "".join(tag("p", text(said), f"words {tone}") for said, tone in words if said)
+    if card.facts:
+        facts = (tag("dt", text(name)) + tag("dd", text(value)) for name, value in card.facts)
+        html += tag("dl", "".join(facts))
+    return tag("div", html + "".join(tag("p", _link(link)) for link in card.links), "card")

@@ -1,0 +1,92 @@
+"""Markdown as HTML, from the same blocks and spans that the screen draws."""
+
+from collections.abc import Callable
+
+from models.values import JsonObject
+from tui.export.page.tags import anchor, grid, listing, tag, text
+from tui.render.lines import StyledText
+from tui.render.markdown.blocks import (
+    Block,
+    Code,
+    Heading,
+    Rows,
+    Rule,
+    passages_of,
+    rows_of,
+    source_of,
+)
+from tui.render.markdown.inline import Passage, is_code, passages
+from tui.render.markdown.margins import QUOTE, Container
+
+_STYLES = {"bold": "strong", "italic": "em", "strike": "s"}
+_ALIGNS = {"<": "", "^": "centre", ">": "number"}
+
+
+def prose(blocks: list[list[Block]], chart: Callable[[JsonObject], str]) -> str:
+    html = []
+    around: tuple[Container, ...] = ()
+    for pieces in blocks:
+        margin = pieces[0].margin
+        html.append(_move(around, margin.containers, margin.entered))
+        html.append(chart(spec) if (spec := pieces[0].chart) else _block(pieces))
+        around = margin.containers
+    return "".join([*html, _move(around, (), 0)])
+
+
+def _move(old: tuple[Container, ...], new: tuple[Container, ...], shared: int) -> str:
+    """The tags between a block in the old containers and one in the new."""
+    old, new = old[shared:], new[shared:]
+    ends = [_ends(container)[1] for container in old]
+    starts = [_ends(container)[0] for container in new]
+    if old and new and old[0] is not QUOTE and old[0].sign == new[0].sign:
+        ends[0], starts[0] = "</li>", "<li>"
+    return "".join([*reversed(ends), *starts])
+
+
+def _ends(container: Container) -> tuple[str, str]:
+    if container is QUOTE:
+        return "<blockquote>", "</blockquote>"
+    if container.number is None:
+        return "<ul><li>", "</li></ul>"
+    return f'<ol start="{container.number}"><li>', "</li></ol>"
+
+
+def _block(pieces: list[Block]) -> str:
+    match block := pieces[0]:
+        case Code():
+            return listing(source_of(pieces), block.language)
+        case Rule():
+            return "<hr>"
+        case Heading():
+            return tag(f"h{min(block.level + 2, 6)}", _passages(passages_of(pieces)))
+        case Rows():
+            rows = (block.header, *rows_of(pieces))
+            header, *body = ([_passages(passages(cell)) for cell in row] for row in rows)
+            return grid(header, body, [_ALIGNS[align] for align in block.aligns])
+    return tag("p", _passages(passages_of(pieces)))
+
+
+def _passages(parts: list[Passage]) -> str:
+    html = []
+    for marker, spans in parts:
+        line = "".join(map(_span, spans))
+        html.append(
+            tag("span", tag("span", marker) + tag("span", line), "item")
+            if marker
+            else line + "<br>"
+        )
+    return "".join(html).removesuffix("<br>")
+
+
+def _span(span: StyledText) -> str:
+    words, text_style = span
+    html = text(words)
+    if is_code(text_style):
+        html = tag("code", html)
+    for style, name in _STYLES.items():
+        html = tag(name, html) if getattr(text_style, style) else html
+    if text_style.colour == "muted":
+        return tag("span", html, "address")
+    if text_style.link:
+        return anchor(html, text_style.link)
+    return tag("u", html) if text_style.underline else html

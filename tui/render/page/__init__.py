@@ -1,5 +1,0 @@
-"""A conversation as one HTML file that loads nothing and runs nothing."""
-
-from tui.render.page.document import to_page
-
-__all__ = ["to_page"]

@@ -1,1 +1,0 @@
-"""A session's log, and everything that is derived from it."""

@@ -1,6 +1,0 @@
-"""Conversations saved as tests: TOML files of inputs, tool answers and expectations."""
-
-from tui.session.scenario.reading import prepared_lines
-from tui.session.scenario.writing import to_scenario
-
-__all__ = ["prepared_lines", "to_scenario"]

@@ -1,0 +1,1 @@
+"""What Callboard keeps on the disk: the store, named answers and recordings."""

@@ -1,0 +1,119 @@
+"""Lists and searches the stored sessions."""
+
+import asyncio
+from collections.abc import Callable
+from datetime import datetime
+
+from textual import events, work
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Vertical
+from textual.content import Content
+from textual.widgets import Input, OptionList, Static
+
+from models.errors import CallboardError
+from tui.render.lines import one_line, shorten
+from tui.render.wording import count
+from tui.storage.store import Store, Summary
+from tui.ui.widgets.dialogs import Dialog, ask_text, confirm, show_toast
+from tui.ui.widgets.keys import key_name
+
+
+class SessionPicker(Dialog[tuple[str, bool]]):
+    """Its result is a session's id, and whether to replay it."""
+
+    DEFAULT_CSS = """
+    SessionPicker > Vertical { width: 100; height: 80%; }
+    SessionPicker OptionList { height: 1fr; max-height: 100%; margin: 1 0; }
+    SessionPicker #keys { color: $text-muted; }
+    """
+    BINDINGS = [
+        Binding("enter", "choose(False)", "resume", id="sessions.resume"),
+        Binding("ctrl+r", "choose(True)", "replay", id="sessions.replay"),
+        Binding("f2", "rename", "rename", id="sessions.rename"),
+        Binding("ctrl+d", "delete", "delete", priority=True, id="sessions.delete"),
+    ]
+
+    def __init__(self, store: Store, query: str, presenting: bool) -> None:
+        super().__init__()
+        self._store, self._presenting = store, presenting
+        self._found: list[Summary] = []
+        self._search = Input(query, "Search all that was said", compact=True)
+        self._list = OptionList(compact=True)
+        self._list.can_focus = False
+
+    def compose(self) -> ComposeResult:
+        with Vertical():
+            yield self._search
+            yield self._list
+            yield Static(id="keys")
+
+    async def on_mount(self) -> None:
+        keys = (f"{key_name(key)} {binding.description}" for key, binding in self._own_keys())
+        self.query_one("#keys", Static).update(Content("   ".join(keys)))
+        await self.on_input_changed()
+
+    def _own_keys(self) -> list[tuple[str, Binding]]:
+        bound = self._bindings.key_to_bindings.items()
+        return [(key, binding) for key, (binding, *_) in bound if binding.id]
+
+    def on_input_submitted(self) -> None:
+        self.action_choose(False)
+
+    def on_key(self, event: events.Key) -> None:
+        """Like the search below, in the screen's own queue, so that keys keep their order."""
+        if event.key == "down":
+            self._list.action_cursor_down()
+        elif event.key == "up":
+            self._list.action_cursor_up()
+
+    async def on_input_changed(self) -> None:
+        try:
+            self._found = await asyncio.to_thread(self._store.search, self._search.value)
+        except CallboardError as error:
+            show_toast(self.app, str(error), problem=True)
+        rows = [self._row(summary) for summary in self._found]
+        self._list.set_options(rows or [Content.styled("No stored session matches.", "dim")])
+        self._list.highlighted = 0 if rows else None
+
+    def _row(self, summary: Summary) -> Content:
+        facts = [
+            f"{datetime.fromtimestamp(summary.updated):%Y-%m-%d %H:%M}",
+            count(summary.turns, "turn"),
+            *([] if self._presenting else [one_line(summary.agent), summary.id]),
+        ]
+        title = shorten(one_line(summary.title or summary.draft or "Untitled"), 66)
+        return Content.assemble(title, "\n", ("  " + " · ".join(facts), "dim"))
+
+    @property
+    def _chosen(self) -> Summary | None:
+        index = self._list.highlighted
+        return self._found[index] if self._found and index is not None else None
+
+    def on_option_list_option_selected(self) -> None:
+        self.action_choose(False)
+
+    def action_choose(self, replaying: bool) -> None:
+        if summary := self._chosen:
+            self.dismiss((summary.id, replaying))
+
+    @work
+    async def action_rename(self) -> None:
+        summary = self._chosen
+        if summary and (title := await ask_text(self.app, "Title", summary.title)):
+            await self._change(lambda: self._store.rename(summary.id, title))
+
+    @work
+    async def action_delete(self) -> None:
+        summary = self._chosen
+        if summary and await confirm(
+            self.app, f"Delete “{summary.title or 'Untitled'}” for good?", "Delete"
+        ):
+            await self._change(lambda: self._store.delete(summary.id))
+
+    async def _change(self, change: Callable[[], None]) -> None:
+        try:
+            await asyncio.to_thread(change)
+        except CallboardError as error:
+            show_toast(self.app, str(error), problem=True)
+        await self.on_input_changed()

@@ -1,0 +1,1 @@
+"""Charts and pictures on the whole screen."""

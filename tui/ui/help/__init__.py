@@ -1,0 +1,1 @@
+"""The help screen, and the list of keys that it shows."""

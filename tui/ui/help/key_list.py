@@ -1,0 +1,73 @@
+"""Every key binding, read from the widgets themselves. Help and the reference are made of it."""
+
+import pkgutil
+from collections.abc import Iterator, Mapping
+from importlib import import_module
+from typing import NamedTuple
+
+from textual.binding import Binding
+from textual.dom import DOMNode
+
+import tui.ui
+from tui.typed_toml import nearest
+from tui.ui.widgets.keys import key_name
+
+# By the part of a binding's id before its dot.
+PLACES = {
+    "": "On the main screen",
+    "prompt": "In the prompt",
+    "chat": "In the chat (shift+tab from the prompt)",
+    "tools": "In the Tools pane",
+    "form": "In a tool's form",
+    "data": "In the Data pane",
+    "grid": "In a table",
+    "trace": "In the Trace pane",
+    "outline": "In a trace's tree",
+    "rows": "In a table or a tree",
+    "search": "In a filter or a search",
+    "sheet": "In the view of one value",
+    "viewer": "In a full-screen chart or picture",
+    "sessions": "In the list of sessions",
+    "replay": "In a replay",
+}
+
+
+class Key(NamedTuple):
+    id: str
+    keys: str
+    description: str
+
+
+def keys_by_place(keymap: Mapping[str, str]) -> dict[str, list[Key]]:
+    places: dict[str, list[Key]] = {place: [] for place in PLACES.values()}
+    for id, binding in _all_bindings().items():
+        prefix = id.rpartition(".")[0]
+        keys = ", ".join(key_name(key.strip()) for key in keymap.get(id, binding.key).split(","))
+        description = binding.description[:1].upper() + binding.description[1:]
+        places[PLACES[prefix]].append(Key(id, keys, description))
+    return places
+
+
+def keymap_problems(keymap: Mapping[str, str]) -> list[str]:
+    """A sentence for each id that no binding has."""
+    if keymap.keys() <= _loaded_bindings().keys():  # which spares importing every pane
+        return []
+    known = list(_all_bindings())
+    return [f"[keys] has no `{id}`. {nearest(id, known)}" for id in keymap if id not in known]
+
+
+def _all_bindings() -> dict[str, Binding]:
+    for module in pkgutil.walk_packages(tui.ui.__path__, "tui.ui."):
+        import_module(module.name)
+    return _loaded_bindings()
+
+
+def _loaded_bindings() -> dict[str, Binding]:
+    return {binding.id: binding for binding in _bindings(DOMNode) if binding.id}
+
+
+def _bindings(kind: type[DOMNode]) -> Iterator[Binding]:
+    if kind.__module__.startswith("tui."):
+        yield from (one for one in vars(kind).get("BINDINGS", ()) if isinstance(one, Binding))
+    for subclass in sorted(kind.__subclasses__(), key=lambda one: one.__qualname__):
+        yield from _bindings(subclass)

@@ -1,0 +1,1 @@
+"""The main screen: its header, prompt and status line."""

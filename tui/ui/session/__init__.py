@@ -1,0 +1,1 @@
+"""Sessions on the screen: the view of each, and the tabs that hold them."""

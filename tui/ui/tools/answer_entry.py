@@ -1,0 +1,158 @@
+"""The answer to one call while it is being written."""
+
+from collections import deque
+from contextlib import suppress
+from itertools import islice
+from typing import Literal, TypeAlias
+
+from models.entries import ToolExchange
+from models.errors import InputError
+from models.inputs import Answer
+from models.tool_info import ToolInfo
+from models.tool_schema import Problem, Schema
+from tui.answer_json import answer_text, parse_answer
+from tui.storage.saved_answers import AnswerText, is_json_error
+from tui.ui.tools.form import UNSET, Form
+
+LIVE_LIMIT = 40_000  # characters; longer text has no form, and is checked only when it is sent
+EDITOR_LIMIT = 80_000  # longer text is held but not shown, since loading it would stall the screen
+UNDO_STEPS = 50
+
+State: TypeAlias = Literal["open", "running", "ready", "sent"]
+
+
+class AnswerEntry:
+    def __init__(self, exchange: ToolExchange) -> None:
+        self.exchange = exchange
+        self.call = exchange.call
+        self.revision = exchange.revision
+        self.state: State = "open"
+        self.settled: Answer | None = None  # what goes, once it is ready
+        self.info = ToolInfo()
+        self.schema: Schema | None = None
+        self.form: Form | None = None  # while the form is the view of the result
+        self.result = ""  # JSON text; the form writes it too
+        self.error = ""
+        self.failing = False  # the error is the answer, and the result is only kept
+        self.typed = False  # the user has had a hand in it
+        self.announced = False
+        self.comes_first = False  # the user rewound to change this answer
+        self.warned = False  # the form was refused once, and has not changed since
+        self.note = ""  # why it was not sent, or why its command failed
+        self.version = 0  # counts changes that did not come from the editor
+        self._earlier: deque[AnswerText] = deque(maxlen=UNDO_STEPS)
+
+    @property
+    def written(self) -> AnswerText:
+        return AnswerText(self.error, error=True) if self.failing else AnswerText(self.result)
+
+    @property
+    def shown_form(self) -> Form | None:
+        return None if self.failing else self.form
+
+    def describe(self, info: ToolInfo) -> None:
+        """The form opens only where that moves nothing from under the user's hands."""
+        self.info = info
+        if info.response_schema:
+            self.schema = Schema(info.response_schema)
+            if not self.typed and (
+                self.schema.has_fields or self.schema.kind not in ("", "object")
+            ):
+                with suppress(InputError):
+                    self.open_form()
+
+    def open_form(self) -> None:
+        if not self.schema:
+            raise InputError("There is no schema for this tool, so there is no form.")
+        if len(self.result) > LIVE_LIMIT:
+            raise InputError("This answer is too long for the form.")
+        self.form = Form(self.schema, parse_answer(self.result) if self.result.strip() else UNSET)
+        self.version += 1
+
+    def close_form(self) -> None:
+        if self.form and self.form.value and not self.result.strip():
+            self._read_form(self.form)  # its defaults
+        self.form = None
+        self.version += 1
+
+    def set_failing(self, failing: bool) -> None:
+        self.failing = failing
+        self.version += 1
+        self.touch()
+
+    def type(self, text: str) -> None:
+        if self.failing:
+            self.error = text
+        else:
+            self.result = text
+        self.touch()
+
+    def form_changed(self, form: Form) -> None:
+        self._read_form(form)
+        self.touch()
+
+    def touch(self) -> None:
+        self.typed = self.announced = True
+        self.warned, self.note = False, ""
+        if self.state != "sent":
+            self.state = "open"
+
+    def fill(self, written: AnswerText) -> None:
+        """Replace the text, in a way that `undo` reverses."""
+        self._earlier.append(
+            AnswerText(self.error, True) if written.error else AnswerText(self.result)
+        )
+        self._put(written)
+
+    def checkpoint(self) -> None:
+        if not self._earlier or self._earlier[-1] != self.written:
+            self._earlier.append(self.written)
+
+    def undo(self) -> None:
+        while self._earlier and self._earlier[-1] == self.written:
+            self._earlier.pop()
+        if self._earlier:
+            self._put(self._earlier.pop())
+            self.touch()
+
+    def answer(self) -> Answer:
+        """Raises InputError, which points at the fault if the JSON is invalid."""
+        if self.failing:
+            if not self.error.strip():
+                raise InputError("Say what went wrong.")
+            error = parse_answer(self.error) if is_json_error(self.error) else self.error.strip()
+            return Answer.error(self.call, error)
+        if self.form and self.form.value is not UNSET:
+            return Answer.result(self.call, parse_answer(answer_text(self.form.value, None)))
+        if not self.result.strip():
+            raise InputError("Type a result first. {} is an empty one.")
+        return Answer.result(self.call, parse_answer(self.result))
+
+    def settle(self, answer: Answer) -> None:
+        self.state, self.settled, self.note = "ready", answer, ""
+
+    def advice(self) -> list[Problem]:
+        """What the schema has against the JSON text. Raises InputError if it is not JSON."""
+        text = self.written.text
+        if len(text) > LIVE_LIMIT or not text.strip() or (self.failing and not is_json_error(text)):
+            return []
+        value = parse_answer(text)
+        if not self.schema or self.failing:
+            return []
+        return list(islice(self.schema.problems(value), 3))
+
+    def _read_form(self, form: Form) -> None:
+        self.result = "" if form.value is UNSET else answer_text(form.value)
+
+    def _put(self, written: AnswerText) -> None:
+        self.failing = written.error
+        self.version += 1
+        if written.error:
+            self.error = written.text
+            return
+        self.result, form, self.form = written.text, self.form, None
+        if form:
+            with suppress(InputError):  # what the form cannot show is shown as JSON
+                self.open_form()
+        if form and self.form:
+            self.form.go_to(form.row.path)

@@ -1,0 +1,1 @@
+"""The widgets, dialogs and helpers that the screen's features share."""

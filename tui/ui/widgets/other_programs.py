@@ -1,0 +1,121 @@
+"""The user's other programs: clipboard, browser and editor."""
+
+import os
+import shlex
+import shutil
+import signal
+import subprocess
+import sys
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from textual.app import App, SuspendNotSupported
+
+from tui.render.lines import web_url
+from tui.ui.widgets.dialogs import show_toast
+
+LARGEST_THROUGH_TERMINAL = 1 << 20
+_KEY_SIGNALS = [signal.SIGINT] if sys.platform == "win32" else [signal.SIGINT, signal.SIGQUIT]
+_QUIET: dict[str, Any] = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+
+
+def copy(app: App[Any], text: str, what: str = "text") -> None:
+    """Use both routes: OSC 52 crosses SSH, and a native program serves terminals that ignore it."""
+    text = text.encode("utf-8", "replace").decode()
+    through_terminal = len(text) <= LARGEST_THROUGH_TERMINAL
+    if through_terminal:
+        App.copy_to_clipboard(app, text)
+
+    def copy_natively() -> None:
+        copied = [_feed(command, text) for command in _clipboard_commands()]
+        if any(copied):
+            show_toast(app, f"Copied the {what}.")
+        elif not through_terminal:
+            show_toast(
+                app, f"The {what} is too large for the terminal's clipboard. Save it instead.", True
+            )
+        else:  # the terminal never says whether it took the text
+            show_toast(app, f"Sent the {what} to the terminal's clipboard.")
+
+    app.run_worker(copy_natively, thread=True)
+
+
+def _clipboard_commands() -> list[list[str]]:
+    candidates = [
+        (os.environ.get("TMUX"), ["tmux", "load-buffer", "-w", "-"]),
+        (sys.platform == "darwin", ["pbcopy"]),
+        (sys.platform == "win32", ["clip"]),
+        (os.environ.get("WAYLAND_DISPLAY"), ["wl-copy"]),
+        (os.environ.get("DISPLAY"), ["xclip", "-selection", "clipboard"]),
+        (os.environ.get("DISPLAY"), ["xsel", "--clipboard", "--input"]),
+    ]
+    return [command for applies, command in candidates if applies and shutil.which(command[0])]
+
+
+def _feed(command: list[str], text: str) -> bool:
+    data = text.encode("utf-16" if command == ["clip"] else "utf-8")
+    with suppress(OSError, subprocess.TimeoutExpired):
+        return subprocess.run(command, input=data, timeout=5, **_QUIET).returncode == 0
+    return False
+
+
+def open_link(app: App[Any], url: str) -> None:
+    if web_url(url):
+        launch(app, url)
+
+
+def launch(app: App[Any], location: str) -> None:
+    """Open a checked URL, or a file that Callboard wrote, in its usual program."""
+    import click
+
+    def run() -> None:
+        if click.launch(location) != 0:
+            show_toast(app, f"Nothing here can open {location}", problem=True)
+
+    app.run_worker(run, thread=True)
+
+
+def edit(app: App[Any], text: str, suffix: str) -> str | None:
+    """What the user's editor saved, however it ended. None if it saved nothing."""
+    written = text.encode("utf-8", "replace")
+    with TemporaryDirectory(prefix="callboard-") as folder:
+        path = Path(folder, f"draft{suffix}")
+        path.write_bytes(written)
+        try:
+            with app.suspend():
+                problem = _run_editor(path)
+        except SuspendNotSupported as error:
+            problem = str(error)
+        saved = path.read_bytes() if path.is_file() else written
+    if saved != written:
+        return saved.decode("utf-8-sig", "replace").replace("\r\n", "\n")
+    if problem:
+        show_toast(app, f"The editor failed: {problem}. Check $EDITOR.", problem=True)
+    return None
+
+
+def _run_editor(path: Path) -> str:
+    """Why it failed, if it did. It must not raise, or Textual never resumes."""
+    windows = sys.platform == "win32"
+    editor = (
+        os.environ.get("VISUAL") or os.environ.get("EDITOR") or ("notepad" if windows else "vi")
+    )
+    usual = _handle_keys(dict.fromkeys(_KEY_SIGNALS, signal.SIG_IGN))  # they are the editor's now
+    heed_keys = partial(_handle_keys, dict.fromkeys(_KEY_SIGNALS, signal.SIG_DFL))
+    try:
+        command = [*shlex.split(editor, posix=not windows), str(path)]
+        code = subprocess.call(command, preexec_fn=None if windows else heed_keys)
+    except (OSError, ValueError) as error:
+        return str(error)
+    finally:
+        _handle_keys(usual)
+    cancelled = -code in _KEY_SIGNALS or code - 128 in _KEY_SIGNALS
+    return f"it ended with code {code}" if code and not cancelled else ""
+
+
+def _handle_keys(handlers: dict[int, Any]) -> dict[int, Any]:
+    """Returns the handlers that these replace."""
+    return {number: signal.signal(number, handler) for number, handler in handlers.items()}

@@ -1,0 +1,1 @@
+"""Voice calls, audio codecs and playback."""

@@ -1,0 +1,240 @@
+"""A live call: carries a session's frames both ways, and reconnects when the socket drops."""
+
+import asyncio
+import time
+from collections import deque
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
+from typing import Literal, Protocol, TypeAlias
+
+from models.errors import CallboardError, Failure, ServiceError
+from models.events import Audio, Event, Sent
+from models.inputs import SetVariables
+from models.records import Record
+from models.sockets import Disconnected, Signal
+from models.values import Json
+from tui.core.session import BUSY_LOOP_SECONDS, Session
+from tui.voice.uplink import Uplink
+
+RECONNECT_DELAYS = (0, 0.25, 0.5, 1, 2)
+STEADY_SECONDS = 30  # a connection that lasts this long earns all its reconnections back
+GAP_SECONDS = 1  # of quiet, after which no more of a reply is expected
+RESUME_SECONDS = 10  # for a turn to go on after a reconnection
+WATCH_SECONDS = 0.1
+
+
+class Socket(Protocol):
+    """Its methods raise Disconnected once it is closed."""
+
+    def audio_frame(self, samples: bytes) -> Json: ...
+
+    async def send(self, frame: Json) -> None: ...
+
+    async def receive(self) -> tuple[Json, Signal | None]: ...
+
+    async def aclose(self) -> None: ...
+
+
+OpenSocket: TypeAlias = Callable[[Sequence[Record], bool], Awaitable[Socket]]
+"""Opens a socket to the session of this log, with a fresh token if asked. Raises ServiceError."""
+
+CallState: TypeAlias = Literal["connecting", "open", "reconnecting", "ended"]
+
+
+class VoiceCall:
+    def __init__(self, session: Session, dial: OpenSocket, record_microphone: bool = False) -> None:
+        """Place the call. From now on the session's inputs go through it."""
+        if session.conversation.ended:
+            raise CallboardError("The agent has ended this session.")
+        if session.busy:
+            raise CallboardError("A call can start once this turn is over.")
+        self.state: CallState = "connecting"
+        self.failure: Failure | None = None  # why it ended, if not as it should
+        self.uplink = Uplink(session.conversation.start.input_audio)
+        self._session = session
+        self._log = session.log
+        self._dial = dial
+        self._record_microphone = record_microphone
+        self._outbox: deque[Json] = deque()
+        self._posted = asyncio.Event()
+        self._leaving = False  # the server takes no more input on this socket
+        self._active_at = time.monotonic()
+        self._resumed = False  # nothing has come or gone since a reconnection
+        self._earlier = self._log.recent()  # without the inputs that wait for the socket
+        session.line = self._post
+        self._log.listeners.append(self._follow)
+        self._log.add("note", "Call started.")
+        self._connection = asyncio.create_task(self._stay_connected())
+        self._task = asyncio.create_task(self._end())
+
+    @property
+    def quiet_for(self) -> float:
+        """Seconds since anything was said or sent. Silence and keep-alives do not count."""
+        return time.monotonic() - self._active_at
+
+    def hang_up(self) -> None:
+        if self._session.line == self._post:
+            self._session.line = None
+        self._connection.cancel()
+
+    async def ended(self) -> None:
+        """Wait until the call is over, and the conversation shows it."""
+        await asyncio.shield(self._task)
+
+    def _post(self, frame: Json) -> None:
+        self._outbox.append(frame)
+        self._posted.set()
+
+    def _follow(self, events: Sequence[Event]) -> None:
+        if any(not isinstance(event, Audio) or event.speaker == "agent" for event in events):
+            self._active_at = time.monotonic()
+        latest = next((event for event in reversed(events) if isinstance(event, Sent)), None)
+        if latest and all(isinstance(item, SetVariables) for item in latest.inputs):
+            self._log.add("done")  # variables alone get no reply
+
+    def _enter(self, state: CallState) -> None:
+        self.state = state
+        self._log.tell()
+
+    async def _end(self) -> None:
+        await asyncio.wait([self._connection])
+        self.hang_up()
+        self._log.listeners.remove(self._follow)
+        try:
+            await self._log_ending()
+        finally:
+            self._enter("ended")
+
+    async def _log_ending(self) -> None:
+        hung_up = self._connection.cancelled()
+        self.failure = None if hung_up else self._connection.result()
+        await self._log.flush()
+        conversation = self._session.conversation
+        if self._outbox and not (self.failure or hung_up):
+            self.failure = Failure("network", "The call ended before your last input was sent.")
+        if self.failure:
+            self._log.add("failure", self.failure)
+        elif conversation.turn.state == "running" and not self._session.busy:
+            self._log.add("stop" if hung_up and not conversation.ended else "done")
+        self._log.add("note", "Call ended.")
+        await self._log.flush()
+
+    async def _stay_connected(self) -> Failure | None:
+        delays = deque(RECONNECT_DELAYS)
+        while True:
+            began = time.monotonic()
+            try:
+                await self._connect()
+                failure = Failure("cut", "The service keeps asking for a new connection.")
+            except Disconnected as error:
+                failure = error.failure
+                await self._log.flush()
+                if self._over:
+                    return None
+                if self.state == "connecting" or error.how == "refused":
+                    return failure
+                if error.how == "hung up" and not self._leaving:
+                    return failure if self._session.conversation.turn.state == "running" else None
+            except ServiceError as error:
+                return error.failure
+            if self._over:
+                return None
+            if self.state == "open" and time.monotonic() - began > STEADY_SECONDS:
+                delays = deque(RECONNECT_DELAYS)
+            if not delays:
+                return failure
+            self._enter("reconnecting")
+            await asyncio.sleep(delays.popleft())
+
+    @property
+    def _over(self) -> bool:
+        return self._session.conversation.ended is not None
+
+    async def _connect(self) -> None:
+        """Returns when the server has said that it is leaving, and has fallen quiet."""
+        again = self.state == "reconnecting"
+        socket = await self._dial(self._log.recent() if again else self._earlier, again)
+        self._earlier = []
+        self._leaving, self._resumed, self._active_at = False, again, time.monotonic()
+        if again:
+            self._log.add("note", "Reconnected to the same session.")
+        jobs = (self._listen(socket), self._write(socket), self._speak(socket), self._watch())
+        tasks = [asyncio.create_task(job) for job in jobs]
+        try:
+            self._enter("open")
+            done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+            done.pop().result()
+        finally:
+            for task in tasks:
+                task.cancel()
+            await asyncio.gather(*tasks, return_exceptions=True)
+            await socket.aclose()
+
+    async def _listen(self, socket: Socket) -> None:
+        yielded_at = time.monotonic()
+        while True:
+            frame, signal = await socket.receive()
+            self._log.add("received", frame)
+            self._resumed = False
+            self._leaving |= signal == "going away"
+            # An interruption's cut has to be logged before the next reply is.
+            if signal == "interruption" or time.monotonic() - yielded_at > BUSY_LOOP_SECONDS:
+                await self._log.flush()
+                yielded_at = time.monotonic()
+
+    async def _write(self, socket: Socket) -> None:
+        with suppress(Disconnected):
+            while not self._leaving:
+                if self._outbox:
+                    self._resumed = False
+                    await socket.send(self._outbox.popleft())  # so it can never go twice
+                else:
+                    self._posted.clear()
+                    await self._posted.wait()
+        await _for_ever()
+
+    async def _speak(self, socket: Socket) -> None:
+        with suppress(Disconnected):
+            while True:
+                # Words would begin a new turn, and abandon the tool calls that wait.
+                hold = bool(self._leaving or self._session.conversation.pending)
+                saying_recording = self.uplink.saying_recording
+                chunk = await self.uplink.next_chunk(hold)
+                if saying_recording and not hold:
+                    self._active_at = time.monotonic()
+                    if not self.uplink.saying_recording:
+                        self._log.tell()
+                if self._over:
+                    break
+                frame = socket.audio_frame(chunk)
+                if self._record_microphone and chunk != self.uplink.silence:
+                    self._log.add("sent", frame)
+                await socket.send(frame)
+        await _for_ever()
+
+    async def _watch(self) -> None:
+        conversation = self._session.conversation
+        while True:
+            await asyncio.sleep(WATCH_SECONDS)
+            await self._log.flush()
+            quiet = self.quiet_for
+            running = conversation.turn.state == "running"
+            if quiet < GAP_SECONDS:
+                continue
+            if self._over or (self._leaving and (not running or self._outbox)):
+                return
+            if running and conversation.pending:
+                self._log.add("done")
+            elif running and self._resumed and quiet > RESUME_SECONDS:
+                self._give_up_turn("The connection dropped during this turn.")
+            elif running and quiet > self._session.profile.timeout:
+                self._give_up_turn(f"The agent was silent for {quiet:.0f} seconds.")
+
+    def _give_up_turn(self, cause: str) -> None:
+        advice = "It may have run all the same, so nothing was sent again."
+        self._log.add("failure", Failure("cut", cause, advice))
+
+
+async def _for_ever() -> None:
+    """A sender leaves the close to the listener, which first reads all that came before it."""
+    await asyncio.Future()
