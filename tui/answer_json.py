@@ -5,6 +5,8 @@ import re
 from decimal import Decimal
 
 from models.errors import InputError
+from models.inputs import Answer
+from models.outbox import AnswerText
 from models.values import Json, to_json
 
 ANSWER_LIMIT = 1 << 20
@@ -56,6 +58,25 @@ def answer_text(value: Json, indent: int | None = 2) -> str:
     if indent and len(text) <= INDENT_LIMIT:
         text = to_json(value, indent)
     return _UNPRINTABLE.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+
+
+def text_of(answer: Answer) -> AnswerText:
+    """Return the editor's text that gives this answer."""
+    response = answer.response
+    if answer.failed and len(response) == 1:
+        return AnswerText(_error_text(response["error"]), error=True)
+    wrapped = response.keys() == {"output"} and not isinstance(response["output"], dict)
+    return AnswerText(answer_text(response["output"] if wrapped else response))
+
+
+def is_json_error(text: str) -> bool:
+    """An error is plain words, unless it begins as JSON does."""
+    return text.lstrip().startswith(("{", "[", '"'))
+
+
+def _error_text(error: Json) -> str:
+    is_words = isinstance(error, str) and error.isprintable() and not is_json_error(error)
+    return error if is_words and error.strip() == error != "" else answer_text(error)
 
 
 def _refuse_losses(text: str) -> None:

@@ -8,6 +8,7 @@ from hypothesis import given
 
 from models.errors import CallboardError, InputError
 from models.inputs import Answer, ToolCall
+from models.outbox import AnswerText
 from tests.support.processes import has_child
 from tests.support.waiting import until
 from tests.workbench.test_form import VALUES, same
@@ -15,7 +16,7 @@ from tui.answer_json import answer_text
 from tui.config import Tool
 from tui.core.answer_sources import Answerer, parse_answer
 from tui.render.lines import clean
-from tui.storage.saved_answers import AnswerText, SavedAnswers
+from tui.storage.saved_answers import SavedAnswers
 
 CALL = ToolCall("lookup", {"id": "$(echo 1); é"}, "c1")
 

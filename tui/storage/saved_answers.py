@@ -5,37 +5,11 @@ import json
 from msgspec import Struct, ValidationError, convert, to_builtins
 
 from models.errors import InputError
-from models.inputs import Answer
-from models.values import Json, Value, to_json_bytes
-from tui.answer_json import answer_text
+from models.outbox import AnswerText
+from models.values import to_json_bytes
 from tui.files import data_folder, read_text, write_private
 
 FILE_LIMIT = 8 << 20
-
-
-class AnswerText(Value, frozen=True):
-    """An answer as it stands in the editor, so perhaps unfinished."""
-
-    text: str
-    error: bool = False
-
-    @classmethod
-    def of(cls, answer: Answer) -> "AnswerText":
-        response = answer.response
-        if answer.failed and len(response) == 1:
-            return cls(_error_text(response["error"]), error=True)
-        wrapped = response.keys() == {"output"} and not isinstance(response["output"], dict)
-        return cls(answer_text(response["output"] if wrapped else response))
-
-
-def is_json_error(text: str) -> bool:
-    """An error is plain words, unless it begins as JSON does."""
-    return text.lstrip().startswith(("{", "[", '"'))
-
-
-def _error_text(error: Json) -> str:
-    is_words = isinstance(error, str) and error.isprintable() and not is_json_error(error)
-    return error if is_words and error.strip() == error != "" else answer_text(error)
 
 
 class ToolAnswers(Struct, omit_defaults=True):

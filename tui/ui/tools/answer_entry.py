@@ -8,10 +8,10 @@ from typing import Literal, TypeAlias
 from models.entries import ToolExchange
 from models.errors import InputError
 from models.inputs import Answer
+from models.outbox import AnswerText
 from models.tool_info import ToolInfo
 from models.tool_schema import Problem, Schema
-from tui.answer_json import answer_text, parse_answer
-from tui.storage.saved_answers import AnswerText, is_json_error
+from tui.answer_json import answer_text, is_json_error, parse_answer
 from tui.ui.tools.form import UNSET, Form
 
 LIVE_LIMIT = 40_000  # characters; longer text has no form, and is checked only when it is sent

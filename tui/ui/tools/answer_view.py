@@ -10,9 +10,9 @@ from textual.strip import Strip
 from textual.widget import Widget
 from textual.widgets.text_area import Selection
 
+from models.outbox import AnswerText
 from models.tool_schema import MISSING, Path
 from tui.render.lines import FAINT, Line, line_width, shorten
-from tui.storage.saved_answers import AnswerText
 from tui.ui.tools.answer_entry import EDITOR_LIMIT, AnswerEntry
 from tui.ui.tools.editor import Editor
 from tui.ui.tools.form import Form

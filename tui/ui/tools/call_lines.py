@@ -7,6 +7,7 @@ from itertools import islice
 from models.entries import ToolExchange
 from models.errors import InputError
 from models.inputs import ToolCall
+from models.outbox import AnswerText
 from models.values import to_json
 from tui.render.json_tree import json_lines
 from tui.render.lines import (
@@ -29,7 +30,6 @@ from tui.render.lines import (
     spread,
 )
 from tui.render.wrap import wrap
-from tui.storage.saved_answers import AnswerText
 from tui.ui.tools.answer_entry import AnswerEntry
 from tui.ui.tools.form_lines import row_hint
 

@@ -9,11 +9,12 @@ from typing import Any, TypeAlias
 from textual.app import App
 
 from models.errors import InputError
-from tui.answer_json import ANSWER_LIMIT
+from models.outbox import AnswerText
+from tui.answer_json import ANSWER_LIMIT, text_of
 from tui.core.answer_sources import named_answer
 from tui.files import read_text, user_path
 from tui.render.lines import clean, shorten
-from tui.storage.saved_answers import AnswerText, ToolAnswers
+from tui.storage.saved_answers import ToolAnswers
 from tui.ui.tools.answer_entry import AnswerEntry
 from tui.ui.tools.pending import Pending, tidy
 from tui.ui.widgets import other_programs
@@ -52,7 +53,7 @@ class Menu:
 
     def _items(self, saved: ToolAnswers) -> list[Item]:
         tool, call = self.tool, self.draft.call
-        answers = [(name, AnswerText.of(named_answer(tool, name, call))) for name in tool.answers]
+        answers = [(name, text_of(named_answer(tool, name, call))) for name in tool.answers]
         answers += saved.named.items()
         unnamed = (("Typed, never sent", saved.unsent), ("Last given", saved.last))
         answers += [(label, written) for label, written in unnamed if written]
@@ -80,7 +81,7 @@ class Menu:
             self.pending.run_command(self.draft)
 
     async def _save(self, saved: ToolAnswers) -> None:
-        written = AnswerText.of(self.draft.answer())
+        written = text_of(self.draft.answer())
         name = (await ask_text(self.app, "Save this answer as") or "").strip()
         if name in saved.named and not await confirm(self.app, f"{name} exists.", "Replace it"):
             return

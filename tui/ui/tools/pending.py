@@ -8,14 +8,15 @@ from typing import Protocol, TypeAlias
 from models.entries import ToolExchange, Turn
 from models.errors import CallboardError, InputError
 from models.inputs import Answer, ToolCall
+from models.outbox import AnswerText
 from models.tool_info import ToolInfo
 from models.values import to_json
-from tui.answer_json import answer_text, parse_answer
+from tui.answer_json import answer_text, parse_answer, text_of
 from tui.config import Tool
 from tui.core.answer_sources import AUTOMATIC_ROUNDS, ENDLESS, Answerer
 from tui.core.session import Session
 from tui.render.lines import clean
-from tui.storage.saved_answers import AnswerText, SavedAnswers
+from tui.storage.saved_answers import SavedAnswers
 from tui.ui.tools.answer_entry import AnswerEntry
 
 FRESH_SECONDS = 60  # an older call was resumed, and its command may have run already
@@ -87,7 +88,7 @@ class Pending:
         for draft in drafts:
             draft.state = "sent"
         given = zip(drafts, answers, strict=True)
-        self._remember({d.call.name: AnswerText.of(answer) for d, answer in given if d.typed}, True)
+        self._remember({d.call.name: text_of(answer) for d, answer in given if d.typed}, True)
         return answers
 
     @property
@@ -124,7 +125,7 @@ class Pending:
             return self._recent[call.name]
         for exchange in exchanges(self.session):
             if exchange.answer and exchange.call.name == call.name:
-                return AnswerText.of(exchange.answer)
+                return text_of(exchange.answer)
         return self.saved.latest(call.name)
 
     def run_command(self, draft: AnswerEntry) -> None:
@@ -143,13 +144,13 @@ class Pending:
         call, tool = draft.call, self.tool(draft.call)
         fresh = time.time() - exchange.asked_at < FRESH_SECONDS
         if exchange.answer:
-            draft.fill(AnswerText.of(exchange.answer))
+            draft.fill(text_of(exchange.answer))
             self._hand_back(draft, "The answer did not get through.")
         elif alike := [old for old in self._offered if old.call.name == call.name]:
             offered = next((old for old in alike if old.call.args == call.args), alike[0])
             draft.comes_first = offered is self._changing
             self._offered.remove(offered)
-            draft.fill(AnswerText.of(offered))
+            draft.fill(text_of(offered))
         elif fresh and self._answerer.knows(call):
             self._answer_alone(draft)
         elif fresh and tool.command and not tool.confirm:
@@ -163,7 +164,7 @@ class Pending:
         async def run() -> None:
             answer = await self._answerer.answer(draft.call)
             if answer and draft.state == "running":
-                draft.fill(AnswerText.of(answer))
+                draft.fill(text_of(answer))
                 draft.settle(answer)
 
         if self._rounds < AUTOMATIC_ROUNDS:
