@@ -15,7 +15,7 @@ ANSWER = GREETED + '[[turn.answer]]\ntool = "t"\n'
     [
         ("", "s.toml expects nothing"),
         ("within = 5\n" + HI + "expect.contains = []", "s.toml expects nothing"),
-        ("version = 2\nfuture = 1", "line 1: version: this is version 2"),
+        ("version = 3\nfuture = 1", "line 1: version: this is version 3"),
         (GREETED + HI + 'expect.contain = "x"', "line 6: turn.2.expect.contain: unknown key"),
         (HI + 'expect.contains = " "', "line 3: turn.1.expect.contains: expected a text"),
         (HI + 'expect.matches = "("', "line 3: turn.1.expect.matches: not a regular"),

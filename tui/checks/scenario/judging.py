@@ -57,7 +57,7 @@ def mismatches(expect: Expect, conduct: Conduct) -> Iterator[Mismatch]:
     yield from missing_calls(expect.calls, conduct)
     if expect.unanswered and not conduct.unanswered:
         yield Mismatch("a call left unanswered", "none was left")
-    for agent in expect.transfer.items:
+    for agent in expect.transfer.items if expect.transfer else ():
         if fold(agent) not in map(fold, conduct.transfers):
             actual = ", ".join(f"a transfer to {other}" for other in conduct.transfers)
             yield Mismatch(f"a transfer to {agent}", actual or "no transfer")
@@ -90,9 +90,9 @@ def signature(name: str, args: JsonObject) -> str:
     return f"{name}({to_json(args) if args else ''})"
 
 
-def missing_calls(wanted: Sequence[Call], conduct: Conduct) -> Iterator[Mismatch]:
+def missing_calls(wanted: Sequence[Call] | None, conduct: Conduct) -> Iterator[Mismatch]:
     made = "\n".join(signature(call.name, call.args) for call in conduct.calls)
-    for each in wanted:
+    for each in wanted or ():
         if not any(fits(each, call) for call in conduct.calls):
             yield Mismatch(f"a call of {signature(each.tool, each.args.value)}", made or "no call")
 

@@ -27,6 +27,7 @@ class Plan(Value, frozen=True):
     path: Path
     title: str
     turns: list[PlannedTurn]
+    scenario: Scenario
 
 
 def prepared_lines(path: Path) -> list[str]:
@@ -36,9 +37,12 @@ def prepared_lines(path: Path) -> list[str]:
 
 
 def read_plan(path: Path, allowed: Sequence[Path]) -> Plan:
-    """Its files may come from its own folder, or from one of those `allowed`."""
-    scenario = _load(path)
-    if not any(step.expect for step in scenario.turn):
+    return plan_of(_load(path), path, allowed)
+
+
+def plan_of(scenario: Scenario, path: Path, allowed: Sequence[Path]) -> Plan:
+    """Make a scenario ready to run. Its files may be in its folder, or in one that is `allowed`."""
+    if not (scenario.turn and (scenario.meaning.items or any(s.expect for s in scenario.turn))):
         example = 'expect.contains = "hello"'
         raise InputError(f"{path} expects nothing. Give a [[turn]] a line such as {example}.")
     read_once = cache(attachment)
@@ -50,8 +54,9 @@ def read_plan(path: Path, allowed: Sequence[Path]) -> Plan:
 
     turns = []
     for index, step in enumerate(scenario.turn):
+        variables = (scenario.variables.value if index == 0 else {}) | step.variables.value
         given: list[tuple[str, Input | None]] = [
-            ("variables", SetVariables(step.variables.value) if step.variables.value else None),
+            ("variables", SetVariables(variables) if variables else None),
             *(("attach", attached(name, ("turn", index, "attach"))) for name in step.attach.items),
             ("event", Trigger(step.event) if step.event else None),
             ("dtmf", Dtmf(step.dtmf) if step.dtmf else None),
@@ -60,13 +65,15 @@ def read_plan(path: Path, allowed: Sequence[Path]) -> Plan:
         inputs = [(key, item) for key, item in given if item]
         wav = _locate(step.wav, path, ("turn", index, "wav"), allowed) if step.wav else None
         turns.append(PlannedTurn(step, inputs, wav, step.expect.within or scenario.within))
-    return Plan(path, scenario.title.strip() or path.stem, turns)
+    return Plan(path, scenario.title.strip() or path.stem, turns, scenario)
 
 
 def _load(path: Path) -> Scenario:
     version = load_toml(path, dict[str, Any]).get("version")  # before keys that only it knows
     if isinstance(version, int) and version > VERSION:
-        problem = f"this is version {version}, and only {VERSION} is known. Upgrade Callboard."
+        problem = (
+            f"this is version {version}, and {VERSION} is the newest known. Upgrade Callboard."
+        )
         raise key_error(path, ("version",), problem)
     return load_toml(path, Scenario)
 
