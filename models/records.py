@@ -51,10 +51,18 @@ class Start(Value, frozen=True):
     reconstructed: bool = False  # the server is given the earlier records as history
 
     @property
+    def agent_key(self) -> str:
+        """What the sessions of one agent share, whichever deployment they used."""
+        return agent_key_of(self.target)
+
+    @property
     def title(self) -> str:
         """The label, unless it is only the last part of a resource name."""
-        resource = self.target.partition("/deployments/")[0]
-        return "" if self.label == resource.rpartition("/")[2] else self.label
+        return "" if self.label == self.agent_key.rpartition("/")[2] else self.label
+
+
+def agent_key_of(target: str) -> str:
+    return target.partition("/deployments/")[0]
 
 
 def latest_start(log: Sequence[Record]) -> Start:

@@ -170,16 +170,6 @@ async def test_a_session_that_the_store_has_lost_can_still_be_exported(server, h
     server.reply(ces("Worth keeping."))
     ask(server, APP, "one")
     session = host.resume("last").session
+    session.log.archive.release()
     host.store.delete(session.log.archive.id)
     assert b"Worth keeping." in await host.export(session, "md", None)
-
-
-async def test_a_fork_counts_its_own_turns(server, host):
-    for _ in range(3):
-        server.reply(ces("Fine."))
-    ask(server, APP, "one")
-    for session in [host.resume("last").session for _ in range(2)]:
-        session.send(Say("two"))
-        await session.idle()
-        await session.aclose()
-    assert [summary.turns for summary in host.store.search()] == [2, 2]

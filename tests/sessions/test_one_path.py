@@ -130,7 +130,7 @@ def test_a_cut_file_gives_what_it_holds(tmp_path):
         (b"<html>", "not JSON"),
         (b'{"name": "x"}', "CES"),
         (json.dumps(BODY).encode("utf-16"), "UTF-16"),
-        (b'{"callboard_recording": 2}\n{}\n', "newer"),
+        (b'{"callboard_recording": 99}\n{}\n', "newer"),
         (b'{"callboard_recording": 1}\n{"at": 1, "kind": "odd"}\n', "line 2"),
     ],
 )

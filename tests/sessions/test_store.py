@@ -10,8 +10,10 @@ from contextlib import closing
 
 import pytest
 
+from models.errors import CallboardError
 from models.events import Completed, Sent, Text
-from models.inputs import Say
+from models.inputs import Answer, Attach, Dtmf, Say, SetVariables, ToolCall, Trigger
+from models.outbox import AnswerText, KeptAnswer, Outbox
 from models.records import Record
 from tests.support.command import CALLBOARD, run
 from tests.support.frames import calls, ces
@@ -33,7 +35,8 @@ def store(home):
 def keep(store, question, *deltas):
     stored = store.begin([START], [])
     for event in (Sent((Say(question),)), *(Text(text, True) for text in deltas), Completed()):
-        stored.append([Record(2, "note", question)], [event])
+        kind = "received" if isinstance(event, Text) else "note"
+        stored.append([Record(2, kind, question)], [event])
     return stored
 
 
@@ -71,13 +74,52 @@ def test_sessions_are_listed_renamed_and_deleted_without_a_trace(home, store):
     assert not any(b"xyzzy" in path.read_bytes() for path in home.iterdir())
 
 
-def test_two_that_continue_one_session_each_keep_theirs(store):
-    id = keep(store, "shared").id
-    left, right = store.open(id), store.open(id)
-    left.append([Record(3, "note", "left")], [])
-    right.append([Record(3, "note", "right")], [])
-    stories = [[r.data for r in store.open(s.id).read()[1:]] for s in store.search("shared")]
-    assert sorted(stories) == [["shared", "shared", "left"], ["shared", "shared", "right"]]
+def test_one_holder_at_a_time_writes_to_a_session(home, store):
+    first = keep(store, "shared")
+    second = store.open(first.id)
+    assert not second.claim()
+    with pytest.raises(CallboardError, match="open in another"):
+        second.append([Record(3, "note", "second")], [])
+    first.append([Record(3, "note", "first")], [])
+    first.release()
+    first.release()
+    assert second.claim()
+    assert second.read()[-1].data == "first"
+    second.release()
+    assert not list(home.glob("*.claim"))
+
+
+ODD = "half \ud83d of a pair"
+OUTBOX = Outbox(
+    ODD,
+    ((Say(ODD), Attach("image/png", b"\0\xff", ODD)), (Trigger("go"), Dtmf("1#"))),
+    (SetVariables({ODD: [2**70, 0.1, None]}), Attach("text/plain", b"")),
+    (Answer(ToolCall("stock", {"a": ODD}, "1", {"tool": "t"}), {"n": 1}),),
+    (KeptAnswer(ODD, "1", AnswerText(ODD, True)), KeptAnswer("stock", "2", AnswerText("2"), True)),
+)
+
+
+def test_an_outbox_comes_back_exactly(store):
+    stored = store.begin([START], [])
+    stored.append([], [], OUTBOX)
+    assert store.open(stored.id).outbox() == OUTBOX
+    assert store.kept_answers("", "stock") == (None, AnswerText("2"))
+    assert store.kept_answers("another", "stock") == (None, None)
+
+
+@pytest.mark.parametrize("resumed", [False, True])
+def test_a_session_with_only_a_draft_goes_when_that_is_erased(store, resumed):
+    stored = store.begin([START], [])
+    stored.append([], [], Outbox("x"))
+    if resumed:
+        stored.release()
+        stored = store.open(store.find("last").id)
+        assert stored.claim()
+    stored.append([], [], Outbox())
+    assert store.search() == []
+    stored.append([], [], Outbox("y"))
+    again = store.open(store.find("last").id)
+    assert (again.read(), again.outbox()) == ([START], Outbox("y"))
 
 
 def test_several_run_at_once_in_a_private_file(home, store):
@@ -103,7 +145,7 @@ async def test_a_store_that_cannot_be_used_is_left_as_it_is(home, store, fault):
         path.write_bytes(b"not a database" * 100)
     else:
         with closing(sqlite3.connect(path)) as db:
-            db.execute("PRAGMA user_version = 2")
+            db.execute("PRAGMA user_version = 99")
     before = path.read_bytes()
     async with open_screen() as screen:
         await screen.say("Hello")

@@ -5,21 +5,46 @@ import math
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
-from typing import TypeAlias
+from typing import Protocol, TypeAlias
 
 from msgspec import to_builtins
 
 from models.entries import Speech
 from models.errors import CallboardError
 from models.events import Audio, Event
+from models.outbox import Outbox
 from models.records import Record, RecordKind, latest_start
 from models.values import Json, Value
-from tui.conversation.ports import Archive, Translate
+from tui.conversation.ports import Translate
 from tui.conversation.state import Conversation
 
 AUDIO_KEPT_BYTES = 12 << 20  # about four minutes; older sound is read from the archive
 
 Listener: TypeAlias = Callable[[Sequence[Event]], None]
+
+
+class Archive(Protocol):
+    """One session's place in the store. Its methods block, and raise CallboardError."""
+
+    @property
+    def id(self) -> str: ...
+
+    def append(
+        self, records: Sequence[Record], events: Sequence[Event], outbox: Outbox | None = None
+    ) -> None:
+        """Commit records and the outbox together. The records' events serve the search."""
+
+    def read(self, first: int = 0, last: int | None = None) -> list[Record]:
+        """Return the records between two positions, both included."""
+
+    def outbox(self) -> Outbox: ...
+
+    def claim(self) -> bool:
+        """Become the session's only writer, or return False if it has one."""
+
+    def release(self) -> None: ...
+
+    def save_draft(self, draft: str) -> None: ...
 
 
 class Log:
@@ -44,6 +69,7 @@ class Log:
         self._audio: deque[tuple[int, int]] = deque()  # positions and sizes, oldest first
         self._audio_bytes = 0
         self._unwritten: list[Record] = []
+        self._outbox: Outbox | None = None  # the latest, until it is committed
         self._writer: asyncio.Task[None] | None = None
         for record in records:
             self._apply(record, self._translate(record))
@@ -91,11 +117,16 @@ class Log:
     def extend(self, records: Sequence[Record]) -> None:
         self._added += len(records)
         self._unwritten += records
-        if not self._writer or self._writer.done():
-            self._writer = asyncio.create_task(self._write())
+        self._start_writer()
+
+    def save_outbox(self, outbox: Outbox) -> None:
+        """Commit the outbox together with the records that are added in this step of the loop."""
+        if self.archive:
+            self._outbox = outbox
+            self._start_writer()
 
     async def flush(self) -> None:
-        """Wait until the conversation shows all that was added."""
+        """Wait until all that was added is committed, and the conversation shows it."""
         if self._writer:
             await asyncio.shield(self._writer)
 
@@ -103,21 +134,30 @@ class Log:
         for listener in list(self.listeners):
             listener(events)
 
+    def _start_writer(self) -> None:
+        if not self._writer or self._writer.done():
+            self._writer = asyncio.create_task(self._write())
+
     async def _write(self) -> None:
-        while batch := self._unwritten:  # what arrives during a commit is the next batch
-            self._unwritten = []
+        await asyncio.sleep(0)  # Textual starts tasks eagerly, before the caller's step has ended
+        while self._unwritten or self._outbox:  # what arrives during a commit is the next batch
+            batch, outbox, error = self._unwritten, self._outbox, self.store_error
+            self._unwritten, self._outbox = [], None
             meanings = [self._translate(record) for record in batch]
             events = [event for meaning in meanings for event in meaning]
-            await self._commit(batch, events)
+            await self._commit(batch, events, outbox)
             for record, meaning in zip(batch, meanings, strict=True):
                 self._apply(record, meaning)
-            self.tell(events)
+            if batch or error != self.store_error:
+                self.tell(events)
             self._forget_old_audio()  # only once the listeners have seen it
 
-    async def _commit(self, batch: list[Record], events: list[Event]) -> None:
+    async def _commit(
+        self, batch: list[Record], events: list[Event], outbox: Outbox | None
+    ) -> None:
         if self.archive and not self.store_error:
             try:
-                await asyncio.to_thread(self.archive.append, batch, events)
+                await asyncio.to_thread(self.archive.append, batch, events, outbox)
             except CallboardError as error:
                 self.store_error = str(error)
 

@@ -31,18 +31,3 @@ class Service(Protocol):
         """The request as a shell command, with a placeholder for each secret."""
 
     async def aclose(self) -> None: ...
-
-
-class Archive(Protocol):
-    """One session's place in the store. Its methods block, and raise CallboardError."""
-
-    @property
-    def id(self) -> str: ...
-
-    def append(self, records: Sequence[Record], events: Sequence[Event]) -> None:
-        """Commit records, with the events that they mean, for the title and the search."""
-
-    def read(self, first: int = 0, last: int | None = None) -> list[Record]:
-        """The records between two positions, both included."""
-
-    def save_draft(self, draft: str) -> None: ...

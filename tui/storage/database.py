@@ -7,27 +7,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from models.errors import CallboardError
-from tui.storage import search_index
+from tui.storage import schema
 
-FORMAT = 1
-APPLICATION_ID = 0x43424F41
 LOCK_SECONDS = 10
-
-_SCHEMA = (
-    """CREATE TABLE sessions (
-        number INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE, title TEXT NOT NULL,
-        agent TEXT NOT NULL, target TEXT NOT NULL, created REAL NOT NULL, updated REAL NOT NULL,
-        turns INTEGER NOT NULL DEFAULT 0, length INTEGER NOT NULL DEFAULT 0,
-        draft TEXT NOT NULL DEFAULT '')""",
-    "CREATE INDEX sessions_by_time ON sessions(updated)",
-    """CREATE TABLE records (
-        session INTEGER NOT NULL, position INTEGER NOT NULL, at REAL NOT NULL, kind TEXT NOT NULL,
-        data BLOB NOT NULL, PRIMARY KEY (session, position))""",
-    "CREATE TABLE prompts (session INTEGER NOT NULL, text TEXT NOT NULL)",
-    search_index.SCHEMA,
-    f"PRAGMA application_id = {APPLICATION_ID}",
-    f"PRAGMA user_version = {FORMAT}",
-)
 
 
 class StoreError(CallboardError):
@@ -84,22 +66,18 @@ class Database:
         return db
 
     def _prepare(self, db: sqlite3.Connection) -> None:
-        if not _has_tables(db):
-            with db:
-                db.execute("BEGIN IMMEDIATE")
-                for statement in () if _has_tables(db) else _SCHEMA:  # another may have been first
-                    db.execute(statement)
-        if db.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
-            raise sqlite3.DatabaseError("it is not a Callboard store")
-        if db.execute("PRAGMA user_version").fetchone()[0] > FORMAT:
+        if schema.format_of(db) < schema.FORMAT:
+            schema.upgrade(db)
+        if schema.format_of(db) > schema.FORMAT:
             raise StoreError(f"The session store {self.path} needs a newer Callboard.")
         _use_write_ahead_log(db)
         db.execute("PRAGMA synchronous = NORMAL")  # a commit outlives the process, and is quick
         db.execute("PRAGMA secure_delete = ON")
 
 
-def _has_tables(db: sqlite3.Connection) -> bool:
-    return bool(db.execute("SELECT 1 FROM sqlite_master").fetchone())
+def storable(text: str) -> str:
+    """Replace lone surrogates, which SQLite refuses in text."""
+    return text.encode("utf-8", "replace").decode()
 
 
 def _use_write_ahead_log(db: sqlite3.Connection) -> None:

@@ -13,14 +13,17 @@ from models.records import Record, Start
 from models.sound import MAX_RATE
 from models.values import Json, let_threads_run, to_json_bytes
 
-FORMAT = 1
+FORMAT = 2
+_KINDS_OF_FORMAT_1 = {"start", "sent", "received", "done", "failure", "stop", "cut", "note"}
 MAX_NESTING = 256  # twice that of a frame, and far less than Python can write out again
 HOLDS_EVERYTHING = "A recording holds everything: traces, variables, tool answers, data and sound."
 _HEADING = re.compile(rb'(\xef\xbb\xbf)?\s*\{[^\n{]{0,1000}"callboard_recording"')
 
 
 def to_recording(title: str, records: Sequence[Record]) -> bytes:
-    heading = {"callboard_recording": FORMAT, "title": title, "records": len(records)}
+    """Write the oldest format that can hold the records, so that more people can open it."""
+    format = 1 if all(record.kind in _KINDS_OF_FORMAT_1 for record in records) else FORMAT
+    heading = {"callboard_recording": format, "title": title, "records": len(records)}
     lines = [heading, *map(msgspec.structs.asdict, records)]
     return b"".join(to_json_bytes(line) + b"\n" for line in lines)
 

@@ -47,18 +47,22 @@ def add(db: sqlite3.Connection, session: int, position: int, text: str) -> None:
     db.execute("INSERT OR REPLACE INTO words(rowid, text) VALUES (?, ?)", row)
 
 
-def copy(db: sqlite3.Connection, source: int, target: int, length: int) -> None:
-    db.execute(
-        "INSERT INTO words(rowid, text) SELECT rowid + ?, text FROM words"
-        " WHERE rowid >= ? AND rowid < ?",
-        ((target - source) << SHIFT, source << SHIFT, (source << SHIFT) + length),
-    )
+def words_in_session(db: sqlite3.Connection, session: int) -> str:
+    rows = db.execute("SELECT text FROM words WHERE rowid BETWEEN ? AND ?", _rows_of(session))
+    return "".join(text for (text,) in rows)
 
 
 def remove(db: sqlite3.Connection, session: int) -> None:
-    first = session << SHIFT
-    db.execute("DELETE FROM words WHERE rowid BETWEEN ? AND ?", (first, first + TITLE))
-    db.execute("INSERT INTO words(words) VALUES ('optimize')")  # or its trigrams would linger
+    db.execute("DELETE FROM words WHERE rowid BETWEEN ? AND ?", _rows_of(session))
+
+
+def purge(db: sqlite3.Connection) -> None:
+    """Rewrite the index, which otherwise keeps the trigrams of removed rows."""
+    db.execute("INSERT INTO words(words) VALUES ('optimize')")
+
+
+def _rows_of(session: int) -> tuple[int, int]:
+    return session << SHIFT, (session << SHIFT) + TITLE
 
 
 def matches(db: sqlite3.Connection, query: str) -> Iterator[int]:
