@@ -1,0 +1,39 @@
+"""The words that a reader sees in a Markdown text."""
+
+from tui.render.lines import MUTED, plain
+from tui.render.markdown.blocks import Block, Code, Rows, passages_of, rows_of, source_of
+from tui.render.markdown.document import whole_blocks
+from tui.render.markdown.inline import Passage, passages
+
+
+def visible_text(markdown: str) -> str:
+    """Return the text as the screen reads it, without markup, charts or the addresses of links.
+
+    An address that is written out in the text stays, as does the number of a list's item.
+    Blocks and table rows are separated by newlines, and cells by " | ".
+    """
+    texts = (_numbers(pieces[0]) + _text(pieces) for pieces in whole_blocks(markdown))
+    return "\n".join(filter(None, texts))
+
+
+def _numbers(block: Block) -> str:
+    opened = block.margin.containers[block.margin.entered :]
+    return "".join(f"{item.number}{item.sign} " for item in opened if item.number is not None)
+
+
+def _text(pieces: list[Block]) -> str:
+    match block := pieces[0]:
+        case Code():
+            return "" if block.chart else source_of(pieces)
+        case Rows():
+            rows = (block.header, *rows_of(pieces))
+            return "\n".join(" | ".join(_words(passages(c), " ") for c in row) for row in rows)
+    return _words(passages_of(pieces), "\n")
+
+
+def _words(parts: list[Passage], between: str) -> str:
+    # Only what follows a link's label is muted.
+    return between.join(
+        marker + plain(span for span in spans if span[1].colour != MUTED.colour)
+        for marker, spans in parts
+    )
