@@ -3,7 +3,7 @@
 import asyncio
 import base64
 import json
-from contextlib import suppress
+from contextlib import aclosing, suppress
 
 from google.cloud import ces_v1
 from msgspec import to_builtins
@@ -17,6 +17,7 @@ from tests.support.waiting import until
 from tui.config import Profile
 from tui.conversation.log import Log
 from tui.core.session import Session
+from tui.services.ces.bidi import open_socket
 from tui.services.connect import connect, new_start
 from tui.services.translate import translator
 
@@ -37,6 +38,18 @@ def open_session(url, target=APP, **settings):
     start = new_start(target, profile)
     log = Log([Record(0, "start", to_builtins(start))], translator)
     return Session(log, profile, connect(target, profile, start))
+
+
+async def call_once(url, **settings):
+    """Open a voice call's socket, and return its first frame."""
+    profile, target = Profile(target=APP, endpoint=url, **settings), parse_target(APP)
+    start = new_start(target, profile)
+    log = [Record(0, "start", to_builtins(start))]
+    async with (
+        aclosing(connect(target, profile, start)) as service,
+        aclosing(await open_socket(service, profile, log, False)) as socket,
+    ):
+        return (await socket.receive())[0]
 
 
 class Line:
@@ -78,14 +91,17 @@ class Line:
 
 
 class Switchboard:
-    def __init__(self):
+    def __init__(self, tls=None):
+        self._tls = tls
         self.lines = []
         self.handshakes = []
         self.refuse = lambda connection: None  # may return an HTTP response
         self.script = None  # an async function of each line, run once its config has come
 
     async def __aenter__(self):
-        self._server = await serve(self._take, "127.0.0.1", 0, process_request=self._greet)
+        self._server = await serve(
+            self._take, "127.0.0.1", 0, process_request=self._greet, ssl=self._tls
+        )
         self.url = f"http://127.0.0.1:{self._server.sockets[0].getsockname()[1]}"
         return self
 

@@ -22,6 +22,7 @@ from tui.services.redaction import Redactor
 
 if TYPE_CHECKING:
     from tui.services.http import Http, Response
+    from tui.services.network.route import Route
 
 MAX_RESPONSE_BYTES = 128 << 20
 MAX_RESPONSE_FRAMES = 100_000
@@ -74,6 +75,10 @@ class Client:
     async def headers(self, refresh: bool = False) -> dict[str, str]:
         """The credentials that this endpoint may have. Raises ServiceError."""
         return await self.credentials.headers(refresh)
+
+    async def route(self) -> "Route":
+        """Return the trust and proxy for this endpoint. Raises ServiceError."""
+        return (await self._opened()).route
 
     async def stream(self, request: Request) -> AsyncGenerator[Json, None]:
         """Run a turn. It goes again only if it cannot have run."""
@@ -152,12 +157,15 @@ class Client:
     async def _opened(self) -> "Http":
         async with self._opening:
             self._http = self._http or await in_background(self._open)
+            self.base_url = self._http.route.url  # a client certificate changes the host
             return self._http
 
     def _open(self) -> "Http":
         from tui.services.http import Http
+        from tui.services.network.route import find_route
 
-        return Http(self.endpoint)
+        endpoint = self.endpoint
+        return Http(find_route(endpoint.url, endpoint.trusted, endpoint.default))
 
     async def _frames(self, reply: "Response", request: Request) -> AsyncGenerator[Json, None]:
         reader, size, opening = FrameReader(), 0, b""

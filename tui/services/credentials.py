@@ -128,7 +128,7 @@ class Credentials:
         from tui.services.google_sign_in import fetch_token
 
         advice = SIGN_IN_ADVICE[self.source]
-        return Grant(*fetch_token(key_file(self._profile), self._redactor, advice))
+        return Grant(*fetch_token(key_file(self._profile), advice))
 
     def _google_project(self) -> str:
         from tui.services.google_sign_in import find_project

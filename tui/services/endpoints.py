@@ -29,6 +29,7 @@ class Endpoint(Value, frozen=True):
     url: str
     trusted: bool  # it may be given credentials, Looker's too
     loopback: bool
+    default: bool = False  # the service's usual address, and not one that the user chose
 
     @property
     def secure(self) -> bool:
@@ -38,14 +39,16 @@ class Endpoint(Value, frozen=True):
 def find_endpoint(
     service: ServiceName, location: str, profile: Profile, recorded: str = ""
 ) -> Endpoint:
-    """`recorded` is a stored session's address, which no profile vouches for."""
-    url = (profile.endpoint or recorded).strip().rstrip("/") or _google_url(service, location)
+    """Return the service's address. `recorded` is a stored session's, and earns no trust."""
+    chosen = (profile.endpoint or recorded).strip().rstrip("/")
+    url = chosen or _google_url(service, location)
     host = _host(url)
-    loopback, secure = _is_loopback(host), url.lower().startswith("https:")
+    loopback, secure = is_loopback(host), url.lower().startswith("https:")
     vouched = profile.trust_endpoint and bool(profile.endpoint)
     if vouched and not (secure or loopback):
         raise InputError(f"Credentials are never sent to {url} unencrypted. Use https.")
-    return Endpoint(url, vouched or (secure and host.endswith(".googleapis.com")), loopback)
+    trusted = vouched or (secure and host.endswith(".googleapis.com"))
+    return Endpoint(url, trusted, loopback, default=not chosen)
 
 
 def given_token() -> str:
@@ -54,11 +57,6 @@ def given_token() -> str:
 
 def named_project(profile: Profile) -> str:
     return profile.project or os.environ.get("GOOGLE_CLOUD_PROJECT", "")
-
-
-def certificate_file() -> str:
-    """A private authority's certificates. httpx and requests each know only one of the names."""
-    return os.environ.get("SSL_CERT_FILE") or os.environ.get("REQUESTS_CA_BUNDLE", "")
 
 
 def _google_url(service: ServiceName, location: str) -> str:
@@ -83,7 +81,7 @@ def _host(url: str) -> str:
     )
 
 
-def _is_loopback(host: str) -> bool:
+def is_loopback(host: str) -> bool:
     try:
         return ip_address(host).is_loopback
     except ValueError:

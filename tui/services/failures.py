@@ -17,7 +17,6 @@ from tui.services.framing import FrameReader
 
 MAY_HAVE_RUN = "The turn may have run all the same. Send it again if that does no harm."
 PROXY_ADVICE = "Check HTTPS_PROXY, ALL_PROXY and NO_PROXY."
-UNUSABLE_PROXY = "The proxy settings cannot be used. Only an http or https proxy can."
 NO_PERMISSION = "You lack a permission, or the name is wrong."
 DEFAULT_RETRY_SECONDS = 60.0  # both services count their quotas by the minute
 MAX_RETRY_SECONDS = 300.0

@@ -1,29 +1,46 @@
-"""One HTTP request at a time, with no retry and no redirect. Only this module knows httpx."""
+"""Sends HTTP requests with httpx, with no retry and no redirect."""
 
 import asyncio
-import os
-import ssl
 from collections.abc import AsyncGenerator, AsyncIterator, Mapping
 from contextlib import aclosing
-from urllib.parse import urlsplit
+from typing import Any
 
 import httpx
+from socksio import SOCKSError
 
 from models.errors import Failure, ServiceError
-from tui.services.endpoints import Endpoint, certificate_file
-from tui.services.failures import MAY_HAVE_RUN, PROXY_ADVICE, UNUSABLE_PROXY
+from tui.services.failures import MAY_HAVE_RUN
 from tui.services.framing import malformed
+from tui.services.network.route import Route, find_route
 
 CONNECT_SECONDS = 10
+# httpx lets the last of these through when a SOCKS proxy answers in another protocol.
+REQUEST_ERRORS = (httpx.HTTPError, httpx.InvalidURL, OSError, SOCKSError)
 _KEEP_ALIVE_SECONDS = 50  # httpx's 5 would mean a new TLS handshake for every typed turn
 _CHUNKS_AT_ONCE = 128
 _FIXED_HEADERS = {
     "User-Agent": "callboard",
     "Accept-Encoding": "identity",  # httpx inflates without a limit
 }
-_CERTIFICATE_ADVICE = (
-    "If your network has its own certificate authority, set SSL_CERT_FILE to its PEM file."
-)
+
+
+def http_client(url: str) -> httpx.AsyncClient:
+    """Return a client for this address, with the usual trust and proxy and no credentials.
+
+    It blocks while certificates load, so call it with `in_background`. Raises ServiceError.
+    """
+    return httpx.AsyncClient(**client_options(find_route(url)))
+
+
+def client_options(route: Route) -> dict[str, Any]:
+    """Return the arguments that make an httpx client follow a route."""
+    return {
+        "verify": route.tls,
+        "proxy": httpx.Proxy(route.proxy.url, ssl_context=route.proxy_tls) if route.proxy else None,
+        "trust_env": False,
+        "headers": _FIXED_HEADERS,
+        "limits": httpx.Limits(keepalive_expiry=_KEEP_ALIVE_SECONDS),
+    }
 
 
 class Response:
@@ -48,57 +65,49 @@ class Response:
 
 
 class Http:
-    def __init__(self, endpoint: Endpoint) -> None:
-        """This blocks while it loads certificates and modules. Raises ServiceError."""
-        self._host = urlsplit(endpoint.url).netloc
-        # Loading certificates is slow. A context with none trusts nobody, and costs nothing.
-        context = tls_context() if endpoint.secure else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-        try:
-            self._client = httpx.AsyncClient(
-                verify=context,
-                trust_env=not endpoint.loopback,  # a proxy would see the token in the clear
-                headers=_FIXED_HEADERS,
-                limits=httpx.Limits(keepalive_expiry=_KEEP_ALIVE_SECONDS),
-            )
-        except (ImportError, ValueError, httpx.InvalidURL):  # their words may hold a password
-            raise ServiceError(Failure("network", UNUSABLE_PROXY, PROXY_ADVICE)) from None
+    def __init__(self, route: Route) -> None:
+        """Make the client. This blocks while httpx imports its transport."""
+        self.route = route
+        self._client = httpx.AsyncClient(**client_options(route))
 
     async def send(
         self, url: str, headers: Mapping[str, str], body: bytes | None, patience: float
     ) -> Response:
         """POST a body, or else GET. `patience` is the longest silence, in seconds."""
-        timeout = httpx.Timeout(patience, connect=min(patience, CONNECT_SECONDS))
+        # httpx's own limit on connecting leaves out the exchange with a proxy.
+        connecting = asyncio.timeout(CONNECT_SECONDS)
+        sent = False
+
+        async def trace(event: str, details: dict[str, Any]) -> None:
+            nonlocal sent
+            starts = event == "http11.send_request_headers.started"
+            if starts and details["request"].method != b"CONNECT" and not connecting.expired():
+                sent = True
+                connecting.reschedule(None)
+
         try:
             request = self._client.build_request(
                 "GET" if body is None else "POST",
                 url,
                 content=body,
                 headers=headers,
-                timeout=timeout,
+                timeout=patience,
+                extensions={"trace": trace},
             )
-            return Response(await self._client.send(request, stream=True), patience)
-        except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
-            raise ServiceError(self._unreachable(error)) from None
-        except (httpx.HTTPError, httpx.InvalidURL, OSError) as error:
-            raise ServiceError(_interruption(error, patience)) from None
+            async with connecting:
+                return Response(await self._client.send(request, stream=True), patience)
+        except REQUEST_ERRORS as error:
+            if sent:
+                raise ServiceError(_interruption(error, patience)) from None
+            refused = isinstance(error, httpx.ProxyError)
+            raise ServiceError(self.route.failure(error, refused)) from None
 
     async def aclose(self) -> None:
         await self._client.aclose()
 
-    def _unreachable(self, error: Exception) -> Failure:
-        words = str(error)
-        if isinstance(error, httpx.ProxyError):
-            cause, advice = f"The proxy refused to connect to {self._host}.", PROXY_ADVICE
-        elif "CERTIFICATE_VERIFY_FAILED" in words:
-            cause, advice = f"The certificate of {self._host} is not trusted.", _CERTIFICATE_ADVICE
-        else:
-            cause = f"Cannot reach {self._host}. Nothing was sent."
-            advice = "Check the network and the address, and HTTPS_PROXY if you use a proxy."
-        return Failure("network", cause, advice, words)
-
 
 async def _in_bulk(chunks: AsyncIterator[bytes]) -> AsyncGenerator[bytes, None]:
-    """Join the chunks that have already arrived, since each costs more than its bytes do."""
+    """Join the chunks that have already arrived, because each chunk has a fixed cost to handle."""
     arrived: asyncio.Queue[bytes] = asyncio.Queue(_CHUNKS_AT_ONCE)
 
     async def read() -> Exception | None:
@@ -123,16 +132,6 @@ async def _in_bulk(chunks: AsyncIterator[bytes]) -> AsyncGenerator[bytes, None]:
     finally:
         reading.cancel()
         await asyncio.wait([reading])
-
-
-def tls_context() -> ssl.SSLContext:
-    """Trusts the authorities that the environment names, or else certifi's."""
-    file = certificate_file()
-    try:
-        return ssl.create_default_context(cafile=file) if file else httpx.create_ssl_context()
-    except OSError as error:
-        cause = f"Cannot read the certificates in {file or os.environ.get('SSL_CERT_DIR')}."
-        raise ServiceError(Failure("network", cause, _CERTIFICATE_ADVICE, str(error))) from None
 
 
 def _interruption(error: Exception, patience: float) -> Failure:

@@ -3,17 +3,21 @@
 import asyncio
 import base64
 import logging
-import ssl
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
-from urllib.parse import urlsplit
 
+from python_socks import ProxyError as SocksRefusal
 from websockets.asyncio.client import ClientConnection, connect
-from websockets.exceptions import ConnectionClosed, InvalidProxy, InvalidStatus, WebSocketException
+from websockets.exceptions import (
+    ConnectionClosed,
+    InvalidProxyStatus,
+    InvalidStatus,
+    WebSocketException,
+)
 from websockets.frames import CloseCode
 
-from models.errors import Failure, ServiceError
+from models.errors import ServiceError
 from models.records import Record, Start, latest_start
 from models.sockets import Disconnected, Signal
 from models.values import Json, JsonObject, to_json_bytes
@@ -117,17 +121,16 @@ async def open_socket(
     http, start = service.http, latest_start(log)
     config = service.config(log) | _audio_configs(start, profile)
     situation = http.situation(Request(config["session"], roles.CES_CLIENT))
-    url = (
-        f"{'wss' if http.endpoint.secure else 'ws'}://{http.base_url.partition('://')[2]}"
+    path = (
         f"/ws/google.cloud.ces.{profile.api_version}.SessionService"
         f"/BidiRunSession/locations/{start.location}"
     )
     try:
-        connection = await _connect(http, url, refresh, situation)
+        connection = await _connect(http, path, refresh, situation)
     except Disconnected as error:
         if error.failure.status != 401 or refresh or not http.credentials.renewable:
             raise
-        connection = await _connect(http, url, True, situation)
+        connection = await _connect(http, path, True, situation)
     socket = BidiSocket(connection, http, situation)
     with suppress(Disconnected):  # reading tells why, after any frames that came first
         await socket.write({"config": config})
@@ -144,17 +147,21 @@ def _audio_configs(start: Start, profile: Profile) -> JsonObject:
 
 
 async def _connect(
-    http: Client, url: str, refresh: bool, situation: failures.Situation
+    http: Client, path: str, refresh: bool, situation: failures.Situation
 ) -> ClientConnection:
     headers = await http.headers(refresh=refresh)
-    tls: dict[str, Any] = {"ssl": await in_background(_tls)} if http.endpoint.secure else {}
+    route, secure = await http.route(), http.endpoint.secure
+    url = f"{'wss' if secure else 'ws'}://{route.url.partition('://')[2]}{path}"
+    tls: dict[str, Any] = {"ssl": route.tls} if secure else {}
+    if route.proxy_tls:
+        tls["proxy_ssl"] = route.proxy_tls
     logger.info("Calling %s", url)
     try:
         return await _Connect(
             url,
             additional_headers=headers,
             user_agent_header="callboard",
-            proxy=None if http.endpoint.loopback else True,  # a proxy would see the token
+            proxy=route.proxy.url if route.proxy else None,
             compression=None,
             max_size=MAX_FRAME_SIZE,
             open_timeout=OPEN_SECONDS,
@@ -168,19 +175,7 @@ async def _connect(
         stated = {name.lower(): value for name, value in error.response.headers.raw_items()}
         failure = http.redactor.failure(failures.refusal(status, stated, body, situation))
         raise Disconnected(failure, "dropped" if status >= 500 else "refused") from None
-    except (InvalidProxy, ImportError):  # their words may hold a password
-        advice = "Check HTTPS_PROXY and NO_PROXY."  # a call does not read ALL_PROXY
-        raise ServiceError(Failure("network", failures.UNUSABLE_PROXY, advice)) from None
     except (OSError, ValueError, WebSocketException) as error:
-        cause = f"Cannot open a call to {urlsplit(url).netloc}."
-        advice = "Check the network, and that any proxy lets WebSockets through."
-        if isinstance(error, ssl.SSLCertVerificationError):
-            advice = "Its certificate is not trusted. SSL_CERT_FILE can name your own authority."
-        failure = http.redactor.failure(Failure("network", cause, advice, str(error)))
+        refused = isinstance(error, InvalidProxyStatus) or isinstance(error.__cause__, SocksRefusal)
+        failure = http.redactor.failure(route.failure(error, refused))
         raise Disconnected(failure, "dropped") from None
-
-
-def _tls() -> ssl.SSLContext:
-    from tui.services.http import tls_context
-
-    return tls_context()

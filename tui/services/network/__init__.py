@@ -1,0 +1,1 @@
+"""The certificates and the proxy that every connection uses."""
