@@ -1,4 +1,4 @@
-"""Finds the tables in a conversation's entries, lists of records in any JSON among them."""
+"""Finds an entry's tables: a query's result, or the lists of records in its JSON."""
 
 from collections import deque
 from itertools import chain
@@ -28,7 +28,7 @@ def tables_of(entry: Entry) -> list[Table]:
 
 
 def tables_in(value: Json, name: str) -> list[Table]:
-    """Each outermost list of objects, named by its path. A table's rows are that very list."""
+    """Return a table for each outermost list of objects, named by its path. No row is copied."""
     tables: list[Table] = []
     waiting = deque([(name, value)])
     for _ in range(MAX_CONTAINERS):

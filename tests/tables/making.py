@@ -14,7 +14,7 @@ VALUES = st.recursive(
 @st.composite
 def tables(draw):
     names = draw(st.lists(TEXT, min_size=1, max_size=5, unique=True))
-    types = st.sampled_from(["", "STRING", "FLOAT", "INTEGER"])
+    types = st.sampled_from(["", "STRING", "FLOAT", "NUMERIC"])
     rows = draw(st.lists(st.dictionaries(st.sampled_from(names), VALUES), max_size=4))
     return Table(tuple(Column(name, draw(types)) for name in names), rows)
 

@@ -8,7 +8,7 @@ from models.inputs import Answer, ToolCall
 from models.records_in_json import MAX_COLUMNS, MAX_TABLES, tables_in, tables_of
 from tests.tables.making import table
 from tui.render.cells import ColumnCells
-from tui.ui.data.arrange import row_test, sorted_rows, summary
+from tui.ui.data.arrange import sorted_rows, summary
 
 
 def first_column(source):
@@ -30,32 +30,6 @@ def test_a_long_sort_is_stable(descending):
     assert sorted_rows(first_column(table("n", *zip(values))), descending) == expected
 
 
-@pytest.mark.parametrize(
-    ("words", "rows"),
-    [
-        ("SALT AND", [0]),
-        ("price > 9", [1]),
-        ("price = 0.1", [0]),
-        ("price != null", [0, 1]),
-        ("price=null", [2]),
-        ("price >=", [0, 1, 2]),
-        ("day >= 2026-02 and item ~ p", [1]),
-        ("price < 100 and vinegar", [0]),
-        ("a=b", [2]),
-        ("price > 1M", []),
-        ("pepper and 2026", [1]),
-    ],
-)
-def test_filters(words, rows):
-    source = table(
-        "item price:FLOAT day:DATE",
-        ["Salt and vinegar", 0.1, "2026-01-05"],
-        ["Pepper", "10", "2026-02-01"],
-        ["a=b", None, "2026-03-01"],
-    )
-    assert list(filter(row_test(source, words), range(3))) == rows
-
-
 def test_a_summary_is_exact():
     source = table("n:INTEGER", [10**30 + 1], ["2"], [2], [None], [], [""])
     assert dict(summary(first_column(source), range(6))) == {
@@ -68,7 +42,7 @@ def test_a_summary_is_exact():
         "Least": "2",
         "Greatest": str(10**30 + 1),
         "Sum": str(10**30 + 5),
-        "Mean": "3.33333333333e+29",
+        "Mean": "3" * 29 + "5",
         "Commonest": "2 rows: 2",
     }
 

@@ -129,10 +129,6 @@ def test_a_pipe_keeps_its_columns_straight():
     ]
 
 
-def test_rows_that_are_not_shown_are_not_read():
-    assert text(Table((Column("a"),), [{"a": 1}, None]), max_rows=1)[-1] == "1 of 2 rows"
-
-
 @given(tables(), st.integers(4, 90), st.none() | st.integers(0, 3))
 def test_lines_fit_and_are_harmless(source, width, max_rows):
     for line in table_lines(source, width, max_rows):

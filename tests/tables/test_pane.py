@@ -58,6 +58,19 @@ async def test_a_result_is_sorted_filtered_read_and_copied_by_keys(server):
         await screen.sees("東京")
 
 
+async def test_a_filter_that_is_not_understood_says_why_and_changes_nothing():
+    async with open_screen(size=(80, 24), no_save=True) as screen:
+        open_table(screen.app, CITIES)
+        await screen.sees("1 of 3")
+        await screen.press("slash")
+        await screen.say("people < 1000")
+        await screen.sees("1 of 2 (from 3)")
+        await screen.press("slash", "end")
+        await screen.say(" and cty = Oslo")
+        await screen.sees("No column is named cty. Did you mean city?")
+        assert order_on(screen, "700", "Bergen", "東京") == ["700", "Bergen"]
+
+
 async def test_saving_goes_by_the_ending_and_asks_before_it_replaces(server, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     saved = tmp_path / "cities.csv"

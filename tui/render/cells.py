@@ -1,29 +1,19 @@
-"""How a table's values read: exactly, and tidied for display."""
+"""A table's cells as text: exact, and rounded or formatted for display."""
 
 import re
-from decimal import Decimal
+from decimal import ROUND_HALF_UP, Decimal, localcontext
 from functools import cached_property
-from typing import TypeAlias
 
+from models.column_types import name_words
+from models.scalars import as_text, finite_number
 from models.tables import Column, Table
-from models.values import Json, to_json
+from models.values import Json
 from tui.render.lines import PLAIN, StyledText, TextStyle, one_line
 
 SAMPLE_ROWS = 100
 MISSING: Json = object()  # the value of a cell whose key is absent
 NOTHING = TextStyle("muted", italic=True)
 
-Number: TypeAlias = int | float | Decimal
-
-_NUMERAL = re.compile(r"-?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]{1,3})?")
-_PADDED = re.compile(r"0[0-9]")
-_NUMERIC_TYPE = re.compile(
-    r"(big|small|tiny)?(int(eger)?|float|double|real|numeric|decimal|number)\d*(\(.*| .*)?"
-    r"|(count|sum|average|median|percent|running_total|duration)\w*",
-    re.IGNORECASE,
-)
-_TEXT_TYPE = re.compile(r"string|text|(var)?char.*|bytes|zipcode", re.IGNORECASE)
-_NAME_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _QUANTITY = re.compile(
     r"(count|cnt|num|total|sum|avg|average|mean|median|amount|quantity|qty|revenue|sale|cost"
     r"|price|profit|spend|budget|income|salary|population|volume|unit|view|visit|click|byte)s?"
@@ -37,79 +27,69 @@ _VALUE_FORMAT = re.compile(
 )
 _FORMAT_LITERAL = re.compile(r'"([^"]*)"|\\(.)|[_*].')
 _LONGEST_FORMAT = 100
-_LONGEST_NUMERAL = 400  # the smallest double, written out, is shorter
 _MOST_DIGITS = 40  # a number with more before its point keeps the form that it came in
 _MOST_DECIMALS = 4
 
 
 def exact(value: Json) -> str:
-    """The value as it was received: text as it is, anything else as JSON."""
-    if isinstance(value, str):
-        return value
-    if type(value) is int or type(value) is float:
-        return repr(value)
-    if type(value) is bool:  # the JSON encoder is slow to start, and a column can hold many
-        return "true" if value else "false"
-    return "" if value is MISSING else to_json(value)
+    """Return text as it is, nothing for a missing cell, and any other value as JSON."""
+    return "" if value is MISSING else as_text(value)
 
 
-def as_number(value: Json) -> Number | None:
-    """A finite number, whether it came as one or as a string."""
-    if type(value) is int:
-        return value
-    if type(value) is float:
-        return value if value - value == 0 else None
-    if isinstance(value, str) and len(value) <= _LONGEST_NUMERAL and _NUMERAL.fullmatch(value):
-        return Decimal(value)
-    return None
+def is_identifier(name: str) -> bool:
+    """Return whether a column's name marks its numbers as labels, such as ids or years."""
+    words = name_words(name)
+    return any(_IDENTIFIER.match(" ".join(words[i : i + 2])) for i in range(len(words)))
 
 
 class ColumnCells:
-    """One column's cells. Its alignment and decimals are judged from the first rows."""
+    """One column's cells, read as the column's type."""
 
-    def __init__(self, table: Table, column: Column, sample: int = SAMPLE_ROWS) -> None:
+    def __init__(self, table: Table, column: Column) -> None:
         self.table, self.column = table, column
         self.label = one_line(column.label)
-        values = [row.get(column.name) for row in table.rows[: min(sample, SAMPLE_ROWS)]]
-        self._sample = [value for value in values if value is not None and value != ""]
-        self.numeric = _is_numeric(column, self._sample)
+        self.type = table.type_of(column)
+        self.numeric = self.type.numeric
 
     @cached_property
-    def _number_style(self) -> tuple[int, str]:
-        """The decimals, and the separator of thousands."""
-        numbers = [number for number in map(_decimal, self._sample) if number is not None]
+    def _number_style(self) -> tuple[int, bool, str]:
+        """Return the first rows' decimals, whether these round them, and their separator."""
+        numbers = [n for n in map(_decimal, self.values(SAMPLE_ROWS)) if n is not None]
         decimals = _decimals(numbers)
-        return decimals, "," if _is_quantity(self.column.name, numbers, decimals) else ""
+        rounds = any(_places(number) > decimals for number in numbers)
+        return decimals, rounds, "," if _is_quantity(self.column.name, numbers, decimals) else ""
 
     def value(self, row: int) -> Json:
-        return self.table.rows[row].get(self.column.name, MISSING)
+        return self.type.plain(self.table.rows[row].get(self.column.name, MISSING))
 
     def values(self, count: int | None = None) -> list[Json]:
-        name = self.column.name
-        return [row.get(name, MISSING) for row in self.table.rows[:count]]
+        name, plain = self.column.name, self.type.plain
+        return [plain(row.get(name, MISSING)) for row in self.table.rows[:count]]
 
     def exact(self, row: int, limit: int | None = None) -> StyledText:
         return cell_span(self.value(row), limit)
 
     def shown(self, row: int, limit: int) -> StyledText:
-        """The cell for display, of which at most `limit` characters are wanted."""
+        """Return the cell for display, cut to `limit` characters."""
         return cell_span(self.tidied(row), limit)
 
     def tidied(self, row: int) -> Json:
-        """The service's display string, or a rounded number, or else the value itself."""
+        """Return the service's display string, or a rounded number, or else the value itself."""
         value = self.value(row)
         formatted = self.table.formatted
         if row < len(formatted) and (given := formatted[row].get(self.column.name)):
             return given
-        if self.numeric and (number := _decimal(value)) is not None:
-            value_format = self.column.value_format
+        as_written = self.type.declared_text or self.type.unit
+        if not self.numeric or as_written or (number := _decimal(value)) is None:
+            return value
+        value_format = self.column.value_format
+        with localcontext(rounding=ROUND_HALF_UP):  # as spreadsheets and SQL round
             return (value_format and _in_format(number, value_format)) or self._rounded(number)
-        return value
 
     def _rounded(self, number: Decimal) -> str:
-        is_whole = number == number.to_integral_value()
-        decimals, separator = self._number_style
-        decimals = decimals or (0 if is_whole else _decimals([number]))
+        decimals, rounds, separator = self._number_style
+        if not rounds:  # a later row may need more decimals than the first rows did
+            decimals = max(decimals, _decimals([number]))
         text = f"{number:{separator}.{decimals}f}"
         too_few_digits = number.adjusted() < 1 - decimals and _places(number) > decimals
         return f"{float(number) or number:.3g}" if too_few_digits else text
@@ -129,26 +109,15 @@ def cell_span(value: Json, limit: int | None = None) -> StyledText:
 
 
 def _decimal(value: Json) -> Decimal | None:
-    number = as_number(value)
+    number = finite_number(value)
     if number is None:
         return None
-    if not isinstance(number, Decimal):
-        number = Decimal(repr(number))
+    number = Decimal(number)
     return number if number.adjusted() < _MOST_DIGITS else None
 
 
-def _is_numeric(column: Column, values: list[Json]) -> bool:
-    if column.repeated or _TEXT_TYPE.fullmatch(column.type):
-        return False
-    if _NUMERIC_TYPE.fullmatch(column.type):
-        return True
-    return bool(values) and all(
-        as_number(value) is not None and not _PADDED.match(exact(value)) for value in values
-    )
-
-
 def _places(number: Decimal) -> int:
-    """The decimals that a number needs, less the noise of binary fractions."""
+    """Return the decimals that a number needs, ignoring the noise of binary fractions."""
     fraction = f"{number:f}".partition(".")[2]
     if len(fraction) > _MOST_DECIMALS and number.adjusted() < 9:
         fraction = f"{Decimal(f'{number:.14g}'):f}".partition(".")[2]
@@ -163,17 +132,16 @@ def _decimals(numbers: list[Decimal]) -> int:
 
 
 def _is_quantity(name: str, numbers: list[Decimal], decimals: int) -> bool:
-    """An integer may be a year or an id under any name, so separators need evidence."""
+    """Return whether to separate thousands. An integer under an unknown name may be an id."""
     if max(map(abs, numbers), default=0) < 10_000:
         return False
-    words = [word.lower() for word in _NAME_WORD.findall(name.rpartition(".")[2][:200])]
-    if any(_IDENTIFIER.match(" ".join(words[i : i + 2])) for i in range(len(words))):
+    if is_identifier(name):
         return False
-    return decimals > 0 or any(map(_QUANTITY.fullmatch, words))
+    return decimals > 0 or any(map(_QUANTITY.fullmatch, name_words(name)))
 
 
 def _in_format(number: Decimal, value_format: str) -> str:
-    """The number in a spreadsheet's format. Empty if that is unknown or would show it as zero."""
+    """Return the number in a spreadsheet's format, or "" if that is unknown or would show zero."""
     if len(value_format) > _LONGEST_FORMAT:
         return ""
     sections = value_format.split(";")

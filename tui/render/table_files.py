@@ -1,12 +1,14 @@
-"""A table as a file. Values are written as received, but for the guard on formulas."""
+"""A table as CSV, TSV, JSON or Markdown, with exact values and no live formula."""
 
 import re
 from collections.abc import Iterable
 
+from models.column_types import PHONE_NUMBER
+from models.scalars import read_number
 from models.tables import Table
 from models.values import Json, JsonObject
 from models.values import to_json as json_text
-from tui.render.cells import MISSING, ColumnCells, as_number, exact
+from tui.render.cells import MISSING, ColumnCells, exact
 from tui.render.lines import clean
 
 INCOMPLETE = "This result reached the service's limit, so it may be incomplete."
@@ -19,17 +21,17 @@ _MAYBE_MARKDOWN = re.compile(r"[\\`*\[\]<>|~&$_\n]")  # far quicker to look for,
 
 
 def to_csv(table: Table) -> str:
-    """Null and missing cells are empty fields, and empty text is a pair of quotes."""
+    """Return CSV with empty fields for null and missing cells, and `""` for empty text."""
     return _delimited(table, ",")
 
 
 def to_tsv(table: Table) -> str:
-    """The form to paste into a spreadsheet."""
+    """Return the form to paste into a spreadsheet."""
     return _delimited(table, "\t")
 
 
 def to_json(table: Table) -> str:
-    """An array with an object a line, whose keys are in the columns' order."""
+    """Return an array with an object on each line, whose keys are in the columns' order."""
     rows = (in_column_order(table, row) for row in table.rows)
     return "[\n" + ",\n".join(map(json_text, rows)) + "\n]\n" if table.rows else "[]\n"
 
@@ -46,37 +48,51 @@ def to_markdown(table: Table) -> str:
 
 
 def in_column_order(table: Table, row: JsonObject) -> JsonObject:
-    return {column.name: row[column.name] for column in table.columns if column.name in row} | row
+    """Return a row's values as they are written out, in the order of the columns."""
+    present = (column for column in table.columns if column.name in row)
+    values = {column.name: table.type_of(column).plain(row[column.name]) for column in present}
+    return values | {name: value for name, value in row.items() if name not in values}
 
 
-def cell_text(value: Json) -> str:
-    """One cell to paste. It is quoted only where a spreadsheet would make several cells of it."""
-    text = "" if value is None else _guarded(value)
-    return _field(value) if _SPLITS_WHEN_PASTED.search(text) else text
-
-
-def _guarded(value: Json) -> str:
-    """The exact value, after an apostrophe if a spreadsheet would run it."""
-    text = exact(value)
-    return "'" + text if _FORMULA.match(text) and as_number(value) is None else text
+def cell_text(value: Json, numeric: bool = False) -> str:
+    """Return one cell to paste, quoted only where a spreadsheet would make several cells of it."""
+    text = "" if value is None else _guarded(value, numeric)
+    return _field(value, numeric) if _SPLITS_WHEN_PASTED.search(text) else text
 
 
 def tsv_row(values: Iterable[Json]) -> str:
     return "\t".join(map(_field, values))
 
 
+def delimited_rows(table: Table, separator: str) -> list[str]:
+    """Return a line for each row, with no header."""
+    columns = [ColumnCells(table, column) for column in table.columns]
+    fields = [[_field(value, cells.numeric) for value in cells.values()] for cells in columns]
+    lines = map(separator.join, zip(*fields, strict=True))
+    if len(columns) == 1:  # readers skip a blank line, which would lose the row
+        return [line if line.strip() else f'"{line}"' for line in lines]
+    return list(lines)
+
+
 def _delimited(table: Table, separator: str) -> str:
-    names = [column.name for column in table.columns]
-    lines = [separator.join(map(_field, names))]
-    lines += (separator.join(map(_field, map(row.get, names))) for row in table.rows)
-    return "\n".join(lines) + "\n"
+    header = separator.join(_field(column.name) for column in table.columns)
+    return "\n".join([header, *delimited_rows(table, separator)]) + "\n"
 
 
-def _field(value: Json) -> str:
+def _guarded(value: Json, numeric: bool) -> str:
+    """Return the exact value, after an apostrophe if a spreadsheet would run it as a formula."""
+    text = exact(value)
+    if not _FORMULA.match(text):
+        return text
+    is_number = text.lstrip(" ")[:1] in "+-" and read_number(value) is not None
+    return text if is_number and (numeric or not PHONE_NUMBER.fullmatch(text)) else "'" + text
+
+
+def _field(value: Json, numeric: bool = False) -> str:
     # The csv module cannot write null and empty text differently before Python 3.12.
     if value is None or value is MISSING:
         return ""
-    text = _guarded(value)
+    text = _guarded(value, numeric)
     return '"' + text.replace('"', '""') + '"' if not text or _NEEDS_QUOTES.search(text) else text
 
 

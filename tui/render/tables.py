@@ -42,7 +42,7 @@ class _Column:
 
 
 def table_lines(table: Table, width: int, max_rows: int | None) -> list[Line]:
-    """The first rows, of the columns that fit. In a pipe, every column with exact values."""
+    """Return the first rows of the columns that fit or, for a pipe, of every column, exact."""
     count = len(table.rows) if max_rows is None else min(max_rows, len(table.rows))
     if is_unbounded(width):
         return list(exact_lines(table, count))
@@ -60,11 +60,9 @@ def table_lines(table: Table, width: int, max_rows: int | None) -> list[Line]:
 
 
 def exact_lines(table: Table, count: int) -> Iterator[Line]:
-    """The first `count` rows, uncut. A large table's lines need never be in memory together."""
+    """Yield the first `count` rows with exact values, a line at a time."""
     columns = [
-        _exact_column(
-            ColumnCells(table, column, count), count, is_last=number == len(table.columns)
-        )
+        _exact_column(ColumnCells(table, column), count, is_last=number == len(table.columns))
         for number, column in enumerate(table.columns, 1)
     ]
     yield from map(list, zip(*columns, strict=True))
@@ -73,16 +71,16 @@ def exact_lines(table: Table, count: int) -> Iterator[Line]:
 
 
 def _exact_column(cells: ColumnCells, count: int, is_last: bool) -> Iterator[StyledText]:
-    """The label, the rule and the cells, each padded as far as the next column."""
+    """Return the label, the rule and the cells, each padded as far as the next column."""
     spans = list(map(cell_span, cells.values(count)))
-    texts, inks = [text for text, _ in spans], [style for _, style in spans]
+    texts, styles = [text for text, _ in spans], [style for _, style in spans]
     sizes = [len(text) if text.isascii() else cell_len(text) for text in texts]
     label = cell_len(cells.label)
     width = min(max(label, max(sizes, default=1)), _WIDEST_PADDING)
     rows = zip(
         [cells.label, "─" * width, *texts],
         [label, width, *sizes],
-        [BOLD, FAINT, *inks],
+        [BOLD, FAINT, *styles],
         strict=True,
     )
     gap = "" if is_last else " " * GAP
@@ -94,11 +92,11 @@ def _exact_column(cells: ColumnCells, count: int, is_last: bool) -> Iterator[Sty
 
 
 def _fitted(table: Table, count: int, width: int, height: int | None) -> list[_Column]:
-    """As many columns as fit at their narrowest, with what is left shared among them."""
+    """Return as many columns as fit at their narrowest, widened to share the spare room."""
     columns: list[_Column] = []
     spare = width + GAP
     for source in table.columns:
-        cells = ColumnCells(table, source, count)
+        cells = ColumnCells(table, source)
         limit = width * height if height else UNBOUNDED
         column = _Column(cells, [cells.shown(row, limit) for row in range(count)])
         column.width = min(column.width, width)

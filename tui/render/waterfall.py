@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from models.entries import Turn
 from models.events import Span
-from tui.render.cells import as_number, exact
+from models.scalars import finite_number
+from tui.render.cells import exact
 from tui.render.json_tree import json_lines
 from tui.render.lines import (
     BOLD,
@@ -143,7 +144,7 @@ def _seconds(span: Span, following: Span | None) -> float | None:
 
 def _tokens(span: Span) -> Iterator[tuple[str, int]]:
     for attribute, kind in _TOKENS.items():
-        count = as_number(span.attributes[attribute]) if attribute in span.attributes else None
+        count = finite_number(span.attributes.get(attribute))
         if count and 0 < count < _MOST_TOKENS:
             yield kind, int(count)
 

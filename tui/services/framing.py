@@ -2,13 +2,12 @@
 
 import codecs
 import json
-import math
 import re
 from itertools import accumulate
 from typing import Literal, TypeAlias
 
 from models.errors import Failure, ServiceError
-from models.values import Json, let_threads_run
+from models.values import Json, let_threads_run, parse_fraction
 
 MAX_FRAME_SIZE = 64 << 20  # in characters; the services cut a result at 3 MB
 MAX_NESTING = 128
@@ -25,14 +24,9 @@ _STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"', re.DOTALL)
 _BARE_VALUE = re.compile(r"[\w.+-]*", re.ASCII)
 
 
-def _finite(numeral: str) -> float | str:
-    number = float(numeral)
-    return number if math.isfinite(number) else numeral
-
-
 # Protobuf's JSON writes NaN and the infinities as strings, and so they can be sent back.
 _DECODER = json.JSONDecoder(
-    parse_constant=str, parse_float=_finite, object_hook=let_threads_run, strict=False
+    parse_constant=str, parse_float=parse_fraction, object_hook=let_threads_run, strict=False
 )
 
 

@@ -22,7 +22,7 @@ def table_html(table: Table) -> str:
 
 
 def _column(cells: ColumnCells) -> Iterator[str]:
-    """A value that is tidied for display keeps its exact form, under the pointer."""
+    """Yield a column's cells. A rounded value shows its exact form under the pointer."""
     for row, value in enumerate(cells.values()):
         shown, style = cell_span(cells.tidied(row))
         if style is NOTHING or value is MISSING:

@@ -1,4 +1,4 @@
-"""Vega-Lite charts in terminal cells. The heavy modules load only in the studio's child."""
+"""Vega-Lite charts in terminal cells. Heavy modules load only in a child process."""
 
 from tui.render.charts.renderer import ChartRenderer
 

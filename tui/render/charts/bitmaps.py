@@ -1,4 +1,4 @@
-"""Decodes pictures, in the studio's child."""
+"""Decodes pictures, in the renderer's child process."""
 
 import io
 from itertools import groupby
@@ -19,7 +19,7 @@ _SVG_PAPER = "white"  # an SVG is drawn for a page: its black text would vanish 
 def half_blocks(
     data: bytes, svg: bool, width: int, height: int | None, background: str
 ) -> list[Line]:
-    """Two pixels a cell. Only a picture that is given a height is enlarged."""
+    """Return the picture with two pixels in each cell. It is enlarged only if given a height."""
     columns, rows = (width, height) if height else (min(width, NATURAL_BOX[0]), NATURAL_BOX[1])
     box = max(1, columns), max(1, rows) * 2
     image = _decode(data, svg, (box[0] * _SVG_OVERSAMPLING, box[1] * _SVG_OVERSAMPLING))
@@ -39,7 +39,7 @@ def half_blocks(
 
 
 def to_png(data: bytes, svg: bool, box: tuple[int, int], background: str | None) -> bytes:
-    """The picture's pixels and nothing else, no larger than the box."""
+    """Return a PNG of the picture's pixels, with no metadata and no larger than the box."""
     image = _fit(_decode(data, svg, box), box, enlarge=False)
     image.info.clear()
     file = io.BytesIO()
@@ -48,7 +48,7 @@ def to_png(data: bytes, svg: bool, box: tuple[int, int], background: str | None)
 
 
 def _on_surface(image: Image.Image, colour: str) -> Image.Image:
-    """Ink on a clear ground gets a paper that it shows against."""
+    """Return the picture on a background that its transparent parts contrast with."""
     paper = ImageStat.Stat(Image.new("RGB", (1, 1), colour).convert("L")).mean[0]
     ink = ImageStat.Stat(image.convert("L"), image.getchannel("A"))
     if ink.count[0] and abs(ink.mean[0] - paper) < _LEAST_CONTRAST:

@@ -59,7 +59,7 @@ class Canvas:
         self._glyphs: dict[Cell, StyledText] = {}
 
     def box(self, left: float, top: float, right: float, bottom: float, paint: Paint) -> None:
-        """However thin, it leaves a trace."""
+        """Fill a rectangle. One that is too thin to show is drawn at the least size that does."""
         x, x2 = _pixels(left, right, self.columns)
         y, y2 = _pixels(top, bottom, self.rows)
         if x >= x2 or y >= y2:
@@ -71,7 +71,7 @@ class Canvas:
                     self._glyphs.pop((column, row), None)
 
     def polygon(self, rings: list[list[Point]], paint: Paint) -> None:
-        """A ring that winds against the largest one is a hole."""
+        """Fill a polygon. A ring that winds against the largest one is a hole."""
         outlines = [[(_pixel(x), _pixel(y)) for x, y in ring] for ring in rings if len(ring) > 2]
         if len(outlines) == 1:
             self._pen.polygon(outlines[0], self.palette.fill(paint))
@@ -84,7 +84,7 @@ class Canvas:
             self._pen.bitmap((0, 0), stencil, self.palette.fill(paint))
 
     def speck(self, x: float, y: float, ink: TextStyle, large: bool) -> None:
-        """A point that is smaller than a cell: one dot, or a square of four."""
+        """Draw a point that is smaller than a cell: one dot, or a square of four."""
         offsets = [(dx / 4, dy / 8) for dx in (-1, 1) for dy in (-1, 1)] if large else [(0, 0)]
         for dx, dy in offsets:
             self._dot(self._specks, x + dx, y + dy, ink)
@@ -108,7 +108,7 @@ class Canvas:
         return -0.01 <= x <= self.columns + 0.01 and -0.01 <= y <= self.rows + 0.01
 
     def paper(self, column: int, row: int) -> Rgb | None:
-        """The colour of the fill that takes up most of a cell."""
+        """Return the colour of the fill that takes up most of a cell."""
         if not (self.palette.coloured and 0 <= column < self.columns and 0 <= row < self.rows):
             return None
         colour = Counter(_colours(self._tile(column, row))).most_common(1)[0][0]
@@ -138,7 +138,7 @@ class Canvas:
         return self._image.crop((x, y, x + GRAIN, y + GRAIN)).tobytes()
 
     def _visible_steps(self, x0: float, y0: float, x1: float, y1: float, steps: int) -> range:
-        """A line to a far outlier costs no more than its part on the canvas."""
+        """Clip a line to the canvas, so that one to a far outlier is quick to draw."""
         first, last = 0.0, 1.0
         for start, end, size in (x0, x1, self.columns), (y0, y1, self.rows):
             if start != end:
@@ -148,7 +148,7 @@ class Canvas:
 
 
 def whole(start: float, end: float) -> tuple[int, int]:
-    """The nearest whole units, but never none of them for something that has a size."""
+    """Round a span to whole units, keeping at least one if it has any size."""
     low, high = math.floor(start + 0.5), math.floor(end + 0.5)
     if low == high and end - start > 1e-6:
         low = math.floor((start + end) / 2)
@@ -157,7 +157,7 @@ def whole(start: float, end: float) -> tuple[int, int]:
 
 
 def _braille(inks: dict[TextStyle, int], column: int, bold: bool) -> StyledText:
-    """A cell has one colour, so series that share cells take turns. Bold dots are larger."""
+    """Choose a cell's one colour. Series that share cells take turns in them."""
     ink, dots = list(inks.items())[column % len(inks)]
     return chr(0x2800 + dots), ink._replace(bold=bold)
 

@@ -10,7 +10,8 @@ import vl_convert
 from models.errors import CallboardError
 from models.values import JsonObject, to_json_bytes
 from tui.render.charts.specs import with_literal_fields
-from tui.render.charts.svg import inert_svg, rasterise
+from tui.render.charts.svg import inert_svg, rasterise, with_lone_points
+from tui.render.charts.times import with_numbers_as_times
 from tui.render.lines import clean
 
 EXPORT_SCALE = 2
@@ -19,8 +20,9 @@ _JSON_ESCAPE = re.compile(r"\\(?:(u....|[bf])|.)")
 
 
 def compile_spec(spec: JsonObject) -> JsonObject:
-    """The spec as Vega. Each image becomes a point, since drawing one would fetch it."""
-    spec = with_literal_fields({key: value for key, value in spec.items() if key != "usermeta"})
+    """Return the spec as Vega. Each image becomes a point, since drawing one would fetch it."""
+    spec = {key: value for key, value in spec.items() if key != "usermeta"}
+    spec = with_literal_fields(with_numbers_as_times(spec))
     with _explained("it is not valid Vega-Lite"):
         vega: JsonObject = vl_convert.vegalite_to_vega(_printable_json(spec))
     for group in groups(vega):
@@ -37,7 +39,7 @@ def compile_spec(spec: JsonObject) -> JsonObject:
 
 
 def _printable_json(spec: JsonObject) -> str:
-    """vl-convert measures text as XML, and aborts on a character that XML cannot hold."""
+    """Return the spec as JSON without the characters that XML bars, which abort vl-convert."""
 
     def printable(escape: re.Match[str]) -> str:
         return clean(json.loads(f'"{escape[0]}"')) if escape[1] else escape[0]
@@ -47,7 +49,7 @@ def _printable_json(spec: JsonObject) -> str:
 
 
 def groups(group: JsonObject) -> Iterator[JsonObject]:
-    """A Vega spec and every group mark within it."""
+    """Yield a Vega spec and every group mark within it."""
     yield group
     for mark in group.get("marks", ()):
         if mark["type"] == "group":
@@ -55,7 +57,7 @@ def groups(group: JsonObject) -> Iterator[JsonObject]:
 
 
 def lay_out(vega: JsonObject) -> JsonObject:
-    """The scenegraph's root group."""
+    """Return the scenegraph's root group."""
     with _explained("Vega could not lay it out"):
         scene = vl_convert.vega_to_scenegraph(to_json_bytes(vega).decode(), allowed_base_urls=[])
     root: JsonObject = scene["scenegraph"]["items"][0]
@@ -66,7 +68,7 @@ def to_svg(spec: JsonObject) -> bytes:
     vega = to_json_bytes(compile_spec(spec)).decode()
     with _explained("Vega could not lay it out"):
         svg = vl_convert.vega_to_svg(vega, allowed_base_urls=[])
-    return inert_svg(svg.encode())
+    return inert_svg(with_lone_points(svg.encode()))
 
 
 def to_png(spec: JsonObject) -> bytes:
@@ -75,7 +77,7 @@ def to_png(spec: JsonObject) -> bytes:
 
 @contextmanager
 def _explained(problem: str) -> Iterator[None]:
-    """vl-convert's errors are a heading, a message and a JavaScript stack."""
+    """Raise vl-convert's errors as CallboardError, without their heading and stack."""
     try:
         yield
     except ValueError as error:

@@ -85,7 +85,7 @@ def _survey(view: Plot | Group, palette: Palette) -> None:
 def _draw_view(
     view: Plot | Group, width: int, rows: int, palette: Palette, left: int = 0
 ) -> CellGrid:
-    """`left` is the least margin, which lines a plot up with those above and below it."""
+    """Draw a view. `left` is the least margin, which lines it up with those above and below."""
     if isinstance(view, Group):
         inner = [child for row in view.rows for child in row if isinstance(child, Plot)]
         uniform = view.faceted and len(inner) == sum(map(len, view.rows))
@@ -100,7 +100,7 @@ def _draw_view(
 
 
 def _add_headings(cell_grid: CellGrid, view: Plot | Group, width: int, palette: Palette) -> None:
-    """A legend goes beside a pie or a map that leaves room for it, and otherwise on top."""
+    """Add the titles and legends: beside a pie or a map that leaves room, or else on top."""
     keys: list[Line] = []
     for legend in view.legends:
         keys += [*([[]] if keys else []), *legends.stacked(legend, width, palette)]
@@ -117,7 +117,7 @@ def _add_headings(cell_grid: CellGrid, view: Plot | Group, width: int, palette: 
 
 
 def _draw_rows(group: Group, width: int, rows: int, palette: Palette) -> CellGrid:
-    """Views of any kind. A row that is too wide goes on in the next."""
+    """Draw views of any kind. A row that is too wide goes on in the next."""
     lines = [
         line
         for row in group.rows
@@ -147,7 +147,7 @@ def _weight(view: Plot | Group) -> float:
 
 
 def _draw_facets(group: Group, width: int, rows: int, palette: Palette) -> CellGrid:
-    """Small multiples. All get the same size, so that they can be compared."""
+    """Draw small multiples, all at one size so that they can be compared."""
     most = max(map(len, group.rows))
     guess = width // max(1, min(most, width // (_LEAST_FACET_COLUMNS + 8)))
     grid = [[oriented(plot, guess) for view in row for plot in plots(view)] for row in group.rows]
@@ -194,7 +194,7 @@ def _untitled(dimension: Dimension) -> Dimension:
 
 
 def _split(row: list[_View], most: int) -> list[list[_View]]:
-    """Into lines of much the same length."""
+    """Split a row into lines of much the same length."""
     size = math.ceil(len(row) / math.ceil(len(row) / max(1, most)))
     return [row[start : start + size] for start in range(0, len(row), size)]
 

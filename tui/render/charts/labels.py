@@ -1,4 +1,4 @@
-"""Fits labels into the cells that there are, so that they still tell things apart."""
+"""Shortens, wraps and thins an axis's labels to fit, keeping them distinct."""
 
 import math
 import re
@@ -33,7 +33,7 @@ def widest(ticks: list[Tick]) -> int:
 
 
 def is_sequence(ticks: list[Tick]) -> bool:
-    """Whether a reader can work out the labels that are left out."""
+    """Return whether a reader can work out the labels that are left out."""
     labels = [tick.label for tick in ticks]
     if all(label.isdecimal() for label in labels):
         numbers = [int(label) for label in labels]
@@ -43,7 +43,7 @@ def is_sequence(ticks: list[Tick]) -> bool:
 
 
 def abbreviated(ticks: list[Tick], width: int) -> list[Tick]:
-    """Labels that would be cut to the same text keep the part where they differ."""
+    """Shorten labels. Those that would become the same keep the part where they differ."""
     short = {label: shorten(label, width) for _, label in ticks}
     for keep in (_head_and_tail, _head_and_difference):
         alike = defaultdict(list)
@@ -73,7 +73,7 @@ def _shared_length(one: str, other: str) -> int:
 
 
 def thinned(ticks: list[Tick], apart: Callable[[Tick, Tick], bool]) -> list[Tick]:
-    """As many as stand `apart`: evenly where they were even, and keeping landmarks."""
+    """Return as many labels as fit `apart`, evenly spaced and preferring round values."""
     if even_step(ticks, 0.2):
         for stride in _strides(ticks):
             best = max((ticks[phase::stride] for phase in range(stride)), key=_landmarks)
@@ -87,7 +87,7 @@ def thinned(ticks: list[Tick], apart: Callable[[Tick, Tick], bool]) -> list[Tick
 
 
 def _strides(ticks: list[Tick]) -> list[int]:
-    """Years and counts go by fives and tens, but months also by threes and twelves."""
+    """Return the steps to thin by: fives and tens, and for months also threes and twelves."""
     counted = all(label.isdecimal() for _, label in ticks)
     small = (1, 2, 5) if counted else (1, 2, 3, 4, 5, 6, 8)
     strides = [digit * 10**power for power in range(6) for digit in small]
@@ -102,14 +102,14 @@ def _landmarks(ticks: list[Tick]) -> int:
 
 
 def _importance(landmark: str) -> int:
-    """Zero outweighs the others, and a decade two ordinary years."""
+    """Score how round the labels are. Zero counts most, and a decade as two other years."""
     if landmark == "0":
         return 102
     return 3 if landmark.endswith("0") else 1
 
 
 def centred(tick: Tick, limits: tuple[int, int], row: int = 0) -> Placed:
-    """The tick is at a column here."""
+    """Return the column at which a tick's label starts."""
     size = cell_len(tick.label)
     column = math.floor(tick.at - size / 2 + 0.5)
     return Placed(max(limits[0], min(column, limits[1] - size)), row, tick.label)
@@ -120,7 +120,7 @@ def in_one_row(ticks: list[Tick], limits: tuple[int, int]) -> list[Tick]:
 
 
 def wrapped(ticks: list[Tick], step: float, limits: tuple[int, int]) -> list[Placed] | None:
-    """Each under its own band, if no word has to be broken."""
+    """Place each label under its own band, if no word has to be broken."""
     if all(_gap(*pair, limits) >= 1 for pair in pairwise(ticks)) and widest(ticks) <= 2 * step:
         return [centred(tick, limits) for tick in ticks]
     room = int(step) - 1
@@ -134,7 +134,7 @@ def wrapped(ticks: list[Tick], step: float, limits: tuple[int, int]) -> list[Pla
 
 
 def staggered(ticks: list[Tick], rows: int, limits: tuple[int, int]) -> list[Placed] | None:
-    """Neighbours take turns among the rows."""
+    """Place neighbouring labels on alternate rows."""
     if any(_gap(a, b, limits) < 1 for a, b in zip(ticks, ticks[rows:], strict=False)):
         return None
     return [centred(tick, limits, index % rows) for index, tick in enumerate(ticks)]

@@ -15,7 +15,7 @@ _SPACE = 2
 
 
 def flowing(legend: Legend, width: int, palette: Palette) -> list[Line]:
-    """Side by side after the title, on as many lines as that takes."""
+    """Return a legend's entries side by side after its title, wrapped to the width."""
     if legend.ramp:
         return _ramp(legend, width, palette)
     lines: list[Line] = []
@@ -40,7 +40,7 @@ def stacked(legend: Legend, width: int, palette: Palette) -> list[Line]:
 
 
 def add_shares(plot: Plot) -> None:
-    """A thin slice is hard to judge in cells, so a plain pie's legend gives each one's share."""
+    """Add each slice's share to a plain pie's legend, since thin slices are hard to judge."""
     slices = [item.style for item in plot.items("arc")]
     turns: Counter[str] = Counter()
     for arc in slices:

@@ -27,7 +27,7 @@ class MarkPainter:
         self._written: set[Cell] = set()
 
     def paint_onto(self, grid: CellGrid, limits: tuple[int, int]) -> None:
-        """Text may leave the plot, as far as the limits."""
+        """Paint every mark. Text may leave the plot, as far as the limits."""
         painters = {
             "rect": self._rects,
             "rule": self._rules,
@@ -75,7 +75,7 @@ class MarkPainter:
         return bool(max(widths) - min(widths) <= max(heights) - min(heights))
 
     def _rect(self, item: Item, paint: Paint, upright: bool, is_bar: bool) -> None:
-        """A cell can show a fraction along one side only, and a bar's length has first claim."""
+        """Paint a rectangle. A cell shows a fraction one way only: along a bar's length."""
         left, right = self.x.span(max(item.x, 0), min(item.x2, self.plot.x.length))
         top, bottom = self.y.span(max(item.y, 0), min(item.y2, self.plot.y.length))
         patterned = self.palette.pattern(paint) != SOLID
@@ -184,7 +184,7 @@ class MarkPainter:
                 self.canvas.polygon([self._place(ring) for ring in item.rings], paint)
 
     def _regions(self, mark: Mark) -> None:
-        """Regions of one colour would merge, so they are drawn by their borders."""
+        """Paint a map's regions, by their borders if they have one colour and would merge."""
         by_colour = len({paint_of(item.style, "fill") for item in mark.items}) > 1
         for item in mark.items:
             rings = [self._place(ring) for ring in item.rings]
@@ -199,7 +199,7 @@ class MarkPainter:
                 self.canvas.polygon([ring for ring in rings if ring[0] == ring[-1]], paint)
 
     def _text(self, item: Item, grid: CellGrid, limits: tuple[int, int]) -> None:
-        """Vega nudges a label by pixels to clear its mark. Here it takes the next free cell."""
+        """Write a label in the nearest free cells beside its mark."""
         text = shorten(item.style["text"], limits[1] - limits[0])
         paint, size = paint_of(item.style, "fill"), cell_len(text)
         x, y = self.x.at(item.x), self.y.at(item.y)
@@ -247,7 +247,7 @@ def _sign(item: Item, key: str) -> int:
 
 
 def _role(mark: Mark) -> str | None:
-    """Bars, ticks, boxes and the cells of a heat map are all rectangles to Vega."""
+    """Return what a mark stands for. Bars, ticks, boxes and heat maps are all rectangles."""
     return mark.items[0].style.get("ariaRoleDescription")
 
 
@@ -275,7 +275,7 @@ def _covered(start: float, end: float, ruler: Ruler) -> range:
 
 
 def _whole_cells(start: float, end: float, ruler: Ruler, is_breadth: bool) -> tuple[int, int]:
-    """Bars of one breadth in pixels get one breadth in cells."""
+    """Round a span to cells, so that bars of one breadth in pixels have one in cells."""
     if not is_breadth or (not isinstance(ruler, BandRuler) and end - start > 1.5):
         return whole(start, end)
     size = max(1, round(end - start))

@@ -28,7 +28,7 @@ def slice_outline(x: float, y: float, arc: JsonObject) -> list[Point]:
 
 
 def path_rings(path: str) -> list[list[Point]]:
-    """A projected shape has only straight lines. Of a point's circle, this keeps the centre."""
+    """Return a projected shape's rings. A point's circle becomes its centre."""
     rings = []
     for match in _SUBPATH.finditer(path):
         numbers = [float(number) for number in _NUMBER.findall(match[1])]
@@ -43,7 +43,7 @@ def signed_area(ring: list[Point]) -> float:
 
 
 def interpolated(points: list[Point], method: str) -> list[Point]:
-    """Steps are kept. Smooth curves become straight lines through the same data."""
+    """Return a line's points with its steps added. Smooth curves become straight lines."""
     if method.endswith("-closed"):
         return [*points, points[0]]
     share = {"step-before": 0.0, "step": 0.5, "step-after": 1.0}.get(method)

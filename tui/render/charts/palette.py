@@ -50,17 +50,17 @@ class Palette:
         self._filled: set[Rgb] = set()
 
     def ramp(self, default: bool) -> list[str] | None:
-        """The colours to use instead of a continuous scale's own, if any."""
+        """Return the colours to use instead of a continuous scale's own, if any."""
         if not self.coloured:
             return _CODED_RAMP
         return _DARK_RAMP if default and self._dark else None
 
     def series(self, paint: Paint) -> int:
-        """Series are numbered as they are first met."""
+        """Return a paint's series number. Series are numbered as they are first met."""
         return self._series.setdefault(paint.colour, len(self._series))
 
     def fill(self, paint: Paint) -> tuple[int, int, int, int]:
-        """The pixel to fill a shape with. With no colour, it holds a glyph's code."""
+        """Return the pixel to fill a shape with. With no colour, it holds a glyph's code."""
         self._filled.add(paint.colour)
         if not self.coloured:
             return (*divmod(ord(self.pattern(paint)), 256), 0, 255)
@@ -88,7 +88,7 @@ class Palette:
         return _MARKERS[0]
 
     def ink(self, paint: Paint) -> TextStyle:
-        """For thin things, which need more contrast and opacity than a fill does."""
+        """Return the style for lines and points, which need more contrast than a fill does."""
         least = 1 if self.has_ramp else 5.5 if self._dark else 2.8  # levels must stay apart
         colour = _with_contrast(self._visible(paint.colour), self.background, least)
         return self._ink(colour, min(1, 0.45 + 0.75 * paint.opacity))
@@ -117,7 +117,7 @@ class Palette:
 
 
 def paint_of(style: JsonObject, *channels: str) -> Paint | None:
-    """The first of these, fill or stroke, that is painted."""
+    """Return the paint of the first of these keys, fill or stroke, that has one."""
     for channel in channels:
         value = style.get(channel)
         if isinstance(value, dict) and value.get("stops"):  # a gradient

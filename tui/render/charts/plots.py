@@ -27,7 +27,7 @@ class Margins(NamedTuple):
 
 
 def oriented(plot: Plot, width: int) -> Plot:
-    """Cells cannot slant text, so bars whose names do not fit beneath them lie sideways."""
+    """Return the plot, turned sideways if its bars' names do not fit beneath them."""
     bands, ticks = plot.x.bands, plot.x.ticks
     fixed = plot.y.bands or len(plot.y.axes) > 1 or plot.has("line", "area", "trail")
     if not bands or not ticks or fixed or bands.count * bands.parts > rulers.MAX_BAND_ROWS:
@@ -56,7 +56,7 @@ def margins(plot: Plot, width: int) -> Margins:
 
 
 def draw_plot(plot: Plot, columns: int, rows: int, margin: Margins, palette: Palette) -> CellGrid:
-    """`columns` and `rows` are the room for the marks."""
+    """Draw a plot with its axes. `columns` and `rows` are the room for the marks."""
     columns = max(2, columns)
     if plot.keeps_shape:
         x, y = rulers.in_proportion(plot, columns, rows)
@@ -81,7 +81,7 @@ def draw_plot(plot: Plot, columns: int, rows: int, margin: Margins, palette: Pal
 
 
 def side_titles(axes: list[Axis], edge: int, width: int) -> list[Line]:
-    """They lie flat, above their labels."""
+    """Return the titles of the side axes, as horizontal lines above their labels."""
     left, right = [*(axis.title for axis in axes), "", ""][:2]
     space = edge - cell_len(left) - cell_len(right)
     if right and space >= 2:
@@ -141,7 +141,7 @@ def _has_axis_line(plot: Plot) -> bool:
 
 
 def _axis_row(plot: Plot, y: Ruler) -> int:
-    """The lowest tick's row serves as the axis, where the plot ends on it."""
+    """Return the row of the bottom axis: the lowest tick's, if the plot ends on that tick."""
     ends_on_tick = plot.y.ticks and abs(plot.y.ticks[-1].at - plot.y.length) < 0.5
     return y.cells - 1 if ends_on_tick and not plot.y.bands else y.cells
 
@@ -190,7 +190,7 @@ def _draw_guides(
     rows: list[int],
     grid: bool,
 ) -> None:
-    """Without colour, a grid could not be told from the data."""
+    """Draw the grid lines, but not without colour, where they would look like data."""
     if grid and plot.y.grid and not plot.y.bands:
         for row in rows:
             cell_grid.write(0, row, ("_" if y.on_edges else "─") * x.cells, FAINT)

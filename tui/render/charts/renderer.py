@@ -42,7 +42,7 @@ class ChartRenderer:
     async def draw(
         self, spec: JsonObject, width: int, height: int | None, background: str | None
     ) -> list[Line]:
-        """The chart, or else the reason and its rows.
+        """Return the chart's lines or, if it cannot be drawn, the reason and its rows.
 
         With no height it takes a natural one. With no background it has no colour.
         """
@@ -60,7 +60,7 @@ class ChartRenderer:
         return bytes(await self.run("png", spec))
 
     async def run(self, job: str, *arguments: object) -> Any:
-        """The result of one of the worker's jobs. Raises CallboardError with a short reason."""
+        """Return the result of a worker's job. Raises CallboardError with a short reason."""
         if self._closed:
             raise CallboardError("Callboard is closing.")
         return await asyncio.wrap_future(self._queue.submit(self._exchange, job, arguments))
@@ -70,7 +70,7 @@ class ChartRenderer:
         if child := self._child:
             child.kill()
         with suppress(RuntimeError):  # closed already
-            self._queue.submit(self._bury)
+            self._queue.submit(self._end_child)
         self._queue.shutdown(wait=False)
 
     def _exchange(self, job: str, arguments: tuple[object, ...]) -> Any:
@@ -90,7 +90,7 @@ class ChartRenderer:
             child.stdin.flush()
             problem, result = pickle.load(child.stdout)
         except (OSError, EOFError, pickle.UnpicklingError):
-            self._bury()
+            self._end_child()
             reason = "the renderer ran out of memory or was stopped."
             if time.monotonic() - started >= self._time_limit:
                 reason = f"it took over {self._time_limit:g} seconds."
@@ -102,7 +102,7 @@ class ChartRenderer:
 
     def _living_child(self) -> "subprocess.Popen[bytes]":
         if self._child and self._child.poll() is not None:
-            self._bury()
+            self._end_child()
         if not self._child and not self._closed:
             self._child = self._start()
         if not self._child or self._closed:  # also if it was closed while the child started
@@ -125,7 +125,7 @@ class ChartRenderer:
         except OSError as error:
             raise CallboardError(f"the renderer did not start: {error.strerror}.") from error
 
-    def _bury(self) -> None:
+    def _end_child(self) -> None:
         child, self._child = self._child, None
         if child:
             with suppress(OSError), child:  # leaving closes its pipes and waits for it

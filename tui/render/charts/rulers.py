@@ -95,7 +95,7 @@ def down(plot: Plot, rows: int) -> Ruler:
 
 
 def in_proportion(plot: Plot, columns: int, rows: int) -> tuple[Ruler, Ruler]:
-    """For a pie or a map. A cell is taken to be twice as tall as it is wide."""
+    """Return rulers that keep a pie's or a map's shape. A cell is twice as tall as wide."""
     points = [
         point
         for mark in plot.marks
@@ -123,7 +123,7 @@ def _shared(bands: Bands, cells: int) -> BandRuler:
 
 
 def _continuous(length: float, cells: int, ticks: list[Tick], on_edges: bool, exact: bool) -> Ruler:
-    """Rows are so coarse that a tick must be `exact` on one, even if the plot grows for it."""
+    """Return a ruler with whole cells between ticks. If `exact`, the plot may grow for that."""
     factor = max(1, cells - 1) / length
     if step := even_step(ticks, 0.12):  # months are nearly even
         snapped = (max(1, round(step * factor)) if exact else math.floor(step * factor)) / step

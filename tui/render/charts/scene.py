@@ -86,7 +86,7 @@ class Plot(View):
         return [item for mark in self.marks if mark.kind == kind for item in mark.items]
 
     def turned(self) -> "Plot":
-        """The same plot with its categories down the side."""
+        """Return the same plot with its categories down the side."""
         top = self.y.length
 
         def turn(item: Item) -> Item:

@@ -17,7 +17,7 @@ _SERIES = ("line", "trail", "area")
 
 
 def read_view(group: JsonObject, headers: tuple[JsonObject, ...] = ()) -> Plot | Group:
-    """`headers` are the groups in which a facet keeps this view's name and shared axes."""
+    """Read a view. `headers` are the groups in which a facet keeps its name and axes."""
     probes = _probes(group)
     view = _plot(group, probes[0]["items"][0]["description"], headers) if probes else _group(group)
     view.title = " · ".join(filter(None, (_title(holder) for holder in (*headers, group))))
@@ -78,7 +78,7 @@ def _plot(group: JsonObject, facts: Json, headers: tuple[JsonObject, ...]) -> Pl
 
 
 def _turn_labels_outwards(plot: Plot) -> None:
-    """A label is wider in cells than in pixels, so one centred beside a pie would cover it."""
+    """Align a pie's labels away from it. In cells they are wider, and would cover it."""
     rim = max((_at(item.style, "outerRadius") for item in plot.items("arc")), default=math.inf)
     for item in plot.items("text"):
         side = math.sin(_at(item.style, "theta"))
@@ -172,7 +172,7 @@ def _swatch(swatches: list[JsonObject], share: float) -> JsonObject:
 
 
 def _children(group: JsonObject, *roles: str) -> list[JsonObject]:
-    """The items of a group's marks that have these roles."""
+    """Return the items of a group's marks that have these roles."""
     return [
         item
         for mark in group.get("items", ())
@@ -187,7 +187,7 @@ def _title(group: JsonObject, role: str = "title-text") -> str:
 
 
 def _field_title(guide: JsonObject, role: str) -> str:
-    """A title defaults to the field's name, escapes and all."""
+    """Return a title without the escapes that it inherits from its field's name."""
     return re.sub(r"\\([.\[\]'\"])", r"\1", " ".join(map(_text, _children(guide, role))))
 
 
@@ -208,6 +208,6 @@ def _is_seen(item: JsonObject) -> bool:
 
 
 def _at(item: JsonObject, key: str) -> float:
-    """Vega treats a missing or invalid position as zero."""
+    """Return a coordinate, or zero if it is missing or invalid, as Vega does."""
     value = item.get(key)
     return value if isinstance(value, int | float) else 0

@@ -10,7 +10,7 @@ from contextlib import suppress
 from models.tables import Column, Table
 from models.values import Json, JsonObject
 
-_COMPOSITIONS = ("layer", "spec", "concat", "hconcat", "vconcat")
+COMPOSITIONS = ("layer", "spec", "concat", "hconcat", "vconcat")
 _PATH_SIGN = re.compile(r"""[.\[\]'"]""")
 _DELIMITERS = {"csv": ",", "tsv": "\t"}
 
@@ -23,7 +23,7 @@ def chart_title(spec: JsonObject) -> str:
 
 
 def chart_table(spec: JsonObject) -> Table | None:
-    """The spec's inline rows: the longest list, where its views have several."""
+    """Return the spec's inline rows as a table: the longest list, where its views have several."""
     rows = max((_rows(view.get("data"), spec) for view in _views(spec)), key=len)
     names = dict.fromkeys(name for row in rows for name in row)
     if not names:
@@ -31,8 +31,13 @@ def chart_table(spec: JsonObject) -> Table | None:
     return Table(tuple(Column(name) for name in names), rows, chart_title(spec))
 
 
+def inline_rows(spec: JsonObject) -> list[JsonObject]:
+    """Return the inline rows of all the spec's views."""
+    return [row for view in _views(spec) for row in _rows(view.get("data"), spec)]
+
+
 def with_literal_fields(spec: JsonObject) -> JsonObject:
-    """Vega-Lite reads `orders.total` as a path, even where the rows have that very key."""
+    """Return the spec with `orders.total` escaped where it is a key of the rows, not a path."""
     table = chart_table(spec)
     names = [column.name for column in table.columns] if table else []
     escaped = {name: _PATH_SIGN.sub(r"\\\g<0>", name) for name in names}
@@ -54,7 +59,7 @@ def _views(spec: JsonObject) -> Iterator[JsonObject]:
     waiting = deque([spec])
     while waiting:
         yield (view := waiting.popleft())
-        for key in _COMPOSITIONS:
+        for key in COMPOSITIONS:
             children = view[key] if isinstance(view.get(key), list) else [view.get(key)]
             waiting.extend(child for child in children if isinstance(child, dict))
 

@@ -13,6 +13,9 @@ _OUTSIDE_PAINT = re.compile(r"url\((?!['\"]?#)|\\", re.IGNORECASE)
 _LENGTH = re.compile(r"\s*(\d*\.?\d+)\s*(px|pt|in|cm|mm)?\s*")
 _PIXELS = {None: 1, "px": 1, "pt": 4 / 3, "in": 96, "cm": 96 / 2.54, "mm": 96 / 25.4}
 _DEFAULT_SIZE = (300.0, 150.0)  # what a browser gives an SVG that states none
+_SUBPATH = re.compile(r"M[^M]*")
+_POINT = re.compile(r"[-+.\de]+,[-+.\de]+")
+_LONE_WIDTH = "8"  # pixels
 
 ElementTree.register_namespace("", "http://www.w3.org/2000/svg")
 
@@ -21,8 +24,30 @@ def inert_svg(svg: bytes) -> bytes:
     return bytes(ElementTree.tostring(_inert_tree(svg), "utf-8"))
 
 
+def with_lone_points(svg: bytes) -> bytes:
+    """Return a chart's SVG with a bar for each area of one point, and a dot for each such line.
+
+    Vega draws both with no width, which would hide the error band of a one-point forecast.
+    """
+    root = _inert_tree(svg)
+    for group in list(root.iter()):
+        is_area = "mark-area" in group.get("class", "")
+        if not is_area and "mark-line" not in group.get("class", ""):
+            continue
+        for path in list(group):
+            parts = _SUBPATH.findall(path.get("d", ""))
+            if lone := [part for part in parts if len(_POINT.findall(part)) == 1 + is_area]:
+                stroke = {"stroke-width": _LONE_WIDTH, "stroke-linecap": "round"}
+                if is_area:
+                    stroke["stroke"] = path.get("fill", "none")
+                    stroke["stroke-opacity"] = path.get("fill-opacity", "1")
+                drawn = path.attrib | stroke | {"d": "".join(lone), "stroke-dasharray": "none"}
+                ElementTree.SubElement(group, path.tag, drawn)
+    return bytes(ElementTree.tostring(root, "utf-8"))
+
+
 def rasterise(svg: bytes, box: tuple[int, int], max_scale: float) -> bytes:
-    """A PNG that fits the box, whatever size the SVG claims."""
+    """Return a PNG that fits the box, whatever size the SVG claims."""
     root = _inert_tree(svg)
     width, height = _size(root)
     scale = min(box[0] / width, box[1] / height, max_scale)

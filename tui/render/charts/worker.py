@@ -1,4 +1,4 @@
-"""The studio's child: answers pickled jobs on its standard streams until they close."""
+"""The renderer's child process: answers pickled jobs on its standard streams until they close."""
 
 import ctypes
 import faulthandler
@@ -46,7 +46,7 @@ def serve(time_limit: float, memory_limit: int) -> None:
 
 
 def _confine(memory_limit: int) -> None:
-    """Elsewhere V8 limits its own heap, and a busy orphan lasts only until the time limit."""
+    """On Linux, cap the memory and die with the parent. Elsewhere V8 caps its own heap."""
     if sys.platform == "linux":
         import resource
 

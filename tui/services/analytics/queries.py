@@ -30,9 +30,10 @@ class _Retrieval(Struct):
 
 
 class Queries:
-    """A query and its job come again before a chart, with no result.
+    """Translates the data messages of one turn.
 
-    So a repeat is withheld, and shown only if a result proves that it did run again.
+    Before a chart, the service sends a query and its job again with no result. So a repeated
+    query is withheld, and is shown only if a result follows it.
     """
 
     def __init__(self, question: str) -> None:
@@ -118,7 +119,7 @@ class Queries:
 def example_code(
     title: str, example: wire.ExampleQuery, values: list[wire.QueryParameterValue]
 ) -> ev.Code:
-    """A prepared query, with its parameters as comments above it."""
+    """Return a prepared query, with its parameters as comments above it."""
     given = {item.name: f" = {to_json(item.value)}" for item in values}
     described = {
         item.name: " ".join(f"{item.data_type} {item.description}".split())

@@ -35,7 +35,7 @@ def result_table(result: wire.DataResult) -> Table:
 
 
 def csv_table(text: str, name: str, question: str) -> Table:
-    """Raises csv.Error."""
+    """Return an analysis's CSV as a table. Raises csv.Error if it is malformed."""
     lines = [line for line in csv.reader(io.StringIO(text.lstrip("\ufeff"), newline="")) if line]
     if not lines:
         raise csv.Error("no header")
@@ -82,7 +82,7 @@ def _other_keys(rows: list[JsonObject], names: list[str]) -> list[str]:
 
 
 def _dotted_elsewhere(names: list[str], keys: list[str]) -> list[str]:
-    """The dotted names that the rows spell with an escape, or as a nested object."""
+    """Return the dotted names that the rows spell with an escape, or as a nested object."""
     found = set(keys)
     return [name for name in names if found & {name.replace(".", "\\."), name.partition(".")[0]}]
 

@@ -12,6 +12,7 @@ from textual.geometry import Region
 from textual.message import Message
 from textual.strip import Strip
 
+from models.errors import InputError
 from models.tables import Table
 from tui.render.cells import ColumnCells
 from tui.render.lines import (
@@ -26,7 +27,9 @@ from tui.render.lines import (
     crop,
     shorten,
 )
-from tui.ui.data.arrange import row_test, sorted_rows
+from tui.ui.data.arrange import sorted_rows
+from tui.ui.data.comparisons import RowTest
+from tui.ui.data.filters import row_test
 from tui.ui.widgets.cursor_view import CursorView
 from tui.ui.widgets.paint import painter
 
@@ -67,7 +70,9 @@ class Grid(CursorView):
         self.table = table
         self.order: Sequence[int] = range(len(table.rows))  # the rows shown, by their indices
         self.column = 0
-        self.words = ""
+        self.words = ""  # the filter as it is typed
+        self.problem = ""  # why it is not understood
+        self._kept_words = ""  # the filter that holds while the typed one is not understood
         self.sort: tuple[int, bool] | None = None  # a column, and whether it descends
         self.busy = False
         self._sorted: tuple[tuple[int, bool] | None, Sequence[int]] = None, self.order
@@ -83,12 +88,12 @@ class Grid(CursorView):
 
     @property
     def cells(self) -> ColumnCells | None:
-        """The column under the cursor."""
+        """Return the column under the cursor."""
         return self._cells(self.column) if self.table.columns else None
 
     @property
     def row(self) -> int | None:
-        """The row under the cursor, as an index into the table."""
+        """Return the row under the cursor, as an index into the table."""
         return self.order[self.cursor] if self.order else None
 
     def filter(self, words: str) -> None:
@@ -96,8 +101,25 @@ class Grid(CursorView):
             self.words = words.strip()
             self._arrange()
 
+    def keep_filter(self) -> None:
+        """Note the filter to go back to if what is typed next is not understood."""
+        if not self.problem and not self.busy:
+            self._kept_words = self.words
+
+    async def _row_test(self) -> RowTest | None:
+        self.problem = ""
+        if not self.words:
+            return None
+        try:
+            return await asyncio.to_thread(row_test, self.table, self.words)
+        except InputError as error:
+            self.problem = str(error)
+        if not self._kept_words:
+            return None
+        return await asyncio.to_thread(row_test, self.table, self._kept_words)
+
     def action_sort(self) -> None:
-        """Ascending, then descending, then as received."""
+        """Sort ascending, then descending, then as received."""
         if self.table.columns:
             after = {(self.column, False): (self.column, True), (self.column, True): None}
             self.sort = after.get(self.sort or (-1, False), (self.column, False))
@@ -114,8 +136,7 @@ class Grid(CursorView):
                 order = await asyncio.to_thread(sorted_rows, self._cells(sort[0]), sort[1])
             self._sorted = sort, order
         order = self._sorted[1]
-        if self.words:
-            test = row_test(self.table, self.words)
+        if test := await self._row_test():
             kept: list[int] = []
             for start in range(0, len(order), _FILTER_BATCH):
                 batch = filter(test, order[start : start + _FILTER_BATCH])
@@ -183,7 +204,7 @@ class Grid(CursorView):
         return max((cell_len(self._span(column, row)[0]) for row in rows), default=1)
 
     def _width(self, column: int) -> int:
-        """A column widens for the rows that come into view, and never narrows again."""
+        """Return a column's width, which grows for rows that come into view and never shrinks."""
         cells, content = self._cells(column), self._widest_in_view(column)
         if not cells.numeric and column < len(self.table.columns) - 1:
             content = min(content, WIDEST_TEXT)
@@ -223,14 +244,14 @@ class Grid(CursorView):
         return min(first, self._first_of_the_last_columns(room)) if first else 0
 
     def _pinned_width(self, room: int) -> int:
-        """The first column usually names the rows, so it stays in up to a third of the room."""
+        """Return the width that the first column keeps while others scroll: at most a third."""
         width = self._width(0)
         spare = min(room // 3, room - self._needs(self.column)) - _PADDING
         least = width if self._cells(0).numeric else min(width, _NARROWEST)
         return min(width, spare) if spare >= least else 0
 
     def _first_of_the_last_columns(self, room: int) -> int:
-        """Scrolling further than this would hide columns beside empty space."""
+        """Return the furthest column to scroll to. Past it, the view would end in empty space."""
         first = len(self.table.columns)
         while first and (room := room - self._needs(first - 1)) >= 0:
             first -= 1

@@ -1,4 +1,4 @@
-"""One table with where it came from, and all that can be done with it."""
+"""A table's grid, between its question and query above and its actions below."""
 
 import asyncio
 from collections.abc import Callable
@@ -32,6 +32,7 @@ from tui.render.lines import (
 from tui.render.table_files import (
     INCOMPLETE,
     cell_text,
+    delimited_rows,
     in_column_order,
     to_csv,
     to_json,
@@ -40,7 +41,7 @@ from tui.render.table_files import (
     tsv_row,
 )
 from tui.render.wrap import wrap
-from tui.ui.data.arrange import subset, summary
+from tui.ui.data.arrange import summary
 from tui.ui.data.grid import Grid
 from tui.ui.widgets.caption import Caption, links
 from tui.ui.widgets.cursor_view import SearchLine
@@ -115,7 +116,7 @@ class TableView(Widget):
         return "" if self.presenting else web_url(self.table.job_url)
 
     def _origin_lines(self, width: int) -> list[Line]:
-        """The question and the query's start, in as many lines as the grid can spare."""
+        """Return the question and the query's start, in as many lines as the grid can spare."""
         table, height = self.table, self.size.height
         actions = {"query": "query"} if self._query else {}
         actions |= {"job": "job"} if self._job_url else {}
@@ -145,6 +146,8 @@ class TableView(Widget):
         actions = links(
             {name: name for name in ("sort", "filter", "summary", "row", "copy", "save")}
         )
+        if grid.problem:
+            return wrap([(one_line(grid.problem), WARNING)], width)[:3]
         if self.size.height >= _ROOMY:
             return [spread(value, status, width), actions]
         if width - line_width([*actions, *status, *value]) < 4:
@@ -155,6 +158,7 @@ class TableView(Widget):
         self.grid.action_sort()
 
     def action_filter(self) -> None:
+        self.grid.keep_filter()
         self._search.open()
 
     def action_cell(self) -> None:
@@ -181,7 +185,7 @@ class TableView(Widget):
                 lines = ([(f"{n:<11}", MUTED), (one_line(t[:width]), PLAIN)] for n, t in facts)
                 return [crop(line, width) for line in lines]
 
-            heading = cells.label + (" · filtered rows" if self.grid.words else "")
+            heading = cells.label + (" · filtered rows" if self._filtered else "")
             self.app.push_screen(ValueDialog(heading, draw, lambda: "\n".join(map(tsv_row, facts))))
 
     def action_query(self) -> None:
@@ -219,16 +223,16 @@ class TableView(Widget):
     def action_copy_cell(self) -> None:
         cells, row = self.grid.cells, self.grid.row
         if cells and row is not None:
-            self.grid.copy(lambda: cell_text(cells.value(row)), "cell")
+            self.grid.copy(lambda: cell_text(cells.value(row), cells.numeric), "cell")
 
     def action_copy_row(self) -> None:
         if (row := self.grid.row) is not None:
-            values = [self.table.rows[row].get(column.name) for column in self.table.columns]
-            self.grid.copy(lambda: tsv_row(values), "row")
+            part = self.table.part([row])
+            self.grid.copy(lambda: "".join(delimited_rows(part, "\t")), "row")
 
     def action_copy_table(self, suffix: str = ".tsv") -> None:
         table, order = self.table, self.grid.order
-        self.grid.copy(lambda: WRITERS[suffix](subset(table, order)), self._what_is_shown)
+        self.grid.copy(lambda: WRITERS[suffix](table.part(order)), self._what_is_shown)
         if table.capped:
             show_toast(self.app, INCOMPLETE)
 
@@ -239,7 +243,7 @@ class TableView(Widget):
         def content(path: Path) -> bytes:
             if not (write := WRITERS.get(path.suffix.lower())):
                 raise InputError(f"Not saved. End the name with one of: {', '.join(WRITERS)}")
-            return write(subset(table, order)).encode("utf-8", "backslashreplace")
+            return write(table.part(order)).encode("utf-8", "backslashreplace")
 
         question = f"Save the {self._what_is_shown} as ({', '.join(WRITERS)})"
         if table.capped:
@@ -247,9 +251,12 @@ class TableView(Widget):
         await save_file(self.app, question, file_name(table.name or "table", ".csv"), content)
 
     @property
+    def _filtered(self) -> bool:
+        return self.grid.count < len(self.table.rows)
+
+    @property
     def _what_is_shown(self) -> str:
-        filtered = self.grid.count < len(self.table.rows)
-        return wording.count(self.grid.count, "filtered row") if filtered else "table"
+        return wording.count(self.grid.count, "filtered row") if self._filtered else "table"
 
 
 def _query_lines(query: str, language: str, width: int) -> list[Line]:
