@@ -7,12 +7,14 @@ from decimal import Decimal
 
 import pytest
 
+from models.records import Record
 from models.values import to_json as json_text
 from models.values import to_json_bytes
 from tests.tables.making import table
 from tui.render.cells import ColumnCells
 from tui.render.table_files import to_csv, to_json
 from tui.services.framing import parse_frame
+from tui.storage.recording import from_recording, to_recording
 from tui.ui.data.arrange import sorted_rows, summary
 
 
@@ -115,6 +117,12 @@ def test_a_bare_number_keeps_every_digit(numeral):
     cells = column("x:NUMERIC", frame["x"])
     assert saved(cells) == [cells.exact(0)[0]] == [numeral]
     assert json.loads(to_json(cells.table), parse_float=Decimal) == [{"x": Decimal(numeral)}]
+
+
+def test_a_recording_keeps_every_digit(tmp_path):
+    records = [Record(0, "start", {"service": "analytics"})]
+    records.append(Record(1, "received", parse_frame('{"x":1234567890123456.78}')))
+    assert from_recording(to_recording("", records), tmp_path)[1] == records
 
 
 def test_a_double_stays_a_float_however_it_is_written():

@@ -23,7 +23,7 @@ def curl_command(client: Client, request: Request) -> str:
     # A here-document, because a history can outgrow an argument. It is ASCII, so that no control
     # character is pasted, and no line of JSON can be the word that ends it.
     words.append("-H 'Content-Type: application/json' --data-binary @- <<'JSON'")
-    text = json.dumps(client.redactor.frame(body), indent=2)
+    text = json.dumps(client.redactor.frame(body), indent=2, default=str)  # for a Decimal
     return " \\\n  ".join(words) + f"\n{text}\nJSON"
 
 

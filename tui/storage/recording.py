@@ -11,7 +11,7 @@ import msgspec
 from models.errors import InputError
 from models.records import Record, Start
 from models.sound import MAX_RATE
-from models.values import Json, let_threads_run, to_json_bytes
+from models.values import Json, let_threads_run, parse_fraction, to_json_bytes
 
 FORMAT = 2
 _KINDS_OF_FORMAT_1 = {"start", "sent", "received", "done", "failure", "stop", "cut", "note"}
@@ -39,7 +39,9 @@ def from_recording(data: bytes, path: Path) -> tuple[str, list[Record], bool]:
     records: list[Record] = []
     for number, line in lines:
         try:
-            value = json.loads(line, parse_constant=str, object_hook=let_threads_run)
+            value = json.loads(
+                line, parse_constant=str, parse_float=parse_fraction, object_hook=let_threads_run
+            )
             if number == lines[0][0]:
                 heading = _read_heading(value, path)
             else:

@@ -15,7 +15,7 @@ from models.errors import InputError
 from models.inputs import begins_turn, words_in
 from models.outbox import Outbox
 from models.records import Record, latest_start
-from models.values import Value, let_threads_run, to_json_bytes
+from models.values import Value, let_threads_run, parse_fraction, to_json_bytes
 from tui.storage import outboxes, search_index
 from tui.storage.claims import Claim
 from tui.storage.database import Database, StoreError, storable
@@ -23,7 +23,7 @@ from tui.storage.database import Database, StoreError, storable
 TITLE_LENGTH = 80
 PROMPTS_KEPT = 200  # for each agent
 _UNINDEXED_CHARACTERS = 4000
-_DECODER = json.JSONDecoder(object_hook=let_threads_run)
+_DECODER = json.JSONDecoder(parse_float=parse_fraction, object_hook=let_threads_run)
 _ROWS_AT_ONCE = 1000
 
 

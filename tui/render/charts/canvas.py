@@ -138,7 +138,7 @@ class Canvas:
         return self._image.crop((x, y, x + GRAIN, y + GRAIN)).tobytes()
 
     def _visible_steps(self, x0: float, y0: float, x1: float, y1: float, steps: int) -> range:
-        """Clip a line to the canvas, so that one to a far outlier is quick to draw."""
+        """Return a line's steps that lie on the canvas, so that a far outlier costs nothing."""
         first, last = 0.0, 1.0
         for start, end, size in (x0, x1, self.columns), (y0, y1, self.rows):
             if start != end:
@@ -157,7 +157,7 @@ def whole(start: float, end: float) -> tuple[int, int]:
 
 
 def _braille(inks: dict[TextStyle, int], column: int, bold: bool) -> StyledText:
-    """Choose a cell's one colour. Series that share cells take turns in them."""
+    """Return a cell's dots. It has one colour, so series that share cells take turns."""
     ink, dots = list(inks.items())[column % len(inks)]
     return chr(0x2800 + dots), ink._replace(bold=bold)
 

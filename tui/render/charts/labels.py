@@ -102,14 +102,14 @@ def _landmarks(ticks: list[Tick]) -> int:
 
 
 def _importance(landmark: str) -> int:
-    """Score how round the labels are. Zero counts most, and a decade as two other years."""
+    """Score how round a label is. Zero counts most, and a decade as two other years."""
     if landmark == "0":
         return 102
     return 3 if landmark.endswith("0") else 1
 
 
 def centred(tick: Tick, limits: tuple[int, int], row: int = 0) -> Placed:
-    """Return the column at which a tick's label starts."""
+    """Place a label centred on its tick, whose position is a column."""
     size = cell_len(tick.label)
     column = math.floor(tick.at - size / 2 + 0.5)
     return Placed(max(limits[0], min(column, limits[1] - size)), row, tick.label)
