@@ -14,8 +14,17 @@ RESOURCE_NAME = re.compile(
     rf"|dataAgents/(?P<agent>[\w-]+))",
     re.ASCII,
 )
+CONVERSATION_ID = re.compile(r"\w[\w.:-]*", re.ASCII)
+_CONVERSATION_NAME = re.compile(
+    rf"(?P<parent>projects/{_ID}/locations/[a-z0-9-]+(?:/apps/[\w-]+)?)"
+    rf"/conversations/(?P<id>{CONVERSATION_ID.pattern})/?",
+    re.ASCII,
+)
+# A project within a domain, such as example.com:shop, has dots of its own.
+_BIGQUERY = r"((?:[\w-]+(?:\.[\w-]+)+:)?[\w-]+)\.(\w+)(?:\.([^.,`]+))?"
+CONTEXTS = ("published", "staging")
 _INLINE: dict[str, tuple[str, str]] = {
-    "bq": (r"[\w.:-]+\.\w+\.[^.,`]+", "bq:PROJECT.DATASET.TABLE"),
+    "bq": (_BIGQUERY, "bq:PROJECT.DATASET[.TABLE]"),
     "looker": (r"[\w-]+/[\w-]+", "looker:MODEL/EXPLORE"),
     "studio": (r"[\w-]+", "studio:DATASOURCE_ID"),
 }
@@ -27,7 +36,7 @@ class Target(Value, frozen=True):
     project: str = ""
     location: str = ""
     deployment: str = ""  # its id
-    sources: tuple[str, ...] = ()  # inline tables, explores or data sources
+    sources: tuple[str, ...] = ()  # inline tables, datasets, explores or data sources
 
     @property
     def service(self) -> ServiceName:
@@ -40,7 +49,7 @@ class Target(Value, frozen=True):
 
 
 def parse_target(text: str) -> Target | None:
-    """None if the text is not meant as a resource name or an inline source."""
+    """Return the target, or None if the text is neither a resource name nor an inline source."""
     if match := RESOURCE_NAME.fullmatch(text.rstrip("/")):
         return Target(
             "app" if match["app"] else "agent",
@@ -62,3 +71,30 @@ def parse_target(text: str) -> Target | None:
     if not all(re.fullmatch(pattern, source) for source in sources):
         raise InputError(f"{text} is not of the form {form}[,...].")
     return Target(kind, sources=sources)  # type: ignore[arg-type]
+
+
+def split_context(text: str) -> tuple[str, str]:
+    """Split `@staging` or `@published` off a TARGET. The second part is empty without one."""
+    name, at, context = text.rpartition("@")
+    return (name, context.lower()) if at and context.lower() in CONTEXTS else (text, "")
+
+
+def bigquery_parts(source: str) -> tuple[str, str, str]:
+    """Return the project, dataset and table of a `bq:` source. A whole dataset has no table."""
+    match = re.fullmatch(_BIGQUERY, source)
+    assert match, "parse_target has checked it"
+    return match[1], match[2], match[3] or ""
+
+
+def conversation_parent(text: str) -> str:
+    """Return the app or location in a conversation's resource name, or "" for other text."""
+    match = _CONVERSATION_NAME.fullmatch(text)
+    return match["parent"] if match else ""
+
+
+def conversation_id(name: str) -> str:
+    """Return the id in a conversation's id or resource name. Raises InputError."""
+    identity = name.strip().rstrip("/").rpartition("/")[2]
+    if not CONVERSATION_ID.fullmatch(identity):
+        raise InputError(f"{name} is not a conversation's id.")
+    return identity

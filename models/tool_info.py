@@ -7,3 +7,4 @@ class ToolInfo(Value, frozen=True):
     description: str = ""
     response_schema: JsonObject | None = None  # in the service's dialect, not JSON Schema
     timeout: float | None = None
+    from_draft: bool = False  # a deployment answers, but its own version could not be read

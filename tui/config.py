@@ -7,6 +7,7 @@ from msgspec import Meta, Struct
 
 from models.sound import Encoding
 from tui.files import config_folder
+from tui.profile_inheritance import with_inherited
 from tui.typed_toml import key_error, load_toml, nearest
 
 
@@ -55,6 +56,7 @@ class Profile(Section, frozen=True):
     target: Annotated[
         str, _about("A resource name, `bq:TABLES`, `looker:MODEL/EXPLORE`, `studio:ID` or a demo")
     ]
+    extends: Annotated[str, _about("A profile to take every other key from, but not trust")] = ""
     title: Annotated[str, _about("The agent's name in the header")] = ""
     lines: Annotated[list[str], _about("Prepared lines for a presentation")] = []
     rehearsal: Annotated[str, _about("A session or recording to fall back on when presenting")] = ""
@@ -78,6 +80,7 @@ class Profile(Section, frozen=True):
     greeting: Annotated[str, _about("CES: an event sent when a session opens")] = ""
     tool_fakes: Annotated[bool, _about("CES: prefer the tools' configured fakes")] = False
     traces: Annotated[bool, _about("CES: ask for diagnostic information")] = True
+    app_logs: Annotated[bool, _about("CES: let the app log and record these sessions")] = True
     progress_updates: Annotated[bool, _about("CES: ask for progress updates")] = False
     thought_summaries: Annotated[bool, _about("CES: ask for thought summaries")] = False
     dialogflow: Annotated[dict[str, Any], _about("CES: `remoteDialogflowQueryParameters`")] = {}
@@ -145,7 +148,7 @@ def load_config(named: Path | None = None) -> Config:
     path = named or default_config_path()
     if not named and not path.exists():
         return Config()
-    config = load_toml(path, Config)
+    config = load_toml(path, Config, lambda document: with_inherited(path, document))
     if config.default and config.default not in config.profiles:
         hint = nearest(config.default, list(config.profiles))
         raise key_error(path, ("default",), f"no such profile. {hint}")

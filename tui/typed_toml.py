@@ -1,6 +1,7 @@
 """Reads a TOML file into a typed value. An error names the file, the line and the key."""
 
 import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, TypeVar, get_args, get_origin
 
@@ -15,7 +16,10 @@ _Shape = TypeVar("_Shape")
 KeyPath = tuple[str | int, ...]
 
 
-def load_toml(path: Path, shape: type[_Shape]) -> _Shape:
+def load_toml(
+    path: Path, shape: type[_Shape], prepare: Callable[[dict[str, Any]], dict[str, Any]] = dict
+) -> _Shape:
+    """`prepare` may fill the document in before it is checked."""
     import tomllib
 
     text = read_text(path, LARGEST_FILE)
@@ -23,6 +27,7 @@ def load_toml(path: Path, shape: type[_Shape]) -> _Shape:
         document = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is not valid TOML: {error}") from error
+    document = prepare(document)
     try:
         return _convert(document, shape)
     except msgspec.ValidationError:

@@ -26,6 +26,10 @@ def check_request(request):
         check_ces("RunSessionRequest", request.json, version)
     elif path.endswith(":retrieveToolSchema"):
         check_ces("RetrieveToolSchemaRequest", request.json, version)
+    elif path.endswith(":executeTool"):
+        check_ces("ExecuteToolRequest", request.json, version)
+    elif path.endswith(":retrieveTools"):
+        check_ces("RetrieveToolsRequest", request.json, version)
     else:
         name = {"chat": "ChatRequest", "conversations": "Conversation"}
         kind = name[path.replace(":", "/").rpartition("/")[2]]
@@ -39,6 +43,9 @@ def check_ces(type_name, body, version="v1"):
     for name, kind in _newer_config_fields().items():
         if name in config:
             assert isinstance(config.pop(name), _TYPES[kind]), name
+    for item in [*body.get("inputs", ()), body.get("realtimeInput", {})]:
+        # Only the discovery document has this field.
+        assert item.pop("recordingControl", "RECORDING_DISABLED") == "RECORDING_DISABLED"
     _parse(f"ces_{version}", type_name, body)
 
 

@@ -138,12 +138,12 @@ LOGGED = [
 @pytest.mark.parametrize(
     "logged", [{"turns": [{"messages": LOGGED}] * 2}, {"messages": LOGGED * 2}]
 )
-def test_a_logged_conversation_shows_its_calls_and_offers_none(logged):
+def test_a_logged_conversation_shows_its_calls_as_answered(logged):
     for log in (log_from_conversation(Start("ces"), logged), log_from_saved([logged])):
         conversation = conversation_of(log)
         assert told(log) == [("Where?", ["Here.", "More?"])] * 2
         assert conversation.turn.utterance.inputs == (Say("Where?"),)
-        assert kinds(conversation.turn.entries) == ["ServerTool", "Reply", "Reply"]
+        assert kinds(conversation.turn.entries) == ["ToolExchange", "Reply", "Reply"]
         assert (conversation.pending, conversation.turns[1].seconds) == ([], 2)
 
 

@@ -133,7 +133,7 @@ async def test_a_stored_conversation_is_made_once_and_gets_only_the_question(ser
         assert not await agent.send(text)
     creation, _, second = server.requests
     assert parse_qs(urlsplit(creation.path).query)["conversationId"] == [agent.start.remote_id]
-    assert creation.json == {"agents": [DATA_AGENT]}
+    assert creation.json == {"agents": [DATA_AGENT], "title": "one"}
     assert second.json == {
         "messages": [question("two")],
         "conversationReference": {

@@ -39,5 +39,14 @@ def parse(body: str | bytes, shape: type[T]) -> T:
         raise RefusalError(f"Invalid request: {error}") from error
 
 
+def page_of(key: str, items: list[JsonObject], query: dict[str, str]) -> JsonObject:
+    """Return the page of a list that a request's `pageToken` and `pageSize` ask for."""
+    token, size = query.get("pageToken", "0"), query.get("pageSize", "50")
+    if not (token.isdecimal() and size.isdecimal()):
+        raise RefusalError("Invalid page.")
+    end = int(token) + (int(size) or 50)
+    return {key: items[int(token) : end]} | ({"nextPageToken": str(end)} if items[end:] else {})
+
+
 def timestamp(moment: datetime) -> str:
     return moment.strftime("%Y-%m-%dT%H:%M:%S.%fZ")

@@ -12,9 +12,11 @@ from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler
 from socketserver import ThreadingTCPServer
 from typing import Any, Self
+from urllib.parse import parse_qsl
 
 from models.values import JsonObject, to_json_bytes
-from tui.demo.protocol import Paced, RefusalError
+from tui.demo.protocol import Paced, RefusalError, parse
+from tui.demo.resources import Resources
 from tui.demo.support.sessions import Sessions
 
 MAX_REQUEST_BYTES = 64 << 20
@@ -49,6 +51,7 @@ class _Listener(ThreadingTCPServer):
         self.port = self.server_address[1]
         self.pace = pace
         self.sessions = Sessions()
+        self.resources = Resources()
         self.stopping = threading.Event()
         self._connections: set[socket.socket] = set()
 
@@ -96,40 +99,39 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
     def _route(self) -> None:
-        path = self.path.partition("?")[0]
+        path, _, written = self.path.partition("?")
         name, _, verb = re.sub(r"^/v1\w*/", "", path).partition(":")
-        body = self._read_body()
+        query, body, resources = dict(parse_qsl(written)), self._read_body(), self.server.resources
         match self.command, verb:
+            case "POST", "chat" if "conversationReference" in parse(body, dict):
+                self._stream(resources.data_history.chat(body))
             case "POST", "chat":
                 from tui.demo.analytics.chat import chat
 
                 self._stream(chat(body))
             case "POST", "streamRunSession":
-                from tui.demo.support.turn import run_session
-
-                outputs = run_session(self.server.sessions, name, body, streaming=True)
+                outputs = self._run_session(name, body, streaming=True)
                 self._stream(Paced(pause, {"outputs": [output]}) for pause, output in outputs)
             case "POST", "runSession":
-                from tui.demo.support.turn import run_session
-
-                outputs = run_session(self.server.sessions, name, body, streaming=False)
+                outputs = self._run_session(name, body, streaming=False)
                 self._pause(sum(output.pause for output in outputs))
                 self._send({"outputs": [output.message for output in outputs]})
-            case "POST", "retrieveToolSchema":
-                from tui.demo.support.tools import retrieve_schema
-
-                self._send(retrieve_schema(body))
-            case "GET", "" if "/tools/" in name:
-                from tui.demo.support.tools import get_tool
-
-                self._send(get_tool(name))
             case "GET", "" if "/BidiRunSession/" in path:
                 from tui.demo.support.call import take_call
 
                 self.close_connection = True
                 take_call(self, self.server.sessions, self.server.pace)
+            case "GET", "":
+                self._send(resources.get(name, query))
             case _:
-                raise RefusalError(f"The demo does not serve {path}.", "NOT_FOUND")
+                self._send(resources.post(name, verb, query, body))
+
+    def _run_session(self, name: str, body: bytes, streaming: bool) -> list[Paced]:
+        from tui.demo.support.turn import run_session
+
+        outputs = run_session(self.server.sessions, name, body, streaming)
+        self.server.resources.app_history.record(name, body, outputs)
+        return outputs
 
     def _read_body(self) -> bytes:
         length = self.headers.get("Content-Length", "0")

@@ -11,19 +11,17 @@ from models.errors import Failure, InputError, ServiceError
 from models.records import Record, ServiceName
 from models.targets import RESOURCE_NAME, Target
 from models.values import JsonObject, Value
-from models.wire.raw import list_at, objects_at, resource_id, text_at
+from models.wire.raw import list_at, resource_id, text_at
 from tui.config import Profile
 from tui.services import roles
 from tui.services.client import Client, Request
 from tui.services.connect import new_start
-from tui.services.framing import malformed
+from tui.services.paging import all_pages
 
-MAX_PAGES = 1000
 USUAL_LOCATIONS: dict[ServiceName, tuple[str, ...]] = {
     "ces": ("us", "eu"),
     "analytics": ("global", "us", "eu"),
 }
-_PAGE_SIZE = "100"  # the most that either service allows
 _SOURCES = ["LIVE", "SIMULATOR", "EVAL", "AGENT_TOOL"]  # the default is unclear, so name them all
 
 
@@ -66,10 +64,10 @@ async def list_conversations(target: Target, profile: Profile) -> list[StoredCon
             request = Request(
                 f"{target.name}/conversations", roles.CES_VIEWER, query={"sources": _SOURCES}
             )
-            found = await _all_pages(client, request, "conversations")
+            found = await all_pages(client, request, "conversations")
         else:
             request = Request(_conversations_of(target), roles.CONVERSATION_USER)
-            listed = await _all_pages(client, request, "conversations")
+            listed = await all_pages(client, request, "conversations")
             found = [item for item in listed if _is_with(target, item)]
     return sorted(map(_conversation, found), key=lambda item: item.time, reverse=True)
 
@@ -89,7 +87,7 @@ async def fetch_conversation(target: Target, profile: Profile, conversation: str
             return log_from_conversation(replace(start, remote_id=identity), logged)
         name = f"{_conversations_of(target)}/{identity}"
         request = Request(f"{name}/messages", roles.CONVERSATION_USER)
-        messages = await _all_pages(client, request, "messages")
+        messages = await all_pages(client, request, "messages")
     # They come newest first. Sorting by time would shuffle those of one instant.
     return log_from_messages(replace(start, remote_id=name), messages[::-1])
 
@@ -112,44 +110,28 @@ async def _agents_at(
             return [*await _data_agents(client, parent)]
         request = Request(f"{parent}/apps", roles.CES_VIEWER)
         found: list[ListedAgent | Failure] = []
-        for app in _agents(request.path, await _all_pages(client, request, "apps"), "app (draft)"):
+        for app in _agents(request.path, await all_pages(client, request, "apps"), "app (draft)"):
             found += [app, *await _attempt(_deployments(client, app))]
         return found
 
 
 async def _deployments(client: Client, app: ListedAgent) -> list[ListedAgent]:
     request = Request(f"{app.name}/deployments", roles.CES_VIEWER)
-    found = _agents(request.path, await _all_pages(client, request, "deployments"), "deployment")
+    found = _agents(request.path, await all_pages(client, request, "deployments"), "deployment")
     return [replace(item, title=f"{app.title}, {item.title}") for item in found]
 
 
 async def _data_agents(client: Client, parent: str) -> list[ListedAgent]:
     request = Request(f"{parent}/dataAgents", roles.DATA_AGENT_VIEWER)
     try:
-        found = await _all_pages(client, request, "dataAgents")
+        found = await all_pages(client, request, "dataAgents")
     except ServiceError as error:
         if error.failure.status != 403:
             raise
         # Without a role on the project, there are still the agents that were shared.
         shared = replace(request, path=f"{request.path}:listAccessible")
-        found = await _all_pages(client, shared, "dataAgents")
+        found = await all_pages(client, shared, "dataAgents")
     return _agents(request.path, found, "data agent")
-
-
-async def _all_pages(client: Client, request: Request, key: str) -> list[JsonObject]:
-    items: list[JsonObject] = []
-    query = request.query | {"pageSize": _PAGE_SIZE}
-    tokens: set[str] = set()
-    while len(tokens) < MAX_PAGES:
-        page = await client.fetch(replace(request, query=query))
-        items += objects_at(page, key)
-        if not (token := text_at(page, "nextPageToken")):
-            return items
-        if token in tokens:
-            break
-        tokens.add(token)
-        query["pageToken"] = token
-    raise ServiceError(malformed(f"is a list that repeats, or has more than {MAX_PAGES} pages"))
 
 
 def _agents(collection: str, items: list[JsonObject], kind: str) -> list[ListedAgent]:

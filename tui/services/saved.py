@@ -1,6 +1,6 @@
 """Logs made from traffic that Callboard did not record itself. Nothing here does I/O."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec import ValidationError, convert
 from msgspec.structs import replace
@@ -70,10 +70,12 @@ def log_from_messages(start: Start, messages: Sequence[Json], at: float = 0) -> 
     return timeline.finish()
 
 
-def log_from_conversation(start: Start, conversation: JsonObject, at: float = 0) -> list[Record]:
-    """A conversation that a CES app has logged. Its tool calls are history, and never wait."""
-    timeline = Timeline(replace(start, text_deltas=False), at)
-    add_turns(timeline, conversation)
+def log_from_conversation(
+    start: Start, conversation: JsonObject, on_client: Mapping[str, bool] | None = None
+) -> list[Record]:
+    """Read a conversation that a CES app has logged. See `add_turns` for `on_client`."""
+    timeline = Timeline(replace(start, text_deltas=False), 0)
+    add_turns(timeline, conversation, on_client)
     return timeline.finish()
 
 

@@ -61,6 +61,10 @@ for crop, gap in spacing.items():
 > Sow one for yourself and one for the slugs."""
 
 
+def guides() -> list[JsonObject]:
+    return [{"title": guide["title"], "uri": guide["uri"]} for guide in _GUIDES]
+
+
 def diagnose() -> ScriptedReply:
     answer = Say(Spoken.DIAGNOSIS, f" {_WATERING} {_FEEDING}")
     anchors = [
@@ -76,7 +80,7 @@ def diagnose() -> ScriptedReply:
             "search_care_guides",
             "Leafing through the care guides",
             {"plant": "tomato", "symptom": "yellow leaves"},
-            {"guides": [{"title": guide["title"], "uri": guide["uri"]} for guide in _GUIDES]},
+            {"guides": guides()},
         ),
         Remember({"patient": "tomato", "diagnosis": "overwatered or underfed"}),
         answer,

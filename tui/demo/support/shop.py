@@ -24,6 +24,14 @@ PLANTS = {
 }
 
 
+def stock(max_price: float = float("inf")) -> list[JsonObject]:
+    return [
+        {"plant": plant.title, "price": plant.cents / 100, "in_stock": True}
+        for plant in PLANTS.values()
+        if plant.cents / 100 <= max_price
+    ]
+
+
 def plants() -> ScriptedReply:
     products = [
         {
@@ -34,9 +42,9 @@ def plants() -> ScriptedReply:
         }
         for name, plant in PLANTS.items()
     ]
-    stock = [{"plant": plant.title, "in_stock": True} for plant in PLANTS.values()]
+    found = {"plants": stock()}
     return [
-        ServerTool("search_stock", "Checking the greenhouse", {"care": "easy"}, {"plants": stock}),
+        ServerTool("search_stock", "Checking the greenhouse", {"care": "easy"}, found),
         Say(Spoken.PLANTS),
         payload(type="product_detail_carousel", productDetails=products),
         offer(*((f"Buy the {name}",) * 2 for name in PLANTS), actions.DOCTOR),

@@ -4,38 +4,39 @@ from uuid import uuid4
 
 from models.values import JsonObject
 from tui.demo.agents import AGENTS
-from tui.demo.protocol import RefusalError, Request, parse
 from tui.demo.support.requests import ToolResponse
 from tui.demo.support.steps import Output
 
 APP = AGENTS["support"].target
 
 
-def _object(*required: str, **properties: JsonObject) -> JsonObject:
+def object_schema(*required: str, **properties: JsonObject) -> JsonObject:
     return {"type": "OBJECT", "properties": properties, "required": list(required)}
 
 
-def _string(description: str, **rules: object) -> JsonObject:
+def text_schema(description: str, **rules: object) -> JsonObject:
     return {"type": "STRING", "description": description, **rules}
 
 
-_ORDER = _object("order_id", order_id=_string("The number on the receipt."))
-_ETA = _string("When it should arrive, such as Friday.")
-_ADDRESS = _object(
-    "street", street=_string("House and street."), town=_string("Town.", default="Little Sprouting")
+_ORDER = object_schema("order_id", order_id=text_schema("The number on the receipt."))
+_ETA = text_schema("When it should arrive, such as Friday.")
+_ADDRESS = object_schema(
+    "street",
+    street=text_schema("House and street."),
+    town=text_schema("Town.", default="Little Sprouting"),
 )
-_ITEM = _object(
+_ITEM = object_schema(
     "name",
-    name=_string("What is on the van."),
+    name=text_schema("What is on the van."),
     quantity={"type": "INTEGER", "minimum": 1, "maximum": 99, "default": 1},
 )
-_FUNCTIONS: dict[str, JsonObject] = {
+CLIENT_TOOLS: dict[str, JsonObject] = {
     "lookup_order": {
         "description": "Finds an order by its number. Answer as you like: try lost, or an error.",
         "parameters": _ORDER,
-        "response": _object(
+        "response": object_schema(
             "status",
-            status=_string(
+            status=text_schema(
                 "Where the order is.", enum=["shipped", "processing", "delivered", "lost"]
             ),
             eta=_ETA,
@@ -44,17 +45,21 @@ _FUNCTIONS: dict[str, JsonObject] = {
     "send_replacement": {
         "description": "Sends a lost order again, free of charge.",
         "parameters": _ORDER,
-        "response": _object("new_order_id", new_order_id=_string("The new number."), eta=_ETA),
+        "response": object_schema(
+            "new_order_id", new_order_id=text_schema("The new number."), eta=_ETA
+        ),
     },
     "book_delivery": {
         "description": "Books the van for an order.",
         "parameters": _ORDER,
-        "response": _object(
+        "response": object_schema(
             "slot",
-            slot=_object(
+            slot=object_schema(
                 "day",
-                day=_string("The day of delivery.", enum=["Friday", "Saturday", "Sunday"]),
-                time=_string("The time of day.", enum=["morning", "afternoon"], default="morning"),
+                day=text_schema("The day of delivery.", enum=["Friday", "Saturday", "Sunday"]),
+                time=text_schema(
+                    "The time of day.", enum=["morning", "afternoon"], default="morning"
+                ),
             ),
             address={"ref": "#/defs/Address"},
             items={"type": "ARRAY", "items": {"ref": "#/defs/Item"}, "maxItems": "5"},
@@ -64,28 +69,6 @@ _FUNCTIONS: dict[str, JsonObject] = {
         | {"defs": {"Address": _ADDRESS, "Item": _ITEM}},
     },
 }
-
-
-class _SchemaRequest(Request):
-    tool: str
-
-
-def get_tool(resource: str) -> JsonObject:
-    name = resource.rpartition("/")[2]
-    if name not in _FUNCTIONS:
-        raise RefusalError(f"The demo has no client tool named {name}.", "NOT_FOUND")
-    function = {"name": name, **_FUNCTIONS[name]}
-    return {"name": resource, "displayName": name, "clientFunction": function, "timeout": "600s"}
-
-
-def retrieve_schema(body: bytes) -> JsonObject:
-    resource = parse(body, _SchemaRequest).tool
-    function = get_tool(resource)["clientFunction"]
-    return {
-        "tool": resource,
-        "inputSchema": function["parameters"],
-        "outputSchema": function["response"],
-    }
 
 
 def identify(name: str, subject: str = "call") -> JsonObject:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from models.errors import InputError
 from models.inputs import Input, Say
-from models.targets import Target
+from models.targets import Target, bigquery_parts
 from models.values import JsonObject
 from tui.config import Profile
 
@@ -47,10 +47,7 @@ def looker_credentials(profile: Profile) -> JsonObject:
 
 def _datasources(target: Target, profile: Profile) -> JsonObject:
     if target.kind == "bq":
-        # From the right, because a project within a domain has a dot of its own.
-        keys = ("projectId", "datasetId", "tableId")
-        tables = [dict(zip(keys, name.rsplit(".", 2), strict=True)) for name in target.sources]
-        return {"bq": {"tableReferences": tables}}
+        return {"bq": _bigquery(target.sources)}
     if target.kind == "looker":
         explores = [
             {"lookerInstanceUri": profile.looker_url, "lookmlModel": model, "explore": explore}
@@ -58,3 +55,16 @@ def _datasources(target: Target, profile: Profile) -> JsonObject:
         ]
         return {"looker": {"exploreReferences": explores}}
     return {"studio": {"studioReferences": [{"datasourceId": name} for name in target.sources]}}
+
+
+def _bigquery(sources: Sequence[str]) -> JsonObject:
+    tables, datasets = [], []
+    for project, dataset, table in map(bigquery_parts, sources):
+        if table:
+            tables.append({"projectId": project, "datasetId": dataset, "tableId": table})
+        else:
+            datasets.append({"projectId": project, "datasetId": dataset})
+    references: JsonObject = {"tableReferences": tables} if tables else {}
+    if datasets:
+        references["searchScope"] = {"includeDatasetReferences": datasets}
+    return references

@@ -12,11 +12,14 @@ from models.tool_info import ToolInfo
 from models.values import Json, JsonObject
 from tui.config import Profile
 from tui.services import roles
+from tui.services.analytics.catalogue import DataCatalogue
 from tui.services.analytics.history import earlier_messages
 from tui.services.analytics.requests import inline_context, looker_credentials, question
 from tui.services.client import Client, Request
 from tui.services.curl import curl_command
 from tui.services.history import since_latest_start
+
+MAX_TITLE = 63  # characters
 
 
 class AnalyticsService:
@@ -29,6 +32,8 @@ class AnalyticsService:
         self._location = target.location or start.location or profile.location
         self._created: set[str] = set()
         self.http = Client("analytics", self._location, profile, start.endpoint)
+        version = start.variant or profile.context_version
+        self.catalogue = DataCatalogue(self.http, target, profile, version)
         looker = profile.looker_client_id, profile.looker_client_secret, profile.looker_access_token
         for secret in filter(None, looker):
             self.http.redactor.add(secret.reveal())
@@ -38,7 +43,7 @@ class AnalyticsService:
 
     async def exchange(self, frame: Json, log: Sequence[Record]) -> AsyncGenerator[Json, None]:
         self._project = self._project or await self.http.credentials.project()
-        await self._create_conversation(log)
+        await self._create_conversation(frame, log)
         async with aclosing(self.http.stream(self._chat(frame, log))) as frames:
             async for received in frames:
                 yield received
@@ -50,6 +55,7 @@ class AnalyticsService:
         return curl_command(self.http, self._chat(frame, log))
 
     async def aclose(self) -> None:
+        await self.catalogue.aclose()
         await self.http.aclose()
 
     @property
@@ -83,17 +89,18 @@ class AnalyticsService:
             return start.remote_id
         return f"{self._parent}/conversations/{start.remote_id}"
 
-    async def _create_conversation(self, log: Sequence[Record]) -> None:
+    async def _create_conversation(self, frame: Json, log: Sequence[Record]) -> None:
         start = latest_start(log)
         name = self._conversation(start)
         if name in ("", start.remote_id) or name in self._created:
             return
         if any(record.kind == "received" for record in since_latest_start(log)):
             return
+        title = " ".join(frame["userMessage"]["text"].split())[:MAX_TITLE]
         request = Request(
             f"{self._parent}/conversations",
             roles.CONVERSATION_USER,
-            {"agents": [self._target.name]},
+            {"agents": [self._target.name], "title": title},
             {"conversationId": start.remote_id, "requestId": str(uuid.uuid4())},
         )
         try:

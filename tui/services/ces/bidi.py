@@ -47,20 +47,21 @@ class _Connect(connect):
 
 class BidiSocket:
     def __init__(
-        self, connection: ClientConnection, http: Client, situation: failures.Situation
+        self, connection: ClientConnection, service: CesService, situation: failures.Situation
     ) -> None:
         self._connection = connection
-        self._http = http
+        self._service = service
+        self._http = service.http
         self._situation = situation
         self._served = False
-        self._secrets = SplitSecrets(http.redactor)
+        self._secrets = SplitSecrets(service.http.redactor)
 
     def audio_frame(self, samples: bytes) -> Json:
         return {"inputs": [{"audio": base64.b64encode(samples).decode()}]}
 
     async def send(self, frame: Json) -> None:
         """A socket takes one input at a time, and would answer each that does not hold it back."""
-        *held, last = frame["inputs"]
+        *held, last = map(self._service.controlled, frame["inputs"])
         for item in held:
             await self.write({"realtimeInput": item | {"willContinue": True}})
         await self.write({"realtimeInput": last})
@@ -131,7 +132,7 @@ async def open_socket(
         if error.failure.status != 401 or refresh or not http.credentials.renewable:
             raise
         connection = await _connect(http, path, True, situation)
-    socket = BidiSocket(connection, http, situation)
+    socket = BidiSocket(connection, service, situation)
     with suppress(Disconnected):  # reading tells why, after any frames that came first
         await socket.write({"config": config})
     return socket

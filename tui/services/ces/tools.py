@@ -1,34 +1,53 @@
-"""Looks up a client tool's description and response schema."""
+"""Reads an app's tools from the JSON that describes them."""
 
-import re
-from contextlib import suppress
-
-from models.errors import ServiceError
-from models.tool_info import ToolInfo
+from models.description import AgentTool
 from models.values import JsonObject
-from models.wire.raw import duration_seconds, object_at, text_at
-from tui.services.client import Client, Request
-from tui.services.roles import CES_VIEWER
+from models.wire.raw import duration_seconds, object_at, resource_id, text_at
+
+_KINDS = {
+    "clientFunction": "client function",
+    "pythonFunction": "Python function",
+    "openApiTool": "OpenAPI",
+    "mcpTool": "MCP",
+    "connectorTool": "connector",
+    "dataStoreTool": "data store",
+    "fileSearchTool": "file search",
+    "googleSearchTool": "Google Search",
+    "agentTool": "agent",
+    "remoteAgentTool": "remote agent",
+    "systemTool": "system",
+    "widgetTool": "widget",
+}
 
 
-async def look_up_tool(client: Client, app: str, address: JsonObject) -> ToolInfo | None:
-    with suppress(ServiceError):
-        match address:
-            # The server's name is not used as a path: only its id is, within our own app.
-            case {"tool": str(name)} if tool := re.fullmatch(r"(?:.*/)?([\w-]+)", name):
-                found = await client.fetch(Request(f"{app}/tools/{tool[1]}", CES_VIEWER))
-                return _tool_info(found)
-            case {"toolsetTool": dict(member)}:
-                request = Request(f"{app}:retrieveToolSchema", CES_VIEWER, {"toolsetTool": member})
-                found = await client.fetch(request)
-                return ToolInfo(response_schema=object_at(found, "outputSchema") or None)
-    return None
-
-
-def _tool_info(tool: JsonObject) -> ToolInfo:
-    function = object_at(tool, "clientFunction")
-    timeout = duration_seconds(text_at(tool, "timeout"))
+def read_tool(raw: JsonObject, app: str, toolset: JsonObject | None = None) -> AgentTool:
+    """The server's names may hold the project's number, so only their ids are taken."""
+    key = next((key for key in _KINDS if key in raw), "")
+    details, identity = object_at(raw, key), resource_id(raw.get("name"))
+    timeout = duration_seconds(text_at(raw, "timeout"))
     if timeout is None:
-        timeout = 60.0 if tool.get("executionType") == "ASYNCHRONOUS" else 30.0
-    schema = object_at(function, "response") or None
-    return ToolInfo(text_at(function, "description"), schema, timeout)
+        timeout = 60.0 if raw.get("executionType") == "ASYNCHRONOUS" else 30.0
+    address: JsonObject = {"tool": f"{app}/tools/{identity}"}
+    if toolset:
+        parent = f"{app}/toolsets/{resource_id(toolset.get('name'))}"
+        address = {"toolsetTool": {"toolset": parent, "toolId": identity}}
+    return AgentTool(
+        text_at(raw, "displayName") or text_at(details, "name") or identity,
+        identity,
+        _KINDS.get(key, ""),
+        text_at(details, "description") or text_at(raw, "generatedSummary"),
+        client=key == "clientFunction",
+        toolset=display_name(toolset) if toolset else "",
+        input_schema=schema_at(details, "parameters") or schema_at(details, "inputSchema"),
+        output_schema=schema_at(details, "response") or schema_at(details, "outputSchema"),
+        timeout=timeout,
+        address=address,
+    )
+
+
+def schema_at(holder: JsonObject, key: str) -> JsonObject | None:
+    return object_at(holder, key) or None
+
+
+def display_name(resource: JsonObject) -> str:
+    return text_at(resource, "displayName") or resource_id(resource.get("name"))

@@ -1,0 +1,53 @@
+"""Reads tables and their columns from BigQuery, with the credentials of a data agent's session."""
+
+from urllib.parse import quote, urlencode, urlsplit
+
+from msgspec.structs import replace
+
+from models.errors import ServiceError
+from models.values import JsonObject
+from models.wire.raw import object_at, objects_at, text_at
+from tui.config import Profile
+from tui.services.client import Client, Request
+from tui.services.framing import malformed
+from tui.services.roles import BIGQUERY_VIEWER
+
+MAX_TABLES = 1000
+
+
+class BigQuery(Client):
+    """An endpoint that stands in for Google's stands in for BigQuery too."""
+
+    def __init__(self, session: Client, profile: Profile) -> None:
+        if (urlsplit(session.base_url).hostname or "").endswith(".googleapis.com"):
+            profile = replace(profile, endpoint="https://bigquery.googleapis.com")
+        super().__init__("analytics", "global", profile, session.base_url)
+        self.credentials, self.redactor = session.credentials, session.redactor
+
+    def url(self, request: Request) -> str:
+        url = f"{self.base_url}/bigquery/v2/{quote(request.path, safe='/:')}"
+        return f"{url}?{urlencode(request.query)}" if request.query else url
+
+    async def tables(self, dataset: JsonObject) -> tuple[list[JsonObject], bool]:
+        """Return a reference to each of a dataset's first tables, and whether it has more."""
+        query: dict[str, str | list[str]] = {"maxResults": str(MAX_TABLES)}
+        page = await self.fetch(Request(_tables_path(dataset), BIGQUERY_VIEWER, query=query))
+        references = [object_at(table, "tableReference") for table in objects_at(page, "tables")]
+        return references, bool(text_at(page, "nextPageToken"))
+
+    async def table(self, reference: JsonObject) -> JsonObject:
+        path = f"{_tables_path(reference)}/{_segment(reference, 'tableId')}"
+        return await self.fetch(Request(path, BIGQUERY_VIEWER))
+
+
+def _tables_path(reference: JsonObject) -> str:
+    project, dataset = _segment(reference, "projectId"), _segment(reference, "datasetId")
+    return f"projects/{project}/datasets/{dataset}/tables"
+
+
+def _segment(reference: JsonObject, key: str) -> str:
+    """The names come from a server, and must not lead to another path."""
+    name = text_at(reference, key)
+    if "/" in name or not name.strip("."):
+        raise ServiceError(malformed("names no BigQuery table"))
+    return name

@@ -1,0 +1,29 @@
+"""Reads a list that comes in pages."""
+
+from msgspec.structs import replace
+
+from models.errors import ServiceError
+from models.values import JsonObject
+from models.wire.raw import objects_at, text_at
+from tui.services.client import Client, Request
+from tui.services.framing import malformed
+
+MAX_PAGES = 1000
+PAGE_SIZE = 100  # the most that either service allows
+
+
+def page_request(request: Request, token: str, size: int = PAGE_SIZE) -> Request:
+    paging: dict[str, str | list[str]] = {"pageSize": str(size)}
+    return replace(request, query=request.query | paging | ({"pageToken": token} if token else {}))
+
+
+async def all_pages(client: Client, request: Request, key: str) -> list[JsonObject]:
+    items: list[JsonObject] = []
+    token, tokens = "", set[str]()
+    while token not in tokens and len(tokens) < MAX_PAGES:
+        tokens.add(token)
+        page = await client.fetch(page_request(request, token))
+        items += objects_at(page, key)
+        if not (token := text_at(page, "nextPageToken")):
+            return items
+    raise ServiceError(malformed(f"is a list that repeats, or has more than {MAX_PAGES} pages"))
