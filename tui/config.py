@@ -1,10 +1,12 @@
 """The config file: its keys, their types and their meaning."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
+from models.addresses import host_of, is_loopback
 from models.sound import Encoding
 from tui.files import config_folder
 from tui.profile_inheritance import with_inherited
@@ -39,15 +41,40 @@ class Tool(Section, frozen=True):
     command: Annotated[
         list[str], _about("A program and its arguments. It reads the call and prints the result")
     ] = []
+    url: Annotated[str, _about("In place of a command: an address to post the arguments to")] = ""
+    headers: Annotated[
+        dict[str, Secret], _about("Headers for the `url`. `${NAME}` is an environment variable")
+    ] = {}
     automatic: Annotated[
-        str | bool, _about("An answer's name, or `true` for the command: used without asking")
+        str | bool,
+        _about("An answer's name, or `true` for the command or URL: used without asking"),
     ] = False
-    confirm: Annotated[bool, _about("Ask before the command runs")] = True
-    timeout: Annotated[float, _about("Seconds that the command may take", gt=0)] = 30
+    confirm: Annotated[bool, _about("Ask before the command runs or the URL is called")] = True
+    timeout: Annotated[float, _about("Seconds that the command or URL may take", gt=0)] = 30
+    send_failures: Annotated[bool, _about("Give its failure to the agent as a tool error")] = False
+
+    @property
+    def has_back_end(self) -> bool:
+        return bool(self.command or self.url)
+
+    @property
+    def shown_url(self) -> str:
+        """Return the URL without its query, which may hold a key."""
+        return self.url.partition("?")[0]
 
     def __post_init__(self) -> None:
-        if self.automatic is True and not self.command:
-            raise ValueError("`automatic = true` needs a `command`")
+        if self.command and self.url:
+            raise ValueError("give either a `command` or a `url`")
+        if self.url and not (host := host_of(self.shown_url)):
+            raise ValueError("`url` must be an http(s) address, with no user name")
+        if self.url.lower().startswith("http:") and not is_loopback(host):
+            raise ValueError("`url` must use https, unless it is on this computer")
+        if self.headers and not self.url:
+            raise ValueError("`headers` need a `url`")
+        if not all(re.fullmatch(r"[\w-]+", name, re.ASCII) for name in self.headers):
+            raise ValueError("a header's name has only letters, digits and hyphens")
+        if self.automatic is True and not self.has_back_end:
+            raise ValueError("`automatic = true` needs a `command` or a `url`")
         if isinstance(self.automatic, str) and self.automatic not in self.answers:
             raise ValueError(f"no such answer. {nearest(self.automatic, list(self.answers))}")
 

@@ -2,10 +2,9 @@
 
 import os
 import re
-from contextlib import suppress
-from ipaddress import ip_address
 from urllib.parse import urlsplit
 
+from models.addresses import host_of, is_loopback
 from models.errors import InputError
 from models.records import ServiceName
 from models.values import Value
@@ -17,12 +16,6 @@ API_NAMES: dict[ServiceName, str] = {
 }
 TOKEN_VARIABLE = "CALLBOARD_ACCESS_TOKEN"
 PROJECT_ADVICE = "Pass --project, or set `project` in the profile."
-
-# Narrow on purpose: every URL parser must find the same host in an address that we trust.
-_ADDRESS = re.compile(
-    r"https?://(?:[\w-]+(?:\.[\w-]+)*|\[[0-9a-f:]+\])(?::\d{1,5})?(?:/[\w./~%-]*)?",
-    re.ASCII | re.IGNORECASE,
-)
 
 
 class Endpoint(Value, frozen=True):
@@ -70,19 +63,10 @@ def _google_url(service: ServiceName, location: str) -> str:
 
 
 def _host(url: str) -> str:
-    with suppress(ValueError):
-        parts = urlsplit(url)
-        if _ADDRESS.fullmatch(url) and parts.hostname and parts.port != 0:
-            return parts.hostname
+    if host := host_of(url):
+        return host
     # The address is not repeated, because what is wrong with it may be a password.
     raise InputError(
         "The endpoint must be an address such as https://HOST or http://127.0.0.1:PORT, "
         "with no user name or query."
     )
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"

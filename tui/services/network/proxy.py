@@ -10,9 +10,9 @@ from ipaddress import ip_address, ip_network
 from urllib.parse import quote, unquote, urlsplit
 from urllib.request import getproxies, getproxies_environment, proxy_bypass
 
+from models.addresses import is_loopback
 from models.errors import Failure, ServiceError
 from models.values import Value
-from tui.services.endpoints import is_loopback
 
 # A SOCKS proxy always resolves the name itself (socks5h), since httpx can do nothing else.
 _SCHEMES = {"": "http", "http": "http", "https": "https"} | dict.fromkeys(

@@ -1,0 +1,11 @@
+"""How a client tool's command or URL can fail."""
+
+from models.errors import CallboardError
+
+
+class BackEndError(CallboardError):
+    """The message is for the user. `summary` is for the agent, and names no path or address."""
+
+    def __init__(self, subject: str, problem: str, details: str = "") -> None:
+        super().__init__(f"{subject} {problem}. {details}".strip())
+        self.summary = f"The tool {problem}."
