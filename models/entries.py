@@ -56,6 +56,7 @@ class Speech(Changing):
     last: int
     seconds: float = 0
     cut_at: float | None = None
+    at: float = 0  # when its first sound arrived
 
 
 Entry: TypeAlias = Changing | Event

@@ -4,6 +4,7 @@ import time
 import tomllib
 
 import pytest
+import tomlkit
 from hypothesis import given
 from hypothesis import strategies as st
 from msgspec import to_builtins
@@ -15,7 +16,7 @@ from tests.support.server import APP
 from tests.transport.frames import error, output
 from tui.checks.scenario import prepared_lines
 from tui.checks.scenario.shape import Data
-from tui.checks.scenario.toml_text import data_assignment
+from tui.checks.scenario.writing import data_item
 from tui.demo.agents import AGENTS
 from tui.storage.recording import to_recording
 
@@ -177,5 +178,5 @@ _JSON = st.recursive(
 
 @given(st.dictionaries(_TEXT, _JSON, max_size=3))
 def test_any_object_survives_the_file(value):
-    written = data_assignment("result", value).encode().decode()
+    written = tomlkit.dumps({"result": data_item(value)}).encode().decode()
     assert json.dumps(Data(tomllib.loads(written)["result"]).value) == json.dumps(value)

@@ -6,13 +6,12 @@ from collections.abc import Awaitable, Callable, Sequence
 from pathlib import Path
 from typing import Literal, TypeAlias
 
-from models.entries import Entry
 from models.errors import CallboardError, UnansweredError
 from models.events import Failed, Stopped
 from models.inputs import Answer, Input, ToolCall
 from models.values import Value
+from tui.checks.behaviour import read_behaviour
 from tui.checks.scenario.judging import (
-    Conduct,
     Mismatch,
     fits,
     mismatches,
@@ -64,7 +63,7 @@ async def check_turn(
     if ended := conversation.ended:
         actual = f"the agent had ended the session: {ended.reason or 'no reason given'}"
         return Fault("failed", [Mismatch("a session that takes this turn", actual)])
-    first, earlier = len(conversation.turns) - 1, set(map(id, conversation.turn.entries))
+    first, earlier = len(conversation.turns) - 1, list(conversation.turn.entries)
     answerer = _ScenarioAnswerer(session.profile.tools, turn.step.answer)
     inputs = [item for _, item in turn.inputs]
     if turn.wav:
@@ -75,13 +74,8 @@ async def check_turn(
         await _in_time(session, take(turn.wav or inputs, answerer), limit)
     except (TimeoutError, CallboardError) as error:
         problem = error
-    entries: list[Entry] = [
-        entry
-        for later in conversation.turns[first:]
-        for entry in later.entries
-        if id(entry) not in earlier
-    ]
-    conduct = Conduct(entries)
+    conduct = read_behaviour(conversation.turns[first:], conversation.variables, earlier)
+    entries = conduct.entries
     unknown = [call for call in conduct.unanswered if not answerer.knows(call)]
     if isinstance(problem, TimeoutError):
         actual = "it was still running"

@@ -89,7 +89,7 @@ class Conversation:
                 thinking = self.latest(Thinking) or self._place(Thinking())
                 _changed(thinking).thoughts.append(event)
             case ev.Audio():
-                self._add_audio(event, position)
+                self._add_audio(event, at, position)
             case ev.ToolCalls(calls):
                 self.pending += [self._place(ToolExchange(call, at)) for call in calls]
             case ev.VariablesChanged(values, defaults):
@@ -213,10 +213,12 @@ class Conversation:
             for anchor in citations.anchors
         ]
 
-    def _add_audio(self, audio: ev.Audio, position: int) -> None:
+    def _add_audio(self, audio: ev.Audio, at: float, position: int) -> None:
         speech = self._open_speech
         if not speech or speech.format != audio.format:
-            speech = self._open_speech = self._place(Speech(audio.format, position, position))
+            speech = self._open_speech = self._place(
+                Speech(audio.format, position, position, at=at)
+            )
         _changed(speech).last = position
         speech.seconds += len(audio.data) / audio.format.bytes_per_second
 

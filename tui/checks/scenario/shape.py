@@ -11,6 +11,8 @@ from models.errors import InputError
 from models.inputs import Answer, ToolCall
 from models.values import Json, to_json
 from tui.answer_json import DEPTH_LIMIT, parse_answer
+from tui.checks.figures import Figure, as_figure
+from tui.checks.scenario.patterns import check_pattern
 from tui.config import Section
 
 VERSION = 2
@@ -61,10 +63,7 @@ class Patterns(Texts):
     def __init__(self, written: Json = ()) -> None:
         super().__init__(written)
         for pattern in self.items:
-            try:
-                re.compile(pattern)
-            except (re.error, RecursionError, OverflowError) as error:
-                raise ValueError(f"not a regular expression: {error}") from error
+            check_pattern(pattern)
 
 
 class Numbers:
@@ -72,7 +71,11 @@ class Numbers:
 
     def __init__(self, written: Json = ()) -> None:
         items = written if isinstance(written, list | tuple) else [written]
-        self.items = [str(item) for item in items]
+        self.figures: dict[str, Figure] = {}  # by how each is written
+        for item in items:
+            if not (figure := as_figure(item)):
+                raise ValueError('expected numbers, such as 1200, "45.4%" or "1.2 million"')
+            self.figures[str(item)] = figure
 
 
 class Tolerance:
@@ -83,6 +86,9 @@ class Tolerance:
             raise ValueError('expected a number that is not negative, or a share such as "2%"')
         self.is_share = text.endswith("%")
         self.amount = Decimal(text.rstrip("% "))
+
+    def around(self, figure: Figure) -> Decimal:
+        return abs(figure.value) * self.amount / 100 if self.is_share else self.amount
 
 
 class Call(Section, frozen=True):
@@ -179,8 +185,10 @@ class Expect(Section, frozen=True):
 
 
 def _is_filled(value: object) -> bool:
-    if isinstance(value, Texts | Numbers):
+    if isinstance(value, Texts):
         return bool(value.items)
+    if isinstance(value, Numbers):
+        return bool(value.figures)
     return bool(value.value if isinstance(value, Data) else value)
 
 

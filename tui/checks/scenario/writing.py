@@ -3,52 +3,75 @@
 import base64
 import math
 import mimetypes
+import re
 from collections import Counter
-from collections.abc import Iterator
+
+import tomlkit
+from tomlkit.items import Item, Table
 
 from models.entries import ToolExchange, Turn, Utterance
 from models.errors import InputError
 from models.inputs import Attach, Dtmf, Say, SetVariables, Trigger
-from models.values import JsonObject
-from tui.checks.scenario.judging import Conduct
+from models.values import Json, JsonObject
+from tui.answer_json import answer_text
+from tui.checks.behaviour import Behaviour, behaviours_of
 from tui.checks.scenario.proposing import expectations, steady
 from tui.checks.scenario.shape import VERSION
-from tui.checks.scenario.toml_text import assignment, data_assignment, inline
 from tui.conversation.log import Log
 from tui.typed_toml import LARGEST_FILE
 
 MOST_EMBEDDED_BYTES = 512 << 10
 LEAST_SECONDS = 30
 SLOWDOWN_ALLOWED = 4
+LONGEST_INLINE_VALUE = 80  # characters
 
-_HEADING = """\
-# Run this with: callboard check TARGET FILE
-# The `expect` lines are proposals from one run. Put the words that matter in `contains`, and
-# delete what may change: dates in `args`, or `columns` and `rows` that the model names itself."""
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_HEADING = (
+    "Run this with: callboard check TARGET FILE",
+    "The `expect` lines hold this session's conduct, and the figures and names in its answers.",
+)
 
 
 def to_scenario(title: str, log: Log) -> str:
-    turns = [turn for turn in log.conversation.turns if turn.utterance]
-    finished = [turn for turn in turns if _is_repeatable(turn)]
+    read = zip(log.conversation.turns, behaviours_of(log.conversation.turns), strict=True)
+    turns = [(turn, behaviour) for turn, behaviour in read if turn.utterance]
+    finished = [(turn, behaviour) for turn, behaviour in turns if _is_repeatable(turn)]
     if not finished:
         raise InputError("This session has no finished turn with an input to make a scenario from.")
-    last = next((turn for turn in finished if Conduct(turn.entries).ended), finished[-1])
-    slowest = max(turn.seconds for turn in finished)
+    last = next((turn for turn, behaviour in finished if behaviour.ended), finished[-1][0])
+    document = tomlkit.document()
+    for line in _HEADING:
+        document.add(tomlkit.comment(line))
+    slowest = max(turn.seconds for turn, _ in finished)
     within = max(LEAST_SECONDS, 10 * math.ceil(slowest * SLOWDOWN_ALLOWED / 10))
-    head = [_HEADING, f"version = {VERSION}", assignment("title", title)]
-    parts = ["\n".join([*head, f"within = {within}  # seconds for each turn"])]
-    files = _Files()
-    for turn in turns:
+    document.update(version=VERSION, title=_item(title))
+    document["within"] = tomlkit.item(within).comment("seconds for each turn")
+    steps, writer = tomlkit.aot(), _TurnWriter(log.conversation.start.service != "ces")
+    for turn, behaviour in turns:
         if not _is_repeatable(turn):
-            parts.append(f"# Turn {turn.number} of the session did not finish, and is left out.")
+            note = f"Turn {turn.number} of the session did not finish, and is left out."
+            document.add(tomlkit.comment(note))
         elif turn.number > last.number:
-            parts.append(f"# Turn {turn.number} came after the session's end, and is left out.")
+            note = f"Turn {turn.number} came after the session's end, and is left out."
+            document.add(tomlkit.comment(note))
         else:
-            parts.append("\n".join(_turn_lines(turn, turn is last, files)))
-    text = "\n\n".join(parts + files.sections) + "\n"
+            steps.append(writer.table(turn, behaviour, turn is last))
+    document["turn"] = steps
+    if writer.embedded:
+        document["embedded"] = writer.embedded
+    text = tomlkit.dumps(document)
     if len(text.encode()) > LARGEST_FILE:
         raise InputError(f"The scenario would pass the limit of {LARGEST_FILE >> 20} MB.")
     return text
+
+
+def data_item(value: Json) -> Item:
+    """Return exactly the value: as TOML where that is short and can hold it, or else as JSON."""
+    item = _item(_as_data(value))
+    if len(item.as_string()) <= LONGEST_INLINE_VALUE:
+        return item
+    text = answer_text(value).replace("'''", "''\\u0027")
+    return tomlkit.string(f"{text}\n", literal=True, multiline=True)
 
 
 def _is_repeatable(turn: Turn) -> bool:
@@ -56,48 +79,57 @@ def _is_repeatable(turn: Turn) -> bool:
     return turn.state in ("done", "waiting") and bool(said and (said.inputs or said.heard.strip()))
 
 
-class _Files:
-    """Attachments. A log keeps their bytes, but not where they came from."""
-
-    def __init__(self) -> None:
-        self.sections: list[str] = []
-        self._count = 0
+class _TurnWriter:
+    def __init__(self, is_data_agent: bool) -> None:
+        self.embedded: JsonObject = {}  # a log keeps a file's bytes, but not where they came from
+        self._is_data_agent = is_data_agent
+        self._attachments = 0
         self._room = MOST_EMBEDDED_BYTES
+        self._set_by_agent: JsonObject = {}
 
-    def lines(self, attachments: list[Attach]) -> Iterator[str]:
-        names = []
-        for item in attachments:
-            self._count += 1
-            name = f"attachment-{self._count}{mimetypes.guess_extension(item.mime_type) or ''}"
-            names.append(name)
-            if len(item.data) > self._room:
-                size = f"{len(item.data):,} bytes"
-                yield f"# Too large to embed: save the file of {size} beside this one, as {name}."
-                continue
+    def table(self, turn: Turn, behaviour: Behaviour, is_last: bool) -> Table:
+        utterance = turn.utterance or Utterance(turn.started_at)
+        typed, variables = _inputs(utterance)
+        table = tomlkit.table()
+        if utterance.heard:
+            note = 'As it was recognised. To speak it, put wav = "FILE.wav" in place of `say`.'
+            table.add(tomlkit.comment(note))
+        table.update({key: _item(text) for key, text in typed.items()})
+        if variables:
+            table["variables"] = data_item(variables)
+        attached = (item for item in utterance.inputs if isinstance(item, Attach))
+        if names := [self._attach(item, table) for item in attached]:
+            table["attach"] = names
+        for key, value in self._expected(behaviour, is_last).items():
+            table.add(tomlkit.key(["expect", key]), _item(_expectation(key, value)))
+        if answers := _answers(behaviour.exchanges):
+            table.add(tomlkit.nl())
+            table["answer"] = answers
+        return table
+
+    def _expected(self, behaviour: Behaviour, is_last: bool) -> JsonObject:
+        expected = expectations(behaviour, self._is_data_agent)
+        self._set_by_agent |= behaviour.set_variables
+        if is_last:
+            # An earlier end shows by the turns that it leaves unsent.
+            expected.setdefault("ends", False)
+            if kept := steady({name: behaviour.variables[name] for name in self._set_by_agent}):
+                expected["variables"] = kept
+        return expected
+
+    def _attach(self, item: Attach, table: Table) -> str:
+        """Embed a file if there is room, and return its name."""
+        self._attachments += 1
+        name = f"attachment-{self._attachments}{mimetypes.guess_extension(item.mime_type) or ''}"
+        if len(item.data) > self._room:
+            size = f"{len(item.data):,} bytes"
+            note = f"Too large to embed: save the file of {size} beside this one, as {name}."
+            table.add(tomlkit.comment(note))
+        else:
             self._room -= len(item.data)
-            content = assignment("base64", base64.b64encode(item.data).decode())
-            kind = assignment("type", item.mime_type)
-            self.sections.append(f"[embedded.{inline(name)}]\n{kind}\n{content}")
-        if names:
-            yield assignment("attach", names)
-
-
-def _turn_lines(turn: Turn, is_last: bool, files: _Files) -> Iterator[str]:
-    utterance = turn.utterance or Utterance(turn.started_at)
-    typed, variables = _inputs(utterance)
-    yield "[[turn]]"
-    if utterance.heard:
-        yield '# As it was recognised. To speak it, put wav = "FILE.wav" in place of `say`.'
-    yield from (assignment(key, text) for key, text in typed.items())
-    if variables:
-        yield data_assignment("variables", variables)
-    yield from files.lines([item for item in utterance.inputs if isinstance(item, Attach)])
-    conduct = Conduct(turn.entries)
-    expected = expectations(turn, conduct, typed.get("say", ""))
-    if is_last:  # an earlier end shows by the turns that it leaves unsent
-        expected.setdefault("ends", False)
-    yield from (assignment(f"expect.{key}", value) for key, value in expected.items())
-    yield from _answer_lines(conduct.exchanges)
+            content = base64.b64encode(item.data).decode()
+            self.embedded[name] = {"type": _item(item.mime_type), "base64": content}
+        return name
 
 
 def _inputs(utterance: Utterance) -> tuple[dict[str, str], JsonObject]:
@@ -116,18 +148,59 @@ def _inputs(utterance: Utterance) -> tuple[dict[str, str], JsonObject]:
     return {key: text for key, text in typed.items() if text}, variables
 
 
-def _answer_lines(exchanges: list[ToolExchange]) -> Iterator[str]:
+def _answers(exchanges: list[ToolExchange]) -> list[Table]:
     times_called = Counter(exchange.call.name for exchange in exchanges)
+    tables = []
     for exchange in exchanges:
         if not exchange.answer:
             continue
         call, response = exchange.call, exchange.answer.response
-        yield "\n[[turn.answer]]"
-        yield assignment("tool", call.name)
+        tables.append(table := tomlkit.table().add("tool", _item(call.name)))
         if times_called[call.name] > 1 and (args := steady(call.args)):
-            yield data_assignment("args", args)  # the calls may come in another order
+            table["args"] = data_item(args)  # the calls may come in another order
         error = response.get("error")
         if len(response) == 1 and isinstance(error, str) and error and error.isprintable():
-            yield assignment("error", error)
+            table["error"] = error
         else:
-            yield data_assignment("result", response)
+            table["result"] = data_item(response)
+    return tables
+
+
+def _expectation(key: str, value: Json) -> Json:
+    """Put an agent's data into a form that TOML can hold."""
+    if key == "calls":
+        return [{name: _as_data(part) for name, part in call.items()} for call in value]
+    return list(map(_as_data, value)) if isinstance(value, list) else _as_data(value)
+
+
+def _as_data(value: Json) -> Json:
+    is_kept = not isinstance(value, dict) or _fits_toml(value)
+    return value if is_kept else answer_text(value, indent=None)
+
+
+def _fits_toml(value: Json) -> bool:
+    if isinstance(value, dict):
+        return all(map(_fits_toml, [*value, *value.values()]))
+    if isinstance(value, list):
+        return all(map(_fits_toml, value))
+    if isinstance(value, str):
+        return not _SURROGATE.search(value)
+    return -(2**63) <= value < 2**63 if isinstance(value, int) else value is not None
+
+
+def _item(value: Json, is_outermost: bool = True) -> Item:
+    """Return a value that stays beside its key, with no table heading of its own."""
+    if isinstance(value, dict):
+        table = tomlkit.inline_table()
+        table.update({name: _item(inner, False) for name, inner in value.items()})
+        return table
+    if isinstance(value, list):
+        array = tomlkit.array()
+        array.extend(_item(inner, False) for inner in value)
+        return array.multiline(is_outermost and len(array.as_string()) > LONGEST_INLINE_VALUE)
+    if isinstance(value, str):
+        value = _SURROGATE.sub("\ufffd", value)
+        is_quoting = '"' in value and "'" not in value and value.isprintable()
+        return tomlkit.string(value, literal=is_quoting)
+    item: Item = tomlkit.item(value)
+    return item

@@ -1,0 +1,167 @@
+"""Finds what a reply about a result comes down to: its headline figures and its subject."""
+
+import re
+from collections.abc import Iterator
+from decimal import Decimal
+from itertools import islice, pairwise
+from typing import NamedTuple
+
+from models.tables import Table
+from models.values import JsonObject
+from tui.checks.behaviour import ITEM_NUMBER, Behaviour
+from tui.checks.figures import Figure, agrees, as_figure
+from tui.checks.words import Searchable, Token, as_spelled_figure, tokens_of
+from tui.render.lines import UNBOUNDED, Line
+from tui.render.markdown import markdown_lines, visible_text
+
+MOST_FIGURES = 3
+MOST_ROWS_SEARCHED = 200
+LONGEST_NAME = 60
+FEWEST_ROWS_RANKED = 3
+SMALLEST_PLAIN_FIGURE = 10  # a smaller whole number is in some cell by chance, unless it is bold
+
+_CAPITALISED_WORDS = r"\b(?:[A-Z0-9][\w'’.-]{0,30} ){1,4}"
+
+
+class Mention(NamedTuple):
+    """A figure in a reply."""
+
+    figure: Figure
+    is_bold: bool
+    is_spelled: bool
+    in_opening: bool  # in the first reply, before any insights
+    line: int
+
+
+class Headline(NamedTuple):
+    figures: list[Figure]
+    names: list[str]  # of one subject: any of them will do
+
+
+def headline_of(behaviour: Behaviour) -> Headline:
+    """Return what the reply stresses and its final result bears out."""
+    table = behaviour.table
+    if not (table and table.rows):
+        return Headline([], [])
+    asked = Searchable(behaviour.question)
+    mentions = list(mentions_in(behaviour))
+    figures = _stressed(mentions, table)
+    if not any(figure.value == len(table.rows) for figure in figures):
+        ranked = _ranking_figures(table)
+        figures += islice((m.figure for m in mentions if _is_among(m.figure, ranked)), 1)
+    if not mentions:  # the table is the whole answer
+        figures = (_ranking_figures(table) or _figures_in(table.rows[:1]))[:1]
+    distinct: list[Figure] = []
+    for figure in figures:
+        if not _is_among(figure, distinct):
+            distinct.append(figure)
+    return Headline(distinct[:MOST_FIGURES], _subject(behaviour, table.rows[0], asked))
+
+
+def mentions_in(behaviour: Behaviour) -> Iterator[Mention]:
+    """Yield the reply's figures, less years and those that only repeat the question."""
+    asked = Searchable(behaviour.question).figures
+    lines = (
+        (line, index == 0)
+        for index, reply in enumerate(behaviour.replies)
+        for line in markdown_lines(reply, UNBOUNDED)
+    )
+    for number, (line, in_opening) in enumerate(lines):
+        for figure, is_bold, is_spelled in _line_figures(line):
+            if not figure.is_year and (figure not in asked or (is_bold and in_opening)):
+                yield Mention(figure, is_bold, is_spelled, in_opening, number)
+
+
+def unsupported_figures(behaviour: Behaviour) -> list[Figure]:
+    """Return the figures that the reply stresses, and that none of its results bears out."""
+    cells = [
+        figure
+        for table in behaviour.results
+        for figure in _figures_in([*table.rows[:MOST_ROWS_SEARCHED], {"": len(table.rows)}])
+    ]
+    return [
+        mention.figure
+        for mention in mentions_in(behaviour)
+        if (mention.is_bold or mention.in_opening) and not _is_among(mention.figure, cells)
+    ]
+
+
+def _line_figures(line: Line) -> Iterator[tuple[Figure, bool, bool]]:
+    """Yield each figure that is a quantity, whether it is bold, and whether it is a word."""
+    tokens: list[tuple[Token, bool]] = [("", False)] * 2
+    for text, style in line:
+        if not ITEM_NUMBER.fullmatch(text):
+            tokens += ((token, style.bold) for token in Searchable(text).tokens)
+    tokens.append(("", False))
+    for index in range(2, len(tokens) - 1):
+        (earlier, _), (before, _), (token, is_bold), (after, _) = tokens[index - 2 : index + 2]
+        ends_season = before in ("-", "/") and isinstance(earlier, Figure) and earlier.is_year
+        is_rank = "top" in (earlier, before) or after in ("st", "nd", "rd", "th")
+        if (figure := as_spelled_figure(token)) and not (ends_season or is_rank):
+            yield figure, is_bold, isinstance(token, str)
+
+
+def _stressed(mentions: list[Mention], table: Table) -> list[Figure]:
+    """Return the figures of the first line that quotes the result: the bold ones, or the first."""
+    first_row, rows = _figures_in(table.rows[:1]), _figures_in(table.rows[:MOST_ROWS_SEARCHED])
+    outer_rows = first_row + _figures_in(table.rows[-1:])
+
+    def quotes(mention: Mention, cells: list[Figure]) -> bool:
+        figure = mention.figure
+        counts_rows = mention.in_opening and figure == Figure(Decimal(len(table.rows)))
+        if counts_rows and (mention.is_bold or mention.line == 0):
+            return True
+        is_telling = figure.is_rounded or abs(figure.value) >= SMALLEST_PLAIN_FIGURE
+        is_prominent = mention.in_opening and (is_telling or len(table.rows) == 1)
+        return (mention.is_bold or is_prominent) and _is_among(figure, cells)
+
+    for cells in (first_row, outer_rows, rows):
+        if quoting := [mention for mention in mentions if quotes(mention, cells)]:
+            first_line = [mention for mention in quoting if mention.line == quoting[0].line]
+            bold = [mention for mention in first_line if mention.is_bold]
+            return [mention.figure for mention in bold or first_line[:1]]
+    worked_out = [mention.figure for mention in mentions if mention.is_bold and mention.in_opening]
+    return worked_out[:1]
+
+
+def _ranking_figures(table: Table) -> list[Figure]:
+    """Return the first row's figures in the columns that the rows are sorted by."""
+    rows, found = table.rows[:MOST_ROWS_SEARCHED], []
+    for column in table.columns if len(rows) >= FEWEST_ROWS_RANKED else ():
+        figures = _figures_in([{"": row.get(column.name)} for row in rows])
+        directions = {a.value.compare(b.value) for a, b in pairwise(figures)} - {0}
+        is_rank = [figure.value for figure in figures[:2]] == [1, 2]
+        if len(figures) == len(rows) and len(directions) == 1 and not is_rank:
+            found.append(figures[0])
+    return found
+
+
+def _subject(behaviour: Behaviour, row: JsonObject, asked: Searchable) -> list[str]:
+    """Return the first row's name that the opening gives first, and any longer form beside it."""
+    opening = visible_text("".join(behaviour.replies[:1]))
+    words = Searchable(opening)
+    places = {
+        cell: place
+        for cell in row.values()
+        if isinstance(cell, str) and 1 < len(cell) <= LONGEST_NAME and cell.isprintable()
+        if isinstance(next(iter(tokens_of(cell)), None), str) and not asked.holds(cell)
+        if (place := words.find(cell)) is not None
+    }
+    if not places:
+        return []
+    name = min(places, key=places.__getitem__)
+    spelled_out = re.search(rf"({_CAPITALISED_WORDS})\({re.escape(name)}\)", opening)
+    return [spelled_out[1].strip().removeprefix("The "), name] if spelled_out else [name]
+
+
+def _figures_in(rows: list[JsonObject]) -> list[Figure]:
+    return [figure for row in rows for cell in row.values() if (figure := as_figure(cell))]
+
+
+def _is_among(figure: Figure, cells: list[Figure]) -> bool:
+    """A reply may give a fall as a positive figure, so the sign does not count."""
+    return any(agrees(_unsigned(cell), _unsigned(figure), in_cell=True) for cell in cells)
+
+
+def _unsigned(figure: Figure) -> Figure:
+    return figure._replace(value=abs(figure.value)) if figure.value < 0 else figure

@@ -1,0 +1,118 @@
+"""Finds what a reply with no result would keep if it were worded anew."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+
+from models.values import Json, JsonObject
+from tui.checks.behaviour import Behaviour
+from tui.checks.figures import Figure, as_figure
+from tui.checks.headline import MOST_FIGURES, mentions_in
+from tui.checks.words import Searchable, fold
+
+MOST_FACTS = 3
+MOST_KEY_WORDS = 6
+MOST_VALUES_SEARCHED = 500
+LONGEST_FACT = 80  # characters
+LONGEST_PHRASE = 3  # words; a longer text is taken for the model's own prose
+LONGEST_PLAIN_REPLY = 400  # characters; in a longer one, most names are there by the way
+
+# Chinese and Japanese have no spaces, so two ideographs or a run of katakana stand for a word.
+_WORD = re.compile(r"[\u3400-\u9fff]{2}|[\u30a1-\u30fc]{3,}|[^\W\d_\u3040-\u9fff]{3,}")
+_COMMON = frozenset(
+    _WORD.findall(
+        "about after again all also and any anything are assist because been before but can could "
+        "did does each else fine for from get glad good great had happy has have hello help her "
+        "here him his how http https into its just know let like many may more most much need not "
+        "now one only other our out over please she should some something sorry such sure than "
+        "thank thanks that the their them then there these they this those today too usually very "
+        "was welcome were what when where which while who why will with would www yes you your"
+    )
+)
+_STATE = re.compile(r"\b(?:is|are|was|were|been|has|have) (?:now )?((?:not )?[a-z]{3,})(?=[.,!]|$)")
+_YES_OR_NO = re.compile(r"(?:Yes|No|OK)(?=[.!]?$)", re.IGNORECASE)
+_DAY_OR_MONTH = re.compile(
+    r"\b(?:(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day|January|February|March|April|June|July"
+    r"|August|September|October|November|December)\b"
+)
+_REFUSALS = "sorry", "no information", "unable to", "don't know"
+
+
+def key_words_of(behaviour: Behaviour, has_conduct: bool) -> JsonObject:
+    """Return proposals for a reply's words, by the keys of `expect`.
+
+    Key words are a guess, so they are proposed only for a turn with nothing else to check.
+    """
+    facts, figures = facts_of(behaviour), plain_figures_of(behaviour)
+    if not (facts or figures or has_conduct):
+        facts = _stated(behaviour)
+    negations = [f"not {fact}" for fact in facts if fact.isalpha() and fact.islower()]
+    proposed: JsonObject = {"contains": facts, "numbers": figures, "lacks": negations}
+    if not (facts or figures or has_conduct):
+        proposed["contains_any"] = _telling_words(behaviour)
+    if behaviour.text and not (figures or has_conduct):
+        proposed["lacks"] += _REFUSALS
+    if opening := re.match(r"(Yes|No)[,.!]", behaviour.seen_text):
+        proposed["lacks"].append("no," if opening[1] == "Yes" else "yes")
+    proposed["lacks"] = [each for each in proposed["lacks"] if not behaviour.words.holds(each)]
+    return {key: value for key, value in proposed.items() if value}
+
+
+def facts_of(behaviour: Behaviour) -> list[str]:
+    """Return the values from its tools that a reply repeats, less those of the question."""
+    results = [call.result for call in behaviour.calls]
+    values = dict.fromkeys(islice(scalars(results), MOST_VALUES_SEARCHED))
+    asked = Searchable(behaviour.question)
+    facts = (v for v in values if _is_fact(v) and behaviour.words.holds(v) and not asked.holds(v))
+    return list(islice(facts, MOST_FACTS))
+
+
+def plain_figures_of(behaviour: Behaviour) -> list[Figure]:
+    """Return a reply's bold figures, or all of them if they are few. Cards are left out."""
+    mentions = [mention for mention in mentions_in(behaviour) if not mention.is_spelled]
+    bold = [mention for mention in mentions if mention.is_bold]
+    figures = dict.fromkeys(mention.figure._replace(currency="") for mention in bold or mentions)
+    if len(figures) > MOST_FIGURES:
+        return []
+    known = [as_figure(fact) for fact in facts_of(behaviour)]
+    return [figure for figure in figures if figure not in known]
+
+
+def is_name(text: str) -> bool:
+    return text.isprintable() and bool(text.strip())
+
+
+def scalars(value: Json) -> Iterator[str]:
+    """Yield the texts and numbers in a value, the outermost first."""
+    queue = [value]
+    for item in queue:
+        if isinstance(item, dict | list):
+            queue += item.values() if isinstance(item, dict) else item
+        elif type(item) in (str, int, float):
+            yield str(item)
+
+
+def _is_fact(value: str) -> bool:
+    short = len(value) <= LONGEST_FACT and len(value.split()) <= LONGEST_PHRASE
+    return short and len(fold(value)) > 1 and is_name(value) and fold(value) not in _COMMON
+
+
+def _stated(behaviour: Behaviour) -> list[str]:
+    """Return the states and days that a short reply gives, as in "is paid" or "on Monday"."""
+    text = behaviour.seen_text
+    if len(text) > LONGEST_PLAIN_REPLY:
+        return []
+    if verdict := _YES_OR_NO.match(text):
+        return [verdict[0].lower()]
+    found = dict.fromkeys([*_STATE.findall(text), *_DAY_OR_MONTH.findall(text)])
+    return [each for each in found if each not in _COMMON][:MOST_FACTS]
+
+
+def _telling_words(behaviour: Behaviour) -> list[str]:
+    words = Counter(_WORD.findall(re.sub(r"\b\w+n't", "", fold(behaviour.seen_text))))
+    own = [word for word in islice(words, MOST_VALUES_SEARCHED) if word not in _COMMON]
+    asked = set(_WORD.findall(fold(behaviour.question)))
+    telling = [word for word in own if word not in asked] or own
+    telling.sort(key=lambda word: -words[word] * len(word))
+    return list(islice(filter(behaviour.words.holds, telling), MOST_KEY_WORDS))
