@@ -8,6 +8,8 @@ import platformdirs
 
 from models.errors import InputError
 
+VERBOSE_LOG = "verbose.log"  # in the data folder
+
 
 def config_folder() -> Path:
     return _home() or platformdirs.user_config_path("callboard", appauthor=False)

@@ -108,8 +108,9 @@ def exported(path, data, format="txt"):
     [
         b"\xef\xbb\xbf" + json.dumps(BODY, indent=2).replace("\n", "\r\n").encode() + b"\r\n\r\n",
         "\n\n".join(json.dumps(frame, ensure_ascii=False) for frame in BODY).encode(),
+        json.dumps(BODY, ensure_ascii=False).encode("utf-16"),
     ],
-    ids=["from Windows", "JSON Lines"],
+    ids=["from Windows", "JSON Lines", "from PowerShell"],
 )
 def test_a_saved_body_reads_the_same_however_it_was_saved(tmp_path, saved):
     clean = exported(tmp_path / "réponse.json", json.dumps(BODY).encode()).stdout
@@ -129,7 +130,9 @@ def test_a_cut_file_gives_what_it_holds(tmp_path):
         (b"", "is empty"),
         (b"<html>", "not JSON"),
         (b'{"name": "x"}', "CES"),
-        (json.dumps(BODY).encode("utf-16"), "UTF-16"),
+        (b"HTTP/2 200 \r\nvary: Origin\r\n\r\n[]", "HTTP headers"),
+        ("HTTP/1.1 200 OK\r\n\r\n[]".encode("utf-16"), "HTTP headers"),
+        (b"\xff\xfe\x00\xdc[\x00", "not text"),
         (b'{"callboard_recording": 99}\n{}\n', "newer"),
         (b'{"callboard_recording": 1}\n{"at": 1, "kind": "odd"}\n', "line 2"),
     ],

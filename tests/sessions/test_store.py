@@ -1,3 +1,4 @@
+import asyncio
 import json
 import random
 import re
@@ -20,16 +21,12 @@ from tests.support.frames import calls, ces
 from tests.support.screen import open_screen
 from tests.support.server import APP
 from tests.support.terminal import Terminal
-from tui.storage.store import Store
+from tui.conversation.log import Log
+from tui.services.ces.history import historical_contexts
+from tui.services.translate import translator
+from tui.storage.saved_answers import NamedAnswers
 
 START = Record(1, "start", {"service": "ces", "label": "Help"})
-
-
-@pytest.fixture
-def store(home):
-    store = Store(home / "sessions.db")
-    yield store
-    store.database.close()
 
 
 def keep(store, question, *deltas):
@@ -63,7 +60,12 @@ def test_search(store, query, titles):
 
 
 def test_sessions_are_listed_renamed_and_deleted_without_a_trace(home, store):
-    id = keep(store, "xyzzyplugh", "words").id
+    stored = keep(store, "xyzzyplugh", "words")
+    answer = KeptAnswer("stock", "1", AnswerText("xyzzy"), sent=True)
+    stored.append([], [], Outbox("xyzzy", staged=(Attach("a/b", b"xyzzy"),), answers=(answer,)))
+    stored.release()
+    (home / "verbose.log").write_text("POST xyzzy")
+    id = stored.id
     keep(store, "another")
     assert run("sessions", "--rename", id[:6], "Kettle\x1b talk").returncode == 0
     (found,) = json.loads(run("sessions", "kettle", "--format", "json").stdout)
@@ -185,6 +187,7 @@ def test_a_killed_process_loses_nothing_that_it_showed(server, store, seed):
         terminal.child.kill()
         terminal.wait_for_exit()
         shown = max(numbers(terminal.text))
+    assert store.search(f"w{shown}") == store.search()
     kept = numbers(run("export", "last", "--format", "txt").stdout)
     assert kept[: shown + 1] == list(range(shown + 1))
 
@@ -214,3 +217,89 @@ async def test_last_is_not_exported_when_it_has_no_turn():
     done = run("export", "last", "--format", "recording")
     assert (done.returncode, done.stdout) == (2, "")
     assert f"has no turn. The latest with one is {asked['id']}." in done.stderr
+
+
+def test_an_empty_name_and_a_live_session_are_not_deleted(store):
+    live = keep(store, "kettles")
+    for name, cause in (("", "empty"), (" ", "empty"), ("last", "is open")):
+        done = run("sessions", "--delete", name)
+        assert (done.returncode, cause in done.stderr) == (2, True)
+    assert store.find("last").id == live.id
+
+
+def test_a_kill_frees_a_session_and_verbose_log_holds_no_message(home, store, server):
+    server.reply(ces("Plugh."))
+    with Terminal(CALLBOARD, "chat", APP, "--endpoint", server.url, "--verbose") as terminal:
+        terminal.wait_for("Type a message")
+        terminal.send("xyzzy\r")
+        terminal.wait_for("Plugh.")
+        stored = store.open(store.find("last").id)
+        assert not stored.claim()
+        terminal.child.kill()
+        terminal.wait_for_exit()
+    assert stored.claim()
+    logged = (home / "verbose.log").read_text()
+    assert ("POST" in logged, "xyzzy" in logged, "Plugh" in logged) == (True, False, False)
+
+
+def test_typing_does_not_rewrite_an_attachment(store):
+    staged = (Attach("image/png", bytes(5 << 20)),)
+    stored = store.begin([START], [])
+    stored.append([], [], Outbox(staged=staged))
+    with store.database.reading() as db:
+        db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    stored.append([], [], Outbox("a", staged=staged))
+    assert store.database.path.with_name("sessions.db-wal").stat().st_size < 100_000
+    assert store.open(stored.id).outbox() == Outbox("a", staged=staged)
+
+
+async def test_the_outbox_and_the_records_of_one_step_are_one_commit(store, monkeypatch):
+    if eager := getattr(asyncio, "eager_task_factory", None):  # as under Textual
+        asyncio.get_running_loop().set_task_factory(eager)
+    stored, commits = store.begin([START], []), []
+    monkeypatch.setattr(stored, "append", lambda new, _, outbox: commits.append((len(new), outbox)))
+    log = Log([START], translator, stored)
+    log.save_outbox(Outbox("a"))
+    log.add("note", "sent")
+    log.save_outbox(Outbox("b"))
+    await log.flush()
+    assert commits == [(1, Outbox("b"))]
+
+
+def test_prompts_searches_and_answers_are_one_agents(store):
+    for target, text in ((APP, "a1"), (f"{APP}/deployments/web", "a2"), (f"{APP}2", "a3")):
+        stored = store.begin([Record(1, "start", {"service": "ces", "target": target})], [])
+        outbox = Outbox(answers=(KeptAnswer("stock", "1", AnswerText(text)),))
+        stored.append([Record(2, "note", "")], [Sent((Say(f"{text} kettles"),))], outbox)
+    assert store.prompts(APP) == ["a1 kettles", "a2 kettles"]
+    for query in ("", "kettles"):
+        assert [summary.title for summary in store.search(query, 1, APP)] == ["a2 kettles"]
+    assert store.kept_answers(APP, "stock") == (AnswerText("a2"), None)
+    NamedAnswers(APP).save("stock", "plenty", AnswerText("9"))
+    assert NamedAnswers(APP).read("stock") == {"plenty": AnswerText("9")}
+    assert NamedAnswers(f"{APP}2").read("stock") == {}
+
+
+async def test_spoken_turns_that_interrupt_are_counted_and_rebuilt_as_the_chat_shows_them(store):
+    log = Log([START], translator, store.begin([START], []))
+    talk = [("Hi you", "Hello there."), ("I need help", "How can I help?"), ("A refund", "Done.")]
+    for heard, reply in talk:
+        for frame in (
+            {"recognitionResult": {"transcript": heard[:3]}},
+            {"interruptionSignal": {"bargeIn": True}},
+            {"recognitionResult": {"transcript": heard}},
+            {"sessionOutput": {"text": reply[:3]}},
+            {"sessionOutput": {"text": reply[3:]}},
+        ):
+            log.add("received", frame)
+            await log.flush()
+    log.add("received", {"interruptionSignal": {}})
+    log.add("received", {"sessionOutput": {"text": "Bye.", "turnCompleted": True}})
+    log.add("start", START.data | {"reconstructed": True})
+    await log.flush()
+    assert (store.find("last").turns, store.find("last").title) == (3, "Hi you")
+    history = [
+        chunk for message in historical_contexts(log.recent()) for chunk in message["chunks"]
+    ]
+    talk[-1] = "A refund", "Done.\nBye."
+    assert history == [c for heard, text in talk for c in ({"transcript": heard}, {"text": text})]

@@ -156,7 +156,7 @@ async def test_a_call_is_rebuilt_from_what_was_heard(chat):
         {"recognitionResult": {"transcript": "Where"}},
         {"recognitionResult": {"transcript": "Where is it?"}},
         {"sessionOutput": {"audio": "AAAA"}},
-        {"outputs": [7, {"text": 7}, {"toolCalls": []}]},
+        {"outputs": [7, {"text": []}, {"toolCalls": []}]},
         {"sessionOutput": {"text": "At sea.", "turnCompleted": True}},
     ):
         agent.log.add("received", frame)

@@ -28,7 +28,7 @@ def test_a_bare_machine_gets_advice_and_no_failure():
     result, states = doctor()
     assert result.exit_code == 0
     areas = ["config", "credentials", "access", "speaker", "microphone", "terminal"]
-    assert states == dict.fromkeys(areas, "note")
+    assert states == dict.fromkeys(areas, "note") | {"store": "ok"}
     assert "callboard init" in result.stdout
     assert "gcloud auth application-default login" in result.stdout
 

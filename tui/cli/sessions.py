@@ -33,7 +33,7 @@ def sessions(
     store = open_workspace().store
     if rename:
         store.rename(store.find(rename[0]).id, rename[1])
-    for summary in [store.find(name) for name in delete]:
+    for summary in dict.fromkeys(map(store.find, delete)):
         store.delete(summary.id)
         click.echo(f"Deleted {summary.id}: {one_line(summary.title)}", err=True)
     if rename or delete:

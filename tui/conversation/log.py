@@ -5,6 +5,7 @@ import math
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Protocol, TypeAlias
 
 from msgspec import to_builtins
@@ -19,6 +20,7 @@ from tui.conversation.ports import Translate
 from tui.conversation.state import Conversation
 
 AUDIO_KEPT_BYTES = 12 << 20  # about four minutes; older sound is read from the archive
+RETRY_SECONDS = 2  # between attempts to save, while the archive fails
 
 Listener: TypeAlias = Callable[[Sequence[Event]], None]
 
@@ -32,7 +34,10 @@ class Archive(Protocol):
     def append(
         self, records: Sequence[Record], events: Sequence[Event], outbox: Outbox | None = None
     ) -> None:
-        """Commit records and the outbox together. The records' events serve the search."""
+        """Commit records and the outbox together. The records' events serve the search.
+
+        After an error they are kept, and the next call that succeeds commits them.
+        """
 
     def read(self, first: int = 0, last: int | None = None) -> list[Record]:
         """Return the records between two positions, both included."""
@@ -59,7 +64,7 @@ class Log:
         self.translator = translator
         self.archive = archive
         self._audio_limit = math.inf if keep_audio else AUDIO_KEPT_BYTES
-        self.store_error = ""  # why the archive stopped taking records
+        self.store_error = ""  # why the latest commit failed
         self.conversation = Conversation(latest_start(records))
         self.listeners: list[Listener] = []
         self._translate = translator()
@@ -70,6 +75,8 @@ class Log:
         self._audio_bytes = 0
         self._unwritten: list[Record] = []
         self._outbox: Outbox | None = None  # the latest, until it is committed
+        self._retry_timer: asyncio.TimerHandle | None = None
+        self._retry_due = False
         self._writer: asyncio.Task[None] | None = None
         for record in records:
             self._apply(record, self._translate(record))
@@ -84,20 +91,21 @@ class Log:
         return self._length == self._added
 
     def recent(self, first: int = 0, last: int | None = None) -> list[Record]:
-        """The records between two positions, both included, less any old sound."""
+        """Return the records between two positions, both included, less any old sound."""
         positions = range(first, self._length if last is None else last + 1)
         return list(filter(None, map(self._records.get, positions)))
 
     def read(self, first: int = 0, last: int | None = None) -> list[Record]:
-        """The same with the old sound, if it was archived. It may block."""
+        """Return the records between two positions, with any archived sound. It may block."""
         last = self._length - 1 if last is None else last
         records = self.recent(first, last)
-        if len(records) <= last - first and self.archive and not self.store_error:
-            return self.archive.read(first, last)
+        if len(records) <= last - first and self.archive:
+            with suppress(CallboardError):  # only old sound is missing without it
+                return self.archive.read(first, last) or records
         return records
 
     async def samples(self, speech: Speech) -> bytes:
-        """A spoken reply, in its format. Empty if it is neither recent nor archived."""
+        """Return a spoken reply's sound, which is empty if it is neither recent nor archived."""
         translate = self.translator()
         turn = next(t for t in reversed(self.conversation.turns) if t.first <= speech.first)
         starts = [record for record in self.recent(0, turn.first) if record.kind == "start"]
@@ -109,7 +117,7 @@ class Log:
         return b"".join(e.data for e in events if isinstance(e, Audio) and e.speaker == "agent")
 
     def add(self, kind: RecordKind, data: Json = None) -> int:
-        """Returns the record's position."""
+        """Add a record, and return its position."""
         plain = to_builtins(data) if isinstance(data, Value) else data
         self.extend([Record(time.time(), kind, plain)])
         return self._added - 1
@@ -127,6 +135,8 @@ class Log:
 
     async def flush(self) -> None:
         """Wait until all that was added is committed, and the conversation shows it."""
+        if self.store_error:
+            self._retry()
         if self._writer:
             await asyncio.shield(self._writer)
 
@@ -138,11 +148,16 @@ class Log:
         if not self._writer or self._writer.done():
             self._writer = asyncio.create_task(self._write())
 
+    def _retry(self) -> None:
+        self._retry_due = True
+        self._start_writer()
+
     async def _write(self) -> None:
         await asyncio.sleep(0)  # Textual starts tasks eagerly, before the caller's step has ended
-        while self._unwritten or self._outbox:  # what arrives during a commit is the next batch
+        # What arrives during a commit is the next batch.
+        while self._unwritten or self._outbox or self._retry_due:
             batch, outbox, error = self._unwritten, self._outbox, self.store_error
-            self._unwritten, self._outbox = [], None
+            self._unwritten, self._outbox, self._retry_due = [], None, False
             meanings = [self._translate(record) for record in batch]
             events = [event for meaning in meanings for event in meaning]
             await self._commit(batch, events, outbox)
@@ -155,11 +170,16 @@ class Log:
     async def _commit(
         self, batch: list[Record], events: list[Event], outbox: Outbox | None
     ) -> None:
-        if self.archive and not self.store_error:
-            try:
-                await asyncio.to_thread(self.archive.append, batch, events, outbox)
-            except CallboardError as error:
-                self.store_error = str(error)
+        if not self.archive:
+            return
+        if self._retry_timer:
+            self._retry_timer.cancel()
+        try:
+            await asyncio.to_thread(self.archive.append, batch, events, outbox)
+            self.store_error = ""
+        except CallboardError as error:
+            self.store_error = str(error)
+            self._retry_timer = asyncio.get_running_loop().call_later(RETRY_SECONDS, self._retry)
 
     def _apply(self, record: Record, events: list[Event]) -> None:
         position = self._length

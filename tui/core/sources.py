@@ -1,5 +1,7 @@
 """Reads a SOURCE: a stored session, a recording, or a response body that someone saved."""
 
+import codecs
+import json
 from pathlib import Path
 from typing import NamedTuple
 
@@ -50,14 +52,16 @@ def read_source(name: str, store: Store, body: BodySettings | None = None) -> So
 def _read_file(path: Path, body: BodySettings) -> Source:
     from tui.services.saved import log_from_saved
 
-    data = read_bytes(path, LARGEST_FILE)
+    data = _read_as_utf8(path)
     if is_recording(data):
         title, records, cut = from_recording(data, path)
         if cut:
             records.append(Record(records[-1].at, "note", "The recording is cut short here."))
         return Source(title, records, cut)
-    if data[:2] in (b"\xff\xfe", b"\xfe\xff"):
-        raise InputError(f"{path} is UTF-16 text. Save it as UTF-8.")
+    if data.removeprefix(codecs.BOM_UTF8).startswith(b"HTTP/"):
+        raise InputError(
+            f"{path} begins with HTTP headers. Save the body alone, without curl's -i."
+        )
     reader = FrameReader()
     chunks = (data[start : start + _CHUNK] for start in range(0, len(data), _CHUNK))
     values = [frame for chunk in chunks for frame in reader.feed(chunk)]
@@ -77,3 +81,15 @@ def _read_file(path: Path, body: BodySettings) -> Source:
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
     return Source(path.stem, records, ending == "cut")
+
+
+def _read_as_utf8(path: Path) -> bytes:
+    data = read_bytes(path, LARGEST_FILE)
+    if (encoding := json.detect_encoding(data)).startswith("utf-8"):
+        return data
+    try:  # an incremental decoder allows a file that is cut inside a character
+        return codecs.getincrementaldecoder(encoding)().decode(data).encode()
+    except UnicodeError as error:
+        raise InputError(
+            f"{path} is not a recording or a saved response: it is not text."
+        ) from error

@@ -144,9 +144,9 @@ class Client:
         else:
             headers = headers | {"Content-Type": "application/json"}
             body = to_json_bytes(request.body)
-            if logger.isEnabledFor(logging.INFO):  # as ASCII, since a history is remote text
-                shown = self.redactor.text(body.decode())[:_LOGGED_BYTES]
-                logger.info("POST %s (%d bytes) %a", url, len(body), shown)
+            logger.info("POST %s (%d bytes)", url, len(body))
+            if logger.isEnabledFor(logging.DEBUG):  # as ASCII, since a history is remote text
+                logger.debug("Body: %a", self.redactor.text(body.decode())[:_LOGGED_BYTES])
             if request.secret_body and self.endpoint.trusted:
                 body = to_json_bytes(request.body | request.secret_body)
         began = time.monotonic()

@@ -6,7 +6,7 @@ from models.records import Record, latest_start
 
 
 def remembered(log: Sequence[Record]) -> Sequence[Record]:
-    """The records since the agent last began with an empty memory."""
+    """Return the records since the agent last began with an empty memory."""
     first, session = 0, ""
     for position, record in enumerate(log):
         if record.kind == "start":

@@ -13,6 +13,7 @@ from models.wire import ces
 from models.wire.base import epoch_seconds
 from models.wire.raw import list_at, object_at, objects_at
 from tui.services.ces.logged import add_turns, end_time, question_in
+from tui.services.dumps import as_sent
 from tui.services.timeline import Timeline
 
 _BIDI_KEYS = {
@@ -25,6 +26,7 @@ _BIDI_KEYS = {
 }
 _CES_REQUESTS = {"inputs", "realtimeInput", "config"}
 _MESSAGES = {"userMessage", "systemMessage"}
+_ENCODINGS = {1: "LINEAR16", 2: "MULAW", 3: "ALAW"}  # `to_dict` writes the numbers
 
 _CUT = Failure("cut", "The file is cut short. This is all that it holds.")
 
@@ -45,7 +47,8 @@ def log_from_saved(
     request. Failing both, audio is LINEAR16 at 24 kHz, and text is a delta if any turn is spread
     over several response bodies, as only a stream's is.
     """
-    items = [item for value in values for item in (value if isinstance(value, list) else [value])]
+    arrays = (value if isinstance(value, list) else [value] for value in values)
+    items = [as_sent(item) for array in arrays for item in array]
     start = Start(_service(items), label=label, text_deltas=_is_stream(items))
     start = _configured(start, items)
     start = replace(
@@ -63,7 +66,7 @@ def log_from_saved(
 
 
 def log_from_messages(start: Start, messages: Sequence[Json], at: float = 0) -> list[Record]:
-    """A data agent's stored messages, oldest first, with or without their wrappers."""
+    """Make a log of a data agent's stored messages, oldest first, wrapped or not."""
     timeline = Timeline(start, at)
     for message in messages:
         _add_message(timeline, _unwrapped(message))
@@ -152,9 +155,12 @@ def _configured(start: Start, items: list[Json]) -> Start:
 
 def _audio_format(config: Json) -> AudioFormat | None:
     match config:
-        case {"audioEncoding": encoding, "sampleRateHertz": int(rate)} if 0 < rate <= MAX_RATE:
+        case {"audioEncoding": str() | int() as encoding, "sampleRateHertz": int(rate)} if (
+            0 < rate <= MAX_RATE
+        ):
+            name = _ENCODINGS.get(encoding) if isinstance(encoding, int) else encoding
             try:
-                return convert({"encoding": encoding, "rate": rate}, AudioFormat)
+                return convert({"encoding": name, "rate": rate}, AudioFormat)
             except ValidationError:
                 return None
     return None
@@ -169,7 +175,7 @@ def _unwrapped(item: Json) -> Json:
 
 
 def _unpaged(items: list[Json]) -> Iterator[Json]:
-    """Each message, oldest first. Of a request, only its messages: the rest may hold secrets."""
+    """Yield each message, oldest first. The rest of a request may hold secrets, and is dropped."""
     stored: list[Json] = []
     for item in items:
         for message in list_at(item, "messages") or [item]:

@@ -5,14 +5,15 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tui.storage.database import LOCK_SECONDS, StoreError
+from tui.storage.database import StoreError
+from tui.storage.locks import lock_store, try_lock
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock
 
 
 class Claim:
-    """A lock on a file beside the store. The system frees it when its process dies."""
+    """A lock on a file that is named after the session, and removed once it is free."""
 
     def __init__(self, store: Path, session_id: str) -> None:
         self._store = store
@@ -28,7 +29,7 @@ class Claim:
         if not self._lock:
             with self._guarded():
                 self._remove_free_files()
-                self._lock = _try_lock(self._path)
+                self._lock = try_lock(self._path)
         return self.held
 
     def release(self) -> None:
@@ -42,29 +43,13 @@ class Claim:
     def _guarded(self) -> Iterator[None]:
         """Keep other processes from locking a file while this one removes it."""
         try:
-            self._store.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with _file_lock(self._store.with_suffix(".lock")).acquire(LOCK_SECONDS, 0.005):
+            with lock_store(self._store):
                 yield
         except OSError as error:
             raise StoreError(f"Cannot use the session store {self._store}: {error}.") from error
 
     def _remove_free_files(self) -> None:
         for path in self._store.parent.glob(f"{self._store.stem}.*.claim"):
-            if lock := _try_lock(path):
+            if lock := try_lock(path):
                 lock.release()
                 path.unlink(missing_ok=True)
-
-
-def _try_lock(path: Path) -> "BaseFileLock | None":
-    lock = _file_lock(path)
-    try:
-        lock.acquire(blocking=False)
-    except TimeoutError:
-        return None
-    return lock
-
-
-def _file_lock(path: Path) -> "BaseFileLock":
-    from filelock import FileLock  # slow to import, and only writers need it
-
-    return FileLock(path, mode=0o600, thread_local=False)

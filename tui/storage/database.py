@@ -1,18 +1,21 @@
-"""The store's SQLite file: its format, its privacy and its failures."""
+"""Opens the store's SQLite file, and puts its failures into words."""
 
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
 from models.errors import CallboardError
 from tui.storage import schema
-
-LOCK_SECONDS = 10
+from tui.storage.locks import LOCK_SECONDS, lock_store
 
 
 class StoreError(CallboardError):
+    pass
+
+
+class DiskFullError(StoreError):
     pass
 
 
@@ -24,16 +27,16 @@ class Database:
 
     @contextmanager
     def reading(self) -> Iterator[sqlite3.Connection]:
-        try:
-            with self._lock:
-                self._connection = self._connection or self._connect()
+        with self._explained(), self._lock:
+            try:
+                self._connection = self._connection or self._connect(alone=False)
+            except sqlite3.OperationalError:
+                # Sharing a write-ahead log takes a memory-mapped file. A network folder may not
+                # allow one, and a full disk has no room for it. Processes then take turns.
+                with self._connected_alone() as db:
+                    yield db
+            else:
                 yield self._connection
-        except (sqlite3.OperationalError, OSError) as error:
-            raise StoreError(f"Cannot use the session store {self.path}: {error}.") from error
-        except (sqlite3.DatabaseError, ValueError) as error:
-            raise StoreError(
-                f"The session store {self.path} is damaged ({error}). Move it away to start anew."
-            ) from error
 
     @contextmanager
     def writing(self) -> Iterator[sqlite3.Connection]:
@@ -41,13 +44,54 @@ class Database:
             db.execute("BEGIN IMMEDIATE")
             yield db
 
+    @contextmanager
+    def writing_in_place(self) -> Iterator[sqlite3.Connection]:
+        """Write with the journal in memory, for a deletion when the disk has no room for one."""
+        self.close()
+        with self._explained(), self._lock, self._connected_alone() as db, db:
+            db.execute("PRAGMA journal_mode = MEMORY")
+            db.execute("PRAGMA cache_spill = OFF")  # the file stays whole until the commit
+            db.execute("BEGIN IMMEDIATE")
+            yield db
+
+    def check(self) -> None:
+        """Raise StoreError unless the store can be written. Where there is none, none is left."""
+        import tempfile
+
+        with self._explained(), ExitStack() as stack:
+            database = self
+            if not self.path.exists():
+                self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+                folder = stack.enter_context(tempfile.TemporaryDirectory(dir=self.path.parent))
+                database = stack.enter_context(closing(Database(Path(folder, self.path.name))))
+            with database.writing() as db:
+                db.execute(f"PRAGMA user_version = {schema.FORMAT}")
+
     def close(self) -> None:
         with self._lock:
             if self._connection:
                 self._connection.close()
                 self._connection = None
 
-    def _connect(self) -> sqlite3.Connection:
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.OperationalError, OSError) as error:
+            if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_FULL:
+                raise DiskFullError(f"The disk that holds {self.path} is full.") from error
+            raise StoreError(f"Cannot use the session store {self.path}: {error}.") from error
+        except (sqlite3.DatabaseError, ValueError) as error:
+            raise StoreError(
+                f"The session store {self.path} is damaged ({error}). Move it away to start anew."
+            ) from error
+
+    @contextmanager
+    def _connected_alone(self) -> Iterator[sqlite3.Connection]:
+        with lock_store(self.path), closing(self._connect(alone=True)) as db:
+            yield db
+
+    def _connect(self, alone: bool) -> sqlite3.Connection:
         self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         if not self.path.exists():
             self.path.touch(0o600)  # SQLite gives its side files the same mode
@@ -59,6 +103,8 @@ class Database:
             cached_statements=0,  # each would keep a copy of the records that it last wrote
         )
         try:
+            if alone:
+                db.execute("PRAGMA locking_mode = EXCLUSIVE")
             self._prepare(db)
         except BaseException:
             db.close()
@@ -70,20 +116,13 @@ class Database:
             schema.upgrade(db)
         if schema.format_of(db) > schema.FORMAT:
             raise StoreError(f"The session store {self.path} needs a newer Callboard.")
-        _use_write_ahead_log(db)
+        with suppress(sqlite3.OperationalError):  # the log only adds speed, so it can wait
+            db.execute("PRAGMA journal_mode = WAL")
         db.execute("PRAGMA synchronous = NORMAL")  # a commit outlives the process, and is quick
         db.execute("PRAGMA secure_delete = ON")
+        db.execute("SELECT 1 FROM sessions LIMIT 1")  # a read maps a new log, which can fail
 
 
 def storable(text: str) -> str:
     """Replace lone surrogates, which SQLite refuses in text."""
     return text.encode("utf-8", "replace").decode()
-
-
-def _use_write_ahead_log(db: sqlite3.Connection) -> None:
-    """The switch does not wait for a lock. If another Callboard holds one, it will switch."""
-    try:
-        db.execute("PRAGMA journal_mode = WAL")
-    except sqlite3.OperationalError as error:
-        if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
-            raise

@@ -14,7 +14,7 @@ from msgspec.structs import asdict
 
 from models.inputs import Answer, Attach, Input
 from models.outbox import AnswerText, KeptAnswer, Outbox
-from models.values import Json, JsonObject, Value, to_json_bytes
+from models.values import Json, JsonObject, Value, parse_fraction, to_json_bytes
 
 TABLES = ("outboxes", "attachments", "answers")
 SCHEMA = (
@@ -63,7 +63,7 @@ def read(db: sqlite3.Connection, session: int) -> tuple[Outbox, Rows]:
 
     if not (row := select("data FROM outboxes").fetchone()):
         return Outbox(), Rows()
-    data = json.loads(row[0])
+    data = json.loads(row[0], parse_float=parse_fraction)
     contents = dict(select("number, data FROM attachments"))
     answers = {number: _answer(kept) for number, kept in select("number, data FROM answers")}
     outbox = Outbox(

@@ -21,16 +21,17 @@ def _create_format_1(db: sqlite3.Connection) -> None:
             session INTEGER NOT NULL, position INTEGER NOT NULL, at REAL NOT NULL,
             kind TEXT NOT NULL, data BLOB NOT NULL, PRIMARY KEY (session, position))""",
         "CREATE TABLE prompts (session INTEGER NOT NULL, text TEXT NOT NULL)",
-        search_index.SCHEMA,
         f"PRAGMA application_id = {APPLICATION_ID}",
     ):
         db.execute(statement)
+    search_index.create(db)
 
 
 def _upgrade_to_format_2(db: sqlite3.Connection) -> None:
-    """Add outboxes and agent keys."""
+    """Add outboxes, agent keys and the words that are searched without the index."""
     for statement in (
         *outboxes.SCHEMA,
+        search_index.SCHEMA,
         "ALTER TABLE sessions ADD agent_key TEXT NOT NULL DEFAULT ''",
         # A provisional session is stored only for as long as its outbox holds input.
         "ALTER TABLE sessions ADD provisional INTEGER NOT NULL DEFAULT 0",
@@ -62,6 +63,8 @@ def format_of(db: sqlite3.Connection) -> int:
 
 
 def upgrade(db: sqlite3.Connection) -> None:
+    if not format_of(db):
+        db.execute("PRAGMA auto_vacuum = FULL")  # so that deleting a session frees its room
     with db:
         db.execute("BEGIN IMMEDIATE")
         found = format_of(db)  # again, because another process may have been first

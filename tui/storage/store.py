@@ -1,7 +1,9 @@
 """Finds, opens, renames and deletes stored sessions."""
 
+import os
 import sqlite3
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
@@ -10,10 +12,11 @@ from models.errors import InputError
 from models.outbox import AnswerText
 from models.records import Record
 from models.values import Value
-from tui.storage import outboxes, search_index
+from tui.files import VERBOSE_LOG
+from tui.storage import outboxes, rows, search_index
 from tui.storage.claims import Claim
-from tui.storage.database import Database, storable
-from tui.storage.stored_session import PROMPTS_KEPT, StoredSession, remove
+from tui.storage.database import Database, DiskFullError, storable
+from tui.storage.stored_session import StoredSession
 
 __all__ = ["Store", "StoredSession", "Summary"]
 
@@ -41,7 +44,9 @@ class Store:
         return StoredSession.begin(self.database, records, events)
 
     def find(self, name: str) -> Summary:
-        """The session with this id, or the start of one, or the `last` one."""
+        """Return the session whose id is or begins with the name, or the `last` one."""
+        if not name.strip():
+            raise InputError("The session's name is empty. Give its id, or `last`.")
         if name.lower() == "last":
             found = self.search(limit=1)
         else:
@@ -69,8 +74,8 @@ class Store:
         sql = f"{_SUMMARY} WHERE {_OF_AGENT} AND number = ?2"
         with self.database.reading() as db:
             numbers = search_index.matches(db, query)
-            rows = (row for number in numbers for row in db.execute(sql, (key, number)))
-            found = [Summary(*row) for row in islice(rows, limit)]
+            matching = (row for number in numbers for row in db.execute(sql, (key, number)))
+            found = [Summary(*row) for row in islice(matching, limit)]
         return sorted(found, key=lambda summary: -summary.updated)
 
     def prompts(self, agent_key: str | None = None) -> list[str]:
@@ -78,12 +83,12 @@ class Store:
         if not self.database.path.exists():
             return []
         with self.database.reading() as db:
-            rows = db.execute(
+            newest_first = db.execute(
                 f"SELECT text FROM prompts JOIN sessions ON number = session WHERE {_OF_AGENT}"
                 " ORDER BY prompts.rowid DESC LIMIT ?2",
-                (agent_key and storable(agent_key), PROMPTS_KEPT),
+                (agent_key and storable(agent_key), rows.PROMPTS_KEPT),
             ).fetchall()
-        return [text for (text,) in reversed(rows)]
+        return [text for (text,) in reversed(newest_first)]
 
     def kept_answers(
         self, agent_key: str, tool: str
@@ -99,23 +104,28 @@ class Store:
 
     def rename(self, id: str, title: str) -> None:
         with self.database.writing() as db:
-            number = _number_of(db, id)
+            number, *_ = rows.find_session(db, id)
             sql = "UPDATE sessions SET title = ?, provisional = 0 WHERE number = ?"
             db.execute(sql, (storable(title), number))
             search_index.add(db, number, search_index.TITLE, title)
 
     def delete(self, id: str) -> None:
+        """Delete a session and all that came from it. One that is claimed is refused."""
         claim = Claim(self.database.path, id)
         if not claim.take():
             raise InputError(f"Session {id} is open in Callboard. Close it there, then delete it.")
         try:
             with self.database.writing() as db:
-                remove(db, _number_of(db, id))
-                search_index.purge(db)
-            with self.database.reading() as db:
-                db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+                _erase(db, id)
+        except DiskFullError:
+            with self.database.writing_in_place() as db:
+                _erase(db, id)
         finally:
             claim.release()
+        with suppress(FileNotFoundError):  # it does not say which lines are of which session
+            os.truncate(self.database.path.with_name(VERBOSE_LOG), 0)
+        with self.database.reading() as db:
+            db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def _summaries(self, clause: str, *values: object) -> list[Summary]:
         if not self.database.path.exists():
@@ -124,7 +134,6 @@ class Store:
             return [Summary(*row) for row in db.execute(f"{_SUMMARY} {clause}", values)]
 
 
-def _number_of(db: sqlite3.Connection, id: str) -> int:
-    if not (row := db.execute("SELECT number FROM sessions WHERE id = ?", (id,)).fetchone()):
-        raise InputError(f"Session {id} has been deleted.")
-    return int(row[0])
+def _erase(db: sqlite3.Connection, id: str) -> None:
+    rows.remove_session(db, rows.find_session(db, id)[0])
+    search_index.purge(db)

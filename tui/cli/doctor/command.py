@@ -33,8 +33,8 @@ _COMMAND = re.compile(r": (gcloud|export|callboard) ")
 def doctor(target: str | None, send: str | None) -> None:
     """Say what is wrong, and how to mend it.
 
-    Checks the config, credentials, network, access, sound and terminal, for TARGET or the
-    default profile. The agent is sent no message without --send.
+    Checks the config, store, credentials, network, access, sound and terminal, for TARGET or
+    the default profile. The agent is sent no message without --send.
     """
     from tui.cli.doctor.findings import Finding
 
@@ -60,6 +60,7 @@ async def _findings(
 
     for finding in findings.check_config(workspace):
         yield finding
+    yield findings.check_store(workspace)
     if agent:
         async for finding in findings.check_agent(workspace, agent):
             yield finding

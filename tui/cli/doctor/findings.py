@@ -21,6 +21,7 @@ from tui.services.connect import connect
 from tui.services.credentials import SignIn
 from tui.services.endpoints import TOKEN_VARIABLE
 from tui.services.failures import NO_PERMISSION
+from tui.storage.database import StoreError
 from tui.voice.devices.messages import Found
 from tui.voice.devices.probing import probe
 from tui.voice.devices.process import Device
@@ -59,6 +60,15 @@ def check_config(workspace: Workspace) -> Iterator[Finding]:
             workspace.fresh_start(workspace.find_agent(name))
         except InputError as error:
             yield Finding("config", "problem", f"Profile {name}: {error}")
+
+
+def check_store(workspace: Workspace) -> Finding:
+    database = workspace.store.database
+    try:
+        database.check()
+    except StoreError as error:
+        return Finding("store", "problem", f"{error}\nSessions are not being saved.")
+    return Finding("store", "ok", str(database.path))
 
 
 async def check_default_credentials() -> Finding:

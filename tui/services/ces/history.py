@@ -1,12 +1,23 @@
-"""Rebuilds `historicalContexts` from a log's inputs and outputs."""
+"""Rebuilds `historicalContexts` from a log.
+
+The words come from the conversation, so they are joined and split into turns as in the chat.
+The other chunks are copied from the frames.
+"""
 
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 from typing import TypeAlias
 
+from msgspec import to_builtins
+
+from models import events as ev
+from models.entries import Reply, Utterance
 from models.records import Record, latest_start
 from models.values import Json, JsonObject
 from models.wire.raw import object_at, objects_at
+from tui.conversation.state import Conversation
 from tui.services.history import remembered, since_latest_start
+from tui.services.translate import translator
 
 _Part: TypeAlias = tuple[str, JsonObject]  # a role and a chunk
 
@@ -14,7 +25,7 @@ _TOOL_KEYS = ("id", "tool", "toolsetTool", "displayName", "args", "response")
 
 
 def historical_contexts(log: Sequence[Record]) -> list[JsonObject]:
-    """Empty unless the session is reconstructed and its server has yet to finish an exchange."""
+    """Return the history, if the session is reconstructed and has yet to finish an exchange."""
     if not latest_start(log).reconstructed or any(map(_finishes, since_latest_start(log))):
         return []
     messages: list[JsonObject] = []
@@ -26,7 +37,7 @@ def historical_contexts(log: Sequence[Record]) -> list[JsonObject]:
 
 
 def _finishes(record: Record) -> bool:
-    """A call has no end of a response, only the end of a turn."""
+    """Return whether the record ends an exchange. In a voice call only a turn's end does."""
     match record.kind, record.data:
         case ("done", _) | ("received", {"sessionOutput": {"turnCompleted": True}}):
             return True
@@ -34,34 +45,47 @@ def _finishes(record: Record) -> bool:
 
 
 def _finished_parts(log: Sequence[Record]) -> list[_Part]:
-    finished: list[_Part] = []
-    exchange: list[_Part] = []
-    deltas = True
+    """Return the parts of the exchanges that ended, or that the user's next turn interrupted."""
+    conversation, translate = Conversation(latest_start(log)), translator()
+    parts: list[_Part | Reply | Utterance] = []  # the entries still grow
+    finished, turns, reply = 0, 1, None
+    for record in _one_output_each(log):
+        copied = _copied_parts(record)
+        for event in translate(record):
+            conversation.apply(event, record.at, 0)
+            if len(conversation.turns) > turns:
+                finished, turns = len(parts), len(conversation.turns)
+                if isinstance(event, ev.Heard) and conversation.turn.utterance:
+                    parts.append(conversation.turn.utterance)
+            elif isinstance(event, ev.Text):
+                if (latest := conversation.latest(Reply)) and latest is not reply:
+                    parts.append(reply := latest)
+            elif isinstance(event, ev.Cards | ev.Choices) and not copied:  # it came as text
+                parts.append(("agent", {"payload": to_builtins(event)}))
+        parts += copied
+        if record.kind in ("start", "failure", "stop"):
+            del parts[finished:]
+        elif _finishes(record):
+            finished = len(parts)
+    return list(_as_chunks(parts[:finished]))
+
+
+def _one_output_each(log: Sequence[Record]) -> Iterator[Record]:
+    """Split frames of several outputs, so that words and copied chunks keep their order."""
     for record in log:
-        if record.kind == "start":
-            exchange, deltas = [], latest_start([record]).text_deltas
-        elif record.kind in ("failure", "stop"):
-            exchange = []
-        elif record.kind == "sent":
-            exchange += (("user", chunk) for chunk in _input_chunks(record.data))
-        elif record.kind == "received":
-            _receive(record.data, exchange)
-        if _finishes(record):
-            finished += _joined(exchange, "" if deltas else "\n")
-            exchange = []
-    return finished
+        if record.kind == "received" and len(outputs := objects_at(record.data, "outputs")) > 1:
+            yield from (Record(record.at, "received", {"outputs": [one]}) for one in outputs)
+        else:
+            yield record
 
 
-def _receive(frame: Json, exchange: list[_Part]) -> None:
-    match frame:
-        case {"recognitionResult": {"transcript": str(heard)}} if heard:
-            if exchange and "transcript" in exchange[-1][1]:
-                exchange.pop()  # each result is the whole utterance so far
-            exchange.append(("user", {"transcript": heard}))
-        case {"sessionOutput": output}:
-            exchange += (("agent", chunk) for chunk in _output_chunks(output))
-        case {"outputs": list(outputs)}:
-            exchange += (("agent", chunk) for output in outputs for chunk in _output_chunks(output))
+def _copied_parts(record: Record) -> list[_Part]:
+    if record.kind == "sent":
+        return [("user", chunk) for chunk in _input_chunks(record.data)]
+    if record.kind != "received":
+        return []
+    outputs = [*objects_at(record.data, "outputs"), object_at(record.data, "sessionOutput")]
+    return [("agent", chunk) for output in outputs for chunk in _output_chunks(output)]
 
 
 def _input_chunks(frame: Json) -> Iterator[JsonObject]:
@@ -81,8 +105,6 @@ def _input_chunks(frame: Json) -> Iterator[JsonObject]:
 
 def _output_chunks(output: Json) -> Iterator[JsonObject]:
     match output:
-        case {"text": str(text)} if text:
-            yield {"text": text}
         case {"payload": dict(payload)}:
             yield {"payload": payload}
         case {"toolCalls": calls}:
@@ -102,22 +124,21 @@ def _tool_chunks(kind: str, holder: Json) -> Iterator[JsonObject]:
         yield {kind: {key: item[key] for key in _TOOL_KEYS if key in item}}
 
 
-def _joined(parts: list[_Part], separator: str) -> Iterator[_Part]:
-    """Makes one chunk of each run of the agent's text."""
-    run: list[str] = []
-    for role, chunk in [*parts, ("", {})]:
-        if role == "agent" and "text" in chunk:
-            run.append(chunk["text"])
+def _as_chunks(parts: list[_Part | Reply | Utterance]) -> Iterator[_Part]:
+    """Make one chunk of each run of replies, which a model might join with nothing between."""
+    for are_replies, run in groupby(parts, lambda part: isinstance(part, Reply)):
+        if are_replies:
+            yield "agent", {"text": "\n".join(part.text for part in run if isinstance(part, Reply))}
             continue
-        if run:
-            yield "agent", {"text": separator.join(run)}
-            run = []
-        if chunk:
-            yield role, chunk
+        for part in run:
+            if isinstance(part, Utterance):
+                yield "user", {"transcript": part.heard}
+            elif isinstance(part, tuple):
+                yield part
 
 
 def _without_open_calls(parts: list[_Part]) -> list[_Part]:
-    """A model refuses a history whose calls and responses do not pair up."""
+    """Drop tool calls and responses that do not pair up, since a model refuses them."""
     waiting: dict[str, list[int]] = {}
     unpaired: set[int] = set()
     for position, (_, chunk) in enumerate(parts):
