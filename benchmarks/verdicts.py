@@ -25,6 +25,7 @@ from tui.services.saved import log_from_saved
 from tui.services.translate import translator
 
 _NUMBER = re.compile(r"(?<![\w.])(?<!\d{4}[-–])\d+(?:,\d{3})*(?:\.\d+)?(?!\w|\.\d)")
+_DATE_OR_CODE = re.compile(r"\d{4}-\d\d-\d\d|[A-Z]+-\d+")
 _SPELLED = re.findall(r"\w+", "zero one two three four five six seven eight nine ten eleven twelve")
 
 
@@ -34,9 +35,9 @@ def log_of(question, body):
 
 
 def key_figures(case):
-    """The figures of the expected answer, in order, less years and those of the question."""
+    """The figures of the expected answer, in order, less dates and those of the question."""
     asked = _NUMBER.findall(case["question"])
-    given = _NUMBER.findall(case["expected"])
+    given = _NUMBER.findall(_DATE_OR_CODE.sub("", case["expected"]))
     return [text for text in given if text not in asked and not re.fullmatch(r"(19|20)\d\d", text)]
 
 

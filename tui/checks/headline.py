@@ -18,8 +18,13 @@ MOST_FIGURES = 3
 MOST_ROWS_SEARCHED = 200
 LONGEST_NAME = 60
 FEWEST_ROWS_RANKED = 3
-SMALLEST_PLAIN_FIGURE = 10  # a smaller whole number is in some cell by chance, unless it is bold
+SMALLEST_TELLING = 10
 
+MONTHS = frozenset(
+    re.findall(
+        r"\w+", "january february march april june july august september october november december"
+    )
+)
 _CAPITALISED_WORDS = r"\b(?:[A-Z0-9][\w'’.-]{0,30} ){1,4}"
 
 
@@ -45,12 +50,12 @@ def headline_of(behaviour: Behaviour) -> Headline:
         return Headline([], [])
     asked = Searchable(behaviour.question)
     mentions = list(mentions_in(behaviour))
-    figures = _stressed(mentions, table)
+    ranked = _ranking_figures(table)
+    figures = _stressed(mentions, table, is_ranked=bool(ranked))
     if not any(figure.value == len(table.rows) for figure in figures):
-        ranked = _ranking_figures(table)
         figures += islice((m.figure for m in mentions if _is_among(m.figure, ranked)), 1)
     if not mentions:  # the table is the whole answer
-        figures = (_ranking_figures(table) or _figures_in(table.rows[:1]))[:1]
+        figures = (ranked or [f for f in _figures_in(table.rows[:1]) if not f.is_year])[:1]
     distinct: list[Figure] = []
     for figure in figures:
         if not _is_among(figure, distinct):
@@ -74,11 +79,10 @@ def mentions_in(behaviour: Behaviour) -> Iterator[Mention]:
 
 def unsupported_figures(behaviour: Behaviour) -> list[Figure]:
     """Return the figures that the reply stresses, and that none of its results bears out."""
-    cells = [
-        figure
-        for table in behaviour.results
-        for figure in _figures_in([*table.rows[:MOST_ROWS_SEARCHED], {"": len(table.rows)}])
-    ]
+    cells = [Figure(Decimal(len(table.rows))) for table in behaviour.results]
+    for table in behaviour.results:
+        figures = _figures_in(table.rows[:MOST_ROWS_SEARCHED])
+        cells += figures if len(table.rows) == 1 else filter(_is_telling, figures)
     return [
         mention.figure
         for mention in mentions_in(behaviour)
@@ -97,11 +101,12 @@ def _line_figures(line: Line) -> Iterator[tuple[Figure, bool, bool]]:
         (earlier, _), (before, _), (token, is_bold), (after, _) = tokens[index - 2 : index + 2]
         ends_season = before in ("-", "/") and isinstance(earlier, Figure) and earlier.is_year
         is_rank = "top" in (earlier, before) or after in ("st", "nd", "rd", "th")
-        if (figure := as_spelled_figure(token)) and not (ends_season or is_rank):
+        is_date = before in MONTHS or after in MONTHS
+        if (figure := as_spelled_figure(token)) and not (ends_season or is_rank or is_date):
             yield figure, is_bold, isinstance(token, str)
 
 
-def _stressed(mentions: list[Mention], table: Table) -> list[Figure]:
+def _stressed(mentions: list[Mention], table: Table, is_ranked: bool) -> list[Figure]:
     """Return the figures of the first line that quotes the result: the bold ones, or the first."""
     first_row, rows = _figures_in(table.rows[:1]), _figures_in(table.rows[:MOST_ROWS_SEARCHED])
     outer_rows = first_row + _figures_in(table.rows[-1:])
@@ -109,10 +114,9 @@ def _stressed(mentions: list[Mention], table: Table) -> list[Figure]:
     def quotes(mention: Mention, cells: list[Figure]) -> bool:
         figure = mention.figure
         counts_rows = mention.in_opening and figure == Figure(Decimal(len(table.rows)))
-        if counts_rows and (mention.is_bold or mention.line == 0):
+        if counts_rows and (mention.is_bold or not is_ranked):  # a ranking's length is a choice
             return True
-        is_telling = figure.is_rounded or abs(figure.value) >= SMALLEST_PLAIN_FIGURE
-        is_prominent = mention.in_opening and (is_telling or len(table.rows) == 1)
+        is_prominent = mention.in_opening and (_is_telling(figure) or len(table.rows) == 1)
         return (mention.is_bold or is_prominent) and _is_among(figure, cells)
 
     for cells in (first_row, outer_rows, rows):
@@ -130,10 +134,14 @@ def _ranking_figures(table: Table) -> list[Figure]:
     for column in table.columns if len(rows) >= FEWEST_ROWS_RANKED else ():
         figures = _figures_in([{"": row.get(column.name)} for row in rows])
         directions = {a.value.compare(b.value) for a, b in pairwise(figures)} - {0}
-        is_rank = [figure.value for figure in figures[:2]] == [1, 2]
-        if len(figures) == len(rows) and len(directions) == 1 and not is_rank:
+        if len(figures) == len(rows) and len(directions) == 1:
             found.append(figures[0])
-    return found
+    return [figure for figure in found if _is_telling(figure) and not figure.is_year]
+
+
+def _is_telling(figure: Figure) -> bool:
+    """A small whole number is in some cell by chance."""
+    return figure.is_rounded or abs(figure.value) >= SMALLEST_TELLING
 
 
 def _subject(behaviour: Behaviour, row: JsonObject, asked: Searchable) -> list[str]:
@@ -145,7 +153,7 @@ def _subject(behaviour: Behaviour, row: JsonObject, asked: Searchable) -> list[s
         for cell in row.values()
         if isinstance(cell, str) and 1 < len(cell) <= LONGEST_NAME and cell.isprintable()
         if isinstance(next(iter(tokens_of(cell)), None), str) and not asked.holds(cell)
-        if (place := words.find(cell)) is not None
+        if (cell in opening or not cell.isupper()) and (place := words.find(cell)) is not None
     }
     if not places:
         return []

@@ -54,7 +54,9 @@ def gives(behaviour: Behaviour, wanted: Figure, margin: Decimal = Decimal(0)) ->
     """
     if any(agrees(figure, wanted, margin=margin) for figure in behaviour.words.figures):
         return True
-    cells = map(as_figure, _cells([behaviour.table] if behaviour.table else []))
+    if not (table := behaviour.table):
+        return False
+    cells = map(as_figure, _cells([table]))
     if not any(cell and agrees(cell, wanted, in_cell=True, margin=margin) for cell in cells):
         return False
     size = abs(wanted.value)
