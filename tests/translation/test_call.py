@@ -94,7 +94,7 @@ def test_keep_alives_yield_nothing():
 def test_silence_counts_within_a_reply_but_not_between_turns(encoding, quiet):
     reader = Reader("ces", output_audio=AudioFormat(encoding))
     events = reader.call(audio(quiet), DONE, audio(quiet), audio(LOUD), audio(quiet))
-    assert [getattr(event, "data", None) for event in events] == [quiet, None, LOUD, quiet]
+    assert [getattr(event, "data", None) for event in events] == [None, LOUD, quiet]
 
 
 @pytest.mark.parametrize("cut", range(71))

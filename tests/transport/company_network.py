@@ -11,6 +11,8 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
+from tests.support.server import Server
+
 HOST = "agent.invalid"  # it resolves nowhere, so only the proxy can reach it
 
 
@@ -33,6 +35,19 @@ def server_context(certificate):
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     certificate.configure_cert(context)
     return context
+
+
+def secure_server(tls):
+    server = Server()
+    server._http.socket = tls.wrap_socket(
+        server._http.socket, server_side=True, do_handshake_on_connect=False
+    )
+    server._http.handle_error = lambda *_: None  # some handshakes are meant to fail
+    return server
+
+
+def behind_proxy(url):
+    return url.replace("http://127.0.0.1", f"https://{HOST}")
 
 
 class Proxy:

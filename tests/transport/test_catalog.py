@@ -1,3 +1,4 @@
+import time
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
@@ -41,6 +42,37 @@ async def test_agents_are_listed_from_every_page_and_location(server, profile):
         ListedAgent(DATA_AGENT, "sales", "data agent"),
     ]
     assert [failure.status for failure in failures] == [403]
+
+
+async def test_a_listing_names_the_locations_that_did_not_answer(server, profile):
+    server.routes = {
+        "/apps": Response({"unreachable": ["locations/us"]}),
+        "/dataAgents": Response({"dataAgents": [{"name": "x/a"}], "unreachable": ["locations/b"]}),
+    }
+    agents, failures = await list_agents("shop", profile, ["us"])
+    assert [agent.title for agent in agents] == ["a"]
+    assert [failure.cause.split()[-1] for failure in failures] == ["locations/us.", "locations/b."]
+
+
+async def test_a_listing_waits_as_long_as_it_is_told_to(server, profile):
+    times, waits = [], []
+
+    def apps(_):
+        times.append(time.monotonic())
+        busy = Response(error(429, "Quota", {"retryDelay": "0.3s"}), 429)
+        return busy if len(times) == 1 else Response({})
+
+    too_long = Response(error(429, "Quota", {"retryDelay": "200s"}), 429)
+    server.routes = {"/apps": apps, "/dataAgents": too_long}
+    _, failures = await list_agents("shop", profile, ["us"], waits.append)
+    assert times[1] - times[0] >= 0.3
+    assert (waits, [failure.retry_after for failure in failures]) == ([0.3], [200])
+
+
+async def test_a_failed_listing_speaks_of_no_turn(server, profile):
+    server.routes = dict.fromkeys(["/apps", "/dataAgents"], Response(error(503, "Busy"), 503))
+    _, [failure] = await list_agents("shop", profile, ["us"])
+    assert failure.advice == "Try again in a moment."
 
 
 async def test_a_data_agents_conversations_are_its_own_and_newest_first(server, profile):

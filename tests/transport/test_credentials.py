@@ -81,6 +81,48 @@ async def test_default_credentials_and_the_quota_project(server, chat, key_file,
     assert [turn.headers["x-goog-user-project"] for turn in server.turns] == ["theirs", "mine"]
 
 
+async def test_a_token_that_cannot_be_renewed_early_is_used_until_it_is_refused(server, robot):
+    server.routes["/token"] = Response({"access_token": "brief-token", "expires_in": 30})
+    server.reply(HELLO)
+    await robot.send("Hi")
+    server.routes["/token"] = Response(b"{", cut=True)
+    server.reply(HELLO)
+    assert not await robot.send("Hi")
+    server.reply(error(401, "Expired"), status=401)
+    assert "Signing in failed" in (await robot.send("Hi")).cause
+    assert bearers(server) == ["Bearer brief-token"] * 3
+
+
+@pytest.mark.parametrize("kind", ["workforce", "workforce user"])
+async def test_a_federated_credentials_file_signs_in(server, robot, key_file, tmp_path, kind):
+    (tmp_path / "assertion").write_text("from-the-company", encoding="utf-8")
+    pool = "//iam.googleapis.com/locations/global/workforcePools/staff/providers/sso"
+    federated = {"audience": pool, "token_url": f"{server.url}/token"}
+    files = {
+        "workforce": federated
+        | {
+            "type": "external_account",
+            "subject_token_type": "urn:ietf:params:oauth:token-type:id_token",
+            "credential_source": {"file": str(tmp_path / "assertion")},
+            "workforce_pool_user_project": "shop",
+        },
+        "workforce user": federated
+        | {"type": "external_account_authorized_user"}
+        | dict.fromkeys(["refresh_token", "client_id", "client_secret"], "planted"),
+    }
+    key_file.write_text(json.dumps(files[kind]), encoding="utf-8")
+    server.reply(HELLO)
+    assert not await robot.send("Hi")
+    assert bearers(server) == ["Bearer minted-1"]
+
+
+async def test_a_secret_that_the_token_server_echoes_is_masked(server, robot):
+    server.routes["/token"] = lambda request: Response(
+        {"error": "invalid_grant", "error_description": request.body.decode()}, 400
+    )
+    assert "assertion=[secret]&" in (await robot.send("Hi")).server_words
+
+
 async def test_with_no_credentials_the_advice_is_to_sign_in(server, chat):
     failure = await chat(trust_endpoint=True).send("Hi")
     assert (failure.kind, server.requests) == ("credentials", [])

@@ -28,7 +28,7 @@ def test_a_bare_machine_gets_advice_and_no_failure():
     result, states = doctor()
     assert result.exit_code == 0
     areas = ["config", "credentials", "access", "speaker", "microphone", "terminal"]
-    assert states == dict.fromkeys(areas, "note") | {"store": "ok"}
+    assert states == dict.fromkeys(areas, "note") | dict.fromkeys(["store", "trust", "proxy"], "ok")
     assert "callboard init" in result.stdout
     assert "gcloud auth application-default login" in result.stdout
 
@@ -63,6 +63,17 @@ class TestWithSound:
         assert (result.exit_code, states["network"], states["access"]) == (1, "ok", "problem")
         assert "services enable geminidataanalytics.googleapis.com --project=mine" in result.stdout
         assert "\x1b" not in result.stdout
+
+    def test_the_trust_and_the_proxy_are_named(self, tmp_path, monkeypatch):
+        monkeypatch.setenv("SSL_CERT_DIR", str(tmp_path))
+        monkeypatch.setenv("HTTPS_PROXY", "me:planted@proxy.invalid:3128")
+        shown = doctor()[0].stdout
+        assert f"{tmp_path} (SSL_CERT_DIR)" in shown
+        assert "http://proxy.invalid:3128 (from HTTPS_PROXY)" in shown
+        assert "planted" not in shown
+        monkeypatch.setenv("CURL_CA_BUNDLE", "missing.pem")
+        result, states = doctor(APP, "--endpoint", "https://agent.invalid")
+        assert (result.exit_code, states["trust"], states["proxy"]) == (1, "problem", "ok")
 
     def test_no_network(self):
         with socket.socket() as deaf:

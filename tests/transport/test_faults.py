@@ -161,32 +161,3 @@ async def test_a_429_from_analytics_is_waited_out(server, chat):
     server.reply([answer("Yes")])
     assert not await chat(DATA_AGENT).send("Hi")
     assert server.turns[0].body == server.turns[1].body
-
-
-DISABLED = {"reason": "SERVICE_DISABLED"}
-
-
-@pytest.mark.parametrize(
-    ("body", "advice"),
-    [
-        (error(401, "Invalid credentials."), "export CALLBOARD_ACCESS_TOKEN="),
-        (error(403, "No.", {"reason": "ACCESS_TOKEN_SCOPE_INSUFFICIENT"}), "cloud-platform scope"),
-        (error(403, "The API requires a quota project.", DISABLED), 'quota_project = "shop"'),
-        (error(403, "No.", {"reason": "USER_PROJECT_DENIED"}), "serviceUsageConsumer"),
-        (error(403, "Off.", DISABLED), "gcloud services enable ces.googleapis.com --project=shop"),
-        (error(403, "Off.", DISABLED | {"metadata": {"consumer": "projects/42"}}), "--project=42"),
-        (error(403, "Off.", DISABLED | {"metadata": {"consumer": "projects/4; x"}}), "=shop"),
-        (error(403, "Permission denied."), "--role=roles/ces.client"),
-        (error(404, "App not found."), "callboard init"),
-        (error(400, "Location moon is not supported."), "project, location and id"),
-        (error(400, "Session abc has already ended."), "Start a new session"),
-    ],
-)
-async def test_an_error_names_the_next_step_and_keeps_the_servers_words(
-    server, chat, monkeypatch, body, advice
-):
-    monkeypatch.setenv("CALLBOARD_ACCESS_TOKEN", "given-token")
-    server.reply(body, status=body["error"]["code"])
-    failure = await chat().send("Hi")
-    assert advice in f"{failure.cause} {failure.advice}"
-    assert (failure.server_words, len(server.turns)) == (body["error"]["message"], 1)

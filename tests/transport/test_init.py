@@ -116,7 +116,8 @@ def test_choosing_from_the_agents_in_the_credentials_project(server, listing, ke
 
 def test_one_who_may_not_list_can_paste(server):
     result = init("--endpoint", server.url, "--project", "shop", input=f"{APP}\n")
-    assert "No agent was found" in result.stderr
+    assert "The list is not complete" in result.stderr
+    assert "No agent was found" not in result.stderr
     assert load_config().profiles["help"].target == APP
 
 

@@ -12,8 +12,15 @@ import pytest
 import trustme
 
 from models.errors import ServiceError
-from tests.support.server import APP, Response, Server
-from tests.transport.company_network import HOST, Proxy, lax_authority, server_context
+from tests.support.server import APP, Response
+from tests.transport.company_network import (
+    HOST,
+    Proxy,
+    behind_proxy,
+    lax_authority,
+    secure_server,
+    server_context,
+)
 from tests.voice.switchboard import COMPLETED, Switchboard, call_once
 from tui.config import Profile
 from tui.services import http
@@ -58,18 +65,14 @@ def connect_all(authority, key_file):
 
     async def connect_all(tls=None):
         tls = tls or server_context(authority.issue_cert(HOST))
-        server = Server()
-        server._http.socket = tls.wrap_socket(
-            server._http.socket, server_side=True, do_handshake_on_connect=False
-        )
-        server._http.handle_error = lambda *_: None
+        server = secure_server(tls)
         server.routes = {"/token": Response({"access_token": "minted"}), APP: Response({})}
         async with AsyncExitStack() as stack:
             switchboard = await stack.enter_async_context(Switchboard(tls))
             switchboard.script = lambda line: line.send(COMPLETED)
             web, calls = (
-                url.replace("http://127.0.0.1", f"https://{HOST}")
-                for url in (stack.enter_context(server).url, switchboard.url)
+                behind_proxy(stack.enter_context(server).url),
+                behind_proxy(switchboard.url),
             )
             remote_key = key_file.with_name("remote.json")
             key = json.loads(key_file.read_bytes()) | {"token_uri": f"{web}/token"}
@@ -236,6 +239,23 @@ async def test_a_client_for_any_address_reads_no_variable_itself(server, monkeyp
     server.routes["/tool"] = Response({"ok": True})
     async with http.http_client(server.url) as client:
         assert (await client.post(f"{server.url}/tool")).json() == {"ok": True}
+
+
+async def test_a_file_that_impersonates_an_account_signs_in(proxy, authority, key_file):
+    granted = {"accessToken": "as-another", "expireTime": "2099-01-01T00:00:00Z"}
+    with secure_server(server_context(authority.issue_cert(HOST))) as iam:
+        iam.routes[":generateAccessToken"] = Response(granted)
+        file = {
+            "type": "impersonated_service_account",
+            "source_credentials": json.loads(key_file.read_bytes()),
+            "service_account_impersonation_url": f"{behind_proxy(iam.url)}/a:generateAccessToken",
+        }
+        key_file.write_text(json.dumps(file), encoding="utf-8")
+        headers = await Client(
+            "ces", "us", Profile(target=APP, credentials=str(key_file))
+        ).headers()
+    assert headers == {"Authorization": "Bearer as-another"}
+    assert iam.requests[0].json["scope"] == ["https://www.googleapis.com/auth/cloud-platform"]
 
 
 @pytest.fixture

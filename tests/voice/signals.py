@@ -24,3 +24,8 @@ def sounding(pcm, rate=24_000):
     samples = np.frombuffer(bytes(pcm[: len(pcm) & ~1]), "<i2")
     loud = np.flatnonzero(np.abs(samples.astype(int)) > 500)
     return (loud[-1] - loud[0]) / rate if len(loud) else 0
+
+
+def hiss(seconds, rms, rate=24_000):
+    """PCM of steady noise at this loudness."""
+    return np.random.default_rng(0).normal(0, rms, round(seconds * rate)).astype("<i2").tobytes()

@@ -47,7 +47,7 @@ async def call_once(url, **settings):
     log = [Record(0, "start", to_builtins(start))]
     async with (
         aclosing(connect(target, profile, start)) as service,
-        aclosing(await open_socket(service, profile, log, False)) as socket,
+        aclosing(await open_socket(service, profile, log)) as socket,
     ):
         return (await socket.receive())[0]
 

@@ -97,9 +97,7 @@ async def test_speech_waits_behind_silence_until_a_tool_is_answered(switchboard,
 
 
 @pytest.mark.parametrize("how", ["goAway", "drop", "expired token"])
-async def test_it_reconnects_with_a_fresh_token_and_repeats_nothing(
-    switchboard, place, monkeypatch, how
-):
+async def test_it_reconnects_and_repeats_nothing(switchboard, place, monkeypatch, how):
     monkeypatch.setenv("CALLBOARD_ACCESS_TOKEN", TOKEN)
     session = open_session(switchboard.url)
     place(session)
@@ -119,7 +117,8 @@ async def test_it_reconnects_with_a_fresh_token_and_repeats_nothing(
     await until(lambda: second.inputs)
     assert second.inputs == [{"text": "Still there?"}]
     assert second.config == first.config
-    assert switchboard.handshakes[1].headers["Authorization"] == "Bearer a-fresher-token"
+    token = "a-fresher-token" if how == "expired token" else TOKEN
+    assert switchboard.handshakes[1].headers["Authorization"] == f"Bearer {token}"
     assert "failure" not in kinds(session)
 
 
@@ -186,7 +185,7 @@ async def test_it_hangs_up_after_the_end_though_keep_alives_go_on(switchboard, s
 @pytest.mark.parametrize(
     ("code", "reason", "words"),
     [
-        (1008, "", "roles/ces.client"),
+        (1008, "Permission 'ces.sessions.bidiRunSession' denied", "roles/ces.client"),
         (1007, "generic::invalid_argument: rate", "audio settings"),
         (1011, "generic::resource_exhausted: Run", "quota"),
         (1000, "", "middle of a turn"),

@@ -10,7 +10,7 @@ _Result = TypeVar("_Result")
 
 
 async def in_background(work: Callable[[], _Result]) -> _Result:
-    """Unlike `asyncio.to_thread`, this never keeps the program from quitting."""
+    """Run `work` in a thread that, unlike `asyncio.to_thread`'s, does not delay quitting."""
     future: Future[_Result] = Future()
 
     def run() -> None:

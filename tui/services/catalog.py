@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from collections.abc import Awaitable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import aclosing
 
 from msgspec.structs import replace
@@ -39,10 +39,14 @@ class StoredConversation(Value, frozen=True):
 
 
 async def list_agents(
-    project: str, profile: Profile, locations: Sequence[str] = ()
+    project: str,
+    profile: Profile,
+    locations: Sequence[str] = (),
+    on_wait: Callable[[float], None] = lambda seconds: None,
 ) -> tuple[list[ListedAgent], list[Failure]]:
-    """All that can be listed, and why the rest could not: few projects use both services."""
+    """Return the agents that can be listed, and the reasons why any others could not be."""
     signed_in = Client("ces", "us", profile)
+    signed_in.on_wait = on_wait
     try:
         await signed_in.headers()
     except ServiceError as error:
@@ -107,31 +111,47 @@ async def _agents_at(
     parent = f"projects/{project}/locations/{location}"
     async with aclosing(signed_in.sibling(service, location)) as client:
         if service == "analytics":
-            return [*await _data_agents(client, parent)]
-        request = Request(f"{parent}/apps", roles.CES_VIEWER)
+            return await _data_agents(client, parent)
         found: list[ListedAgent | Failure] = []
-        for app in _agents(request.path, await all_pages(client, request, "apps"), "app (draft)"):
-            found += [app, *await _attempt(_deployments(client, app))]
+        request = Request(f"{parent}/apps", roles.CES_VIEWER)
+        for app in await _listing(client, request, "apps", "app (draft)"):
+            found.append(app)
+            if isinstance(app, ListedAgent):
+                found += await _attempt(_deployments(client, app))
         return found
 
 
-async def _deployments(client: Client, app: ListedAgent) -> list[ListedAgent]:
+async def _deployments(client: Client, app: ListedAgent) -> list[ListedAgent | Failure]:
     request = Request(f"{app.name}/deployments", roles.CES_VIEWER)
-    found = _agents(request.path, await all_pages(client, request, "deployments"), "deployment")
-    return [replace(item, title=f"{app.title}, {item.title}") for item in found]
+    return [
+        replace(item, title=f"{app.title}, {item.title}") if isinstance(item, ListedAgent) else item
+        for item in await _listing(client, request, "deployments", "deployment")
+    ]
 
 
-async def _data_agents(client: Client, parent: str) -> list[ListedAgent]:
+async def _data_agents(client: Client, parent: str) -> list[ListedAgent | Failure]:
     request = Request(f"{parent}/dataAgents", roles.DATA_AGENT_VIEWER)
     try:
-        found = await all_pages(client, request, "dataAgents")
+        return await _listing(client, request, "dataAgents", "data agent")
     except ServiceError as error:
         if error.failure.status != 403:
             raise
-        # Without a role on the project, there are still the agents that were shared.
-        shared = replace(request, path=f"{request.path}:listAccessible")
-        found = await all_pages(client, shared, "dataAgents")
-    return _agents(request.path, found, "data agent")
+    # Without a role on the project, there are still the agents that were shared.
+    shared = replace(request, path=f"{request.path}:listAccessible")
+    return await _listing(client, shared, "dataAgents", "data agent")
+
+
+async def _listing(
+    client: Client, request: Request, key: str, kind: str
+) -> list[ListedAgent | Failure]:
+    """Return a collection's agents, and a failure for each location that did not answer."""
+    unreachable: list[str] = []
+    items = await all_pages(client, request, key, unreachable)
+    gaps = (
+        Failure("cut", f"The service could not reach {place}.", "Try again in a moment.")
+        for place in unreachable
+    )
+    return [*_agents(request.path.removesuffix(":listAccessible"), items, kind), *gaps]
 
 
 def _agents(collection: str, items: list[JsonObject], kind: str) -> list[ListedAgent]:

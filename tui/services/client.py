@@ -1,22 +1,24 @@
-"""Calls one of Google's APIs: credentials, the few safe retries, framing and limits."""
+"""Sends requests to one of Google's APIs, with credentials, safe retries and limits."""
 
 import asyncio
 import logging
 import time
-from collections.abc import AsyncGenerator, Iterator
+from collections.abc import AsyncGenerator, Callable, Iterator
 from contextlib import aclosing, contextmanager, suppress
 from functools import partial
 from typing import TYPE_CHECKING
 from urllib.parse import quote, urlencode
 
+from msgspec.structs import replace
+
 from models.errors import Failure, ServiceError
-from models.records import ServiceName
 from models.values import Json, JsonObject, Value, to_json_bytes
 from tui.config import Profile
 from tui.services import failures
+from tui.services.advice import MAY_HAVE_RUN, Situation
 from tui.services.background import in_background
 from tui.services.credentials import Credentials
-from tui.services.endpoints import find_endpoint
+from tui.services.endpoints import Api, find_endpoint
 from tui.services.framing import MAX_VALUES, FrameReader, malformed
 from tui.services.redaction import Redactor
 
@@ -28,7 +30,9 @@ MAX_RESPONSE_BYTES = 128 << 20
 MAX_RESPONSE_FRAMES = 100_000
 MAX_RESPONSE_SECONDS = 1800
 RETRY_PAUSES = (0.2, 0.8)
+MAX_FETCH_PAUSE = 60  # a lookup that is told to wait longer fails at once
 READ_SECONDS = 30  # the longest silence in anything but a turn
+_PASSING = (429, 500, 502, 503, 504)  # statuses that may be gone a moment later
 _ERROR_BODY_BYTES = 1 << 16
 _LAST_WORDS_SECONDS = 2  # for the rest of a response whose outcome is known
 _LOGGED_BYTES = 4000
@@ -42,28 +46,36 @@ class Request(Value, frozen=True):
     role: str  # to ask for if it is denied
     body: JsonObject | None = None  # None makes it a GET
     query: dict[str, str | list[str]] = {}
-    secret_body: JsonObject = {}  # more of the body, for a trusted endpoint alone
+    secret_body: JsonObject = {}  # added to the body only for a trusted endpoint
 
     def __repr__(self) -> str:
         return f"Request({self.path!r})"
 
 
+class _Refused(ServiceError):
+    def __init__(self, failure: Failure, stated_delay: float | None) -> None:
+        super().__init__(failure)
+        self.stated_delay = stated_delay
+
+
 class Client:
     def __init__(
-        self, service: ServiceName, location: str, profile: Profile, recorded_endpoint: str = ""
+        self, service: Api, location: str, profile: Profile, recorded_endpoint: str = ""
     ) -> None:
         self.endpoint = find_endpoint(service, location, profile, recorded_endpoint)
         self.base_url = self.endpoint.url
         self.redactor = Redactor()
         self.credentials = Credentials(profile, self.endpoint, self.redactor)
+        self.on_wait: Callable[[float], None] = lambda seconds: None  # the server asked for a pause
         self._service = service
         self._profile = profile
         self._http: Http | None = None
         self._opening = asyncio.Lock()
 
-    def sibling(self, service: ServiceName, location: str) -> "Client":
-        """A client for another of the profile's hosts, which need not sign in again."""
+    def sibling(self, service: Api, location: str) -> "Client":
+        """Return a client for another of the profile's hosts, which shares this sign-in."""
         client = Client(service, location, self._profile)
+        client.on_wait = self.on_wait
         if client.credentials.source == self.credentials.source:
             client.credentials, client.redactor = self.credentials, self.redactor
         return client
@@ -73,7 +85,7 @@ class Client:
         return f"{url}?{urlencode(request.query, doseq=True)}" if request.query else url
 
     async def headers(self, refresh: bool = False) -> dict[str, str]:
-        """The credentials that this endpoint may have. Raises ServiceError."""
+        """Return the credentials that this endpoint may have. Raises ServiceError."""
         return await self.credentials.headers(refresh)
 
     async def route(self) -> "Route":
@@ -81,8 +93,8 @@ class Client:
         return (await self._opened()).route
 
     async def stream(self, request: Request) -> AsyncGenerator[Json, None]:
-        """Run a turn. It goes again only if it cannot have run."""
-        with self._discreetly():
+        """Run a turn and yield its frames. It is sent again only if it cannot have run."""
+        with self._redacting_failures():
             pauses = iter(RETRY_PAUSES)
             while True:
                 try:
@@ -91,31 +103,40 @@ class Client:
                 except ServiceError as error:
                     if error.failure.status in (401, 403):
                         self.credentials.forget()  # the advice may be to sign in again
-                    await _pause_or_raise(error, pauses, error.failure.kind == "network")
+                    pause = next(pauses, None)
+                    if pause is None or error.failure.kind != "network":
+                        raise
+                    await _wait_to_retry(error, pause)
             async with aclosing(self._frames(reply, request)) as frames:
                 async for frame in frames:
                     yield frame
 
     async def fetch(self, request: Request) -> JsonObject:
         """Make a request that is safe to repeat, and whose answer is one object."""
-        with self._discreetly():
+        with self._redacting_failures():
             pauses = iter(RETRY_PAUSES)
             while True:
                 try:
                     return await self._fetch_once(request)
                 except ServiceError as error:
-                    kind, status = error.failure.kind, error.failure.status
-                    passing = kind in ("network", "cut") or status in (429, 500, 502, 503, 504)
-                    await _pause_or_raise(error, pauses, passing)
+                    failure, pause = error.failure, next(pauses, None)
+                    passing = failure.kind in ("network", "cut") or failure.status in _PASSING
+                    stated = error.stated_delay or 0 if isinstance(error, _Refused) else 0
+                    if pause is None or not passing or stated > MAX_FETCH_PAUSE:
+                        advice = failure.advice.replace(MAY_HAVE_RUN, "Try again in a moment.")
+                        raise ServiceError(replace(failure, advice=advice)) from None
+                    if stated:
+                        self.on_wait(stated)
+                    await _wait_to_retry(error, max(pause, stated))
 
     async def aclose(self) -> None:
         if http := self._http:
             self._http = None
             await http.aclose()
 
-    def situation(self, request: Request) -> failures.Situation:
+    def situation(self, request: Request) -> Situation:
         project = request.path.removeprefix("projects/").partition("/")[0]
-        return failures.Situation(self._service, self.credentials.source, project, request.role)
+        return Situation(self._service, self.credentials.source, project, request.role)
 
     async def _fetch_once(self, request: Request) -> JsonObject:
         reply = await self._accepted(request, min(self._profile.timeout, READ_SECONDS))
@@ -124,19 +145,19 @@ class Client:
                 return answer
         raise ServiceError(malformed("is not one JSON object"))
 
-    async def _accepted(self, request: Request, patience: float) -> "Response":
-        """A reply with the status 200, whose body is yet to be read."""
-        reply = await self._send(request, patience, await self.headers())
+    async def _accepted(self, request: Request, timeout: float) -> "Response":
+        """Return a reply with the status 200, whose body has not been read."""
+        reply = await self._send(request, timeout, await self.headers())
         if reply.status == 401 and self.credentials.renewable:
             await reply.aclose()
-            reply = await self._send(request, patience, await self.headers(refresh=True))
+            reply = await self._send(request, timeout, await self.headers(refresh=True))
         if reply.status == 200:
             return reply
         body = await _error_body(reply)
-        situation = self.situation(request)
-        raise ServiceError(failures.refusal(reply.status, reply.headers, body, situation))
+        failure = failures.refusal(reply.status, reply.headers, body, self.situation(request))
+        raise _Refused(failure, failures.stated_delay(reply.headers, body))
 
-    async def _send(self, request: Request, patience: float, headers: dict[str, str]) -> "Response":
+    async def _send(self, request: Request, timeout: float, headers: dict[str, str]) -> "Response":
         http = await self._opened()
         url, body = self.url(request), None
         if request.body is None:
@@ -150,7 +171,7 @@ class Client:
             if request.secret_body and self.endpoint.trusted:
                 body = to_json_bytes(request.body | request.secret_body)
         began = time.monotonic()
-        reply = await http.send(url, headers, body, patience)
+        reply = await http.send(url, headers, body, timeout)
         logger.info("HTTP %d after %.2f s", reply.status, time.monotonic() - began)
         return reply
 
@@ -181,8 +202,8 @@ class Client:
                     if failures.is_error(frame):
                         raise ServiceError(failures.stream_failure(frame, self.situation(request)))
                 if reader.problem or reader.closed:
-                    # Reading to the end frees the connection, or completes a page's words.
-                    opening += await _last_words(chunks)
+                    # Reading to the end frees the connection, and gets all of an error page.
+                    opening += await _read_rest(chunks)
                     break
                 _check_limits(size, reader, deadline)
         logger.info("Received %d messages in %d bytes", reader.count, size)
@@ -192,7 +213,7 @@ class Client:
         return list(self.redactor.frame(reader.feed(chunk)))
 
     @contextmanager
-    def _discreetly(self) -> Iterator[None]:
+    def _redacting_failures(self) -> Iterator[None]:
         """Take secrets out of any failure."""
         try:
             yield
@@ -201,21 +222,18 @@ class Client:
             raise ServiceError(self.redactor.failure(error.failure)) from None
 
 
-async def _pause_or_raise(error: ServiceError, pauses: Iterator[float], may_retry: bool) -> None:
-    pause = next(pauses, None)
-    if pause is None or not may_retry:
-        raise error
+async def _wait_to_retry(error: ServiceError, pause: float) -> None:
     logger.info("Trying again: %s", error.failure.cause)
     await asyncio.sleep(pause)
 
 
 async def _error_body(reply: "Response") -> bytes:
     async with aclosing(reply), aclosing(reply.chunks()) as chunks:
-        return await _last_words(chunks)
+        return await _read_rest(chunks)
 
 
-async def _last_words(chunks: AsyncGenerator[bytes, None]) -> bytes:
-    """As much more as comes promptly."""
+async def _read_rest(chunks: AsyncGenerator[bytes, None]) -> bytes:
+    """Return as much of the rest of a response as arrives promptly."""
     body = bytearray()
     with suppress(ServiceError, TimeoutError):
         async with asyncio.timeout(_LAST_WORDS_SECONDS):
@@ -253,4 +271,4 @@ def _check_ending(reader: FrameReader, opening: bytes) -> None:
             cause = "The response was empty."
         case "whole":
             return
-    raise ServiceError(Failure("cut", cause, failures.MAY_HAVE_RUN))
+    raise ServiceError(Failure("cut", cause, MAY_HAVE_RUN))

@@ -1,6 +1,7 @@
 """Finds, refreshes and guards the credentials for one endpoint."""
 
 import asyncio
+import os
 import re
 import shutil
 import time
@@ -26,20 +27,34 @@ from tui.services.endpoints import (
 from tui.services.redaction import Redactor
 
 SIGN_IN_SECONDS = 45
+_RENEW_AGAIN_SECONDS = 30  # after a renewal failed
 _GCLOUD_TOKEN_SECONDS = 180  # gcloud prints no token that has less than this left
 
 _Result = TypeVar("_Result")
 SignIn: TypeAlias = Literal["none", "token", "adc", "gcloud", "file"]
 
-SIGN_IN_ADVICE: dict[SignIn, str] = {
-    "none": "No credentials go to an endpoint that is not Google's. To send them, set "
-    "`endpoint` and `trust_endpoint = true` in a profile.",
-    "token": f"Renew it: export {TOKEN_VARIABLE}=$(gcloud auth print-access-token)",
-    "adc": "Run: gcloud auth application-default login",
-    "gcloud": "Run: gcloud auth login",
-    "file": "Check the key file that `credentials` names, or make a new one: "
-    "gcloud iam service-accounts keys create FILE --iam-account=ACCOUNT",
-}
+
+def sign_in_advice(source: SignIn) -> str:
+    """Return how to get working credentials of this kind."""
+    print_token = "(gcloud auth print-access-token)"
+    match source:
+        case "none":
+            return (
+                "No credentials go to an endpoint that is not Google's. To send them, set "
+                "`endpoint` and `trust_endpoint = true` in a profile."
+            )
+        case "token" if os.name == "nt":
+            return f"Renew it in PowerShell: $env:{TOKEN_VARIABLE} = {print_token}"
+        case "token":
+            return f"Renew it: export {TOKEN_VARIABLE}=${print_token}"
+        case "adc" if os.environ.get("GOOGLE_APPLICATION_CREDENTIALS"):
+            return "Check the file that GOOGLE_APPLICATION_CREDENTIALS names, or unset it."
+        case "adc":
+            return "Run: gcloud auth application-default login"
+        case "gcloud":
+            return "Run: gcloud auth login"
+        case "file":
+            return "Check the file that `credentials` names, or make a new one."
 
 
 class Grant(Value, frozen=True):
@@ -67,14 +82,19 @@ class Credentials:
 
     @property
     def quota_project(self) -> str:
-        """Never the agent's project unasked: charging it takes a role that chatting does not."""
+        """The project to charge for quota, or empty.
+
+        The agent's project is not the default: charging it takes a role that chatting does not.
+        """
         return self._profile.quota_project or self._grant.quota_project
 
     async def headers(self, refresh: bool = False) -> dict[str, str]:
-        """Raises ServiceError."""
+        """Return the headers that authorise a request. Raises ServiceError."""
         async with self._lock:
-            if refresh or time.time() >= self._grant.lasts_until:
-                self._grant = await self._sign_in()
+            if refresh:
+                self.forget()
+            if time.time() >= self._grant.lasts_until:
+                await self._renew()
         headers = {
             "Authorization": self._grant.token and f"Bearer {self._grant.token}",
             "X-Goog-User-Project": self.quota_project,
@@ -82,11 +102,11 @@ class Credentials:
         return {name: value for name, value in headers.items() if value}
 
     def forget(self) -> None:
-        """Sign in anew for the next request."""
-        self._grant = replace(self._grant, lasts_until=0)
+        """Drop the token, so that the next request signs in again."""
+        self._grant = replace(self._grant, token="", lasts_until=0)
 
     async def project(self) -> str:
-        """Raises ServiceError if there is none."""
+        """Return the project to run in. Raises ServiceError if there is none."""
         if project := await self.find_project():
             return project
         raise ServiceError(
@@ -94,7 +114,7 @@ class Credentials:
         )
 
     async def find_project(self) -> str:
-        """The project that the profile names, or else the credentials; empty if neither does."""
+        """Return the profile's project, or else the credentials' own, or else an empty string."""
         if project := named_project(self._profile):
             return project
         if given_token():
@@ -106,12 +126,21 @@ class Credentials:
         await self.headers()  # loading credentials can run gcloud, so once has to do for both
         return self._grant.project
 
+    async def _renew(self) -> None:
+        try:
+            self._grant = await self._sign_in()
+        except ServiceError:
+            if not self._grant.token:
+                raise
+            # Tokens are renewed early, so this one may still work. If not, a 401 will say so.
+            self._grant = replace(self._grant, lasts_until=time.time() + _RENEW_AGAIN_SECONDS)
+
     async def _sign_in(self) -> Grant:
         grant = await _in_time(self._fetch_grant())
         self._redactor.add(grant.token)
         if self.source != "none" and not re.fullmatch(r"[!-~]+", grant.token):
             cause = "The access token is empty, or holds spaces or other characters that none has."
-            raise ServiceError(Failure("credentials", cause, SIGN_IN_ADVICE[self.source]))
+            raise ServiceError(Failure("credentials", cause, sign_in_advice(self.source)))
         return grant
 
     async def _fetch_grant(self) -> Grant:
@@ -127,13 +156,13 @@ class Credentials:
     def _google_grant(self) -> Grant:
         from tui.services.google_sign_in import fetch_token
 
-        advice = SIGN_IN_ADVICE[self.source]
+        advice = sign_in_advice(self.source)
         return Grant(*fetch_token(key_file(self._profile), advice))
 
     def _google_project(self) -> str:
         from tui.services.google_sign_in import find_project
 
-        return find_project(key_file(self._profile))
+        return find_project(key_file(self._profile), sign_in_advice("adc"))
 
 
 def key_file(profile: Profile) -> Path | None:
@@ -184,5 +213,5 @@ async def _gcloud(*arguments: str) -> str:
     if process.returncode:
         words = complaint.decode(errors="replace").strip()
         cause = "gcloud could not sign you in."
-        raise ServiceError(Failure("credentials", cause, SIGN_IN_ADVICE["gcloud"], words))
+        raise ServiceError(Failure("credentials", cause, sign_in_advice("gcloud"), words))
     return output.decode(errors="replace").strip()

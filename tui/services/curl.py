@@ -1,4 +1,4 @@
-"""A request as a command for a POSIX shell, with a placeholder for each secret."""
+"""Writes a request as a command for a POSIX shell, with a placeholder for each secret."""
 
 import json
 import shlex
@@ -9,10 +9,13 @@ from tui.services.endpoints import TOKEN_VARIABLE
 
 
 def curl_command(client: Client, request: Request) -> str:
-    """Pasting it sends no credential anywhere that Callboard itself would not."""
+    """Return the command. It sends credentials only where Callboard itself would."""
     words = [f"curl --no-buffer {shlex.quote(client.url(request))}"]
     if client.credentials.source == "token":
         words.append(f'-H "Authorization: Bearer ${TOKEN_VARIABLE}"')
+    elif client.credentials.source == "adc":
+        token = "$(gcloud auth application-default print-access-token)"
+        words.append(f'-H "Authorization: Bearer {token}"')
     elif client.endpoint.trusted:
         words.append('-H "Authorization: Bearer $(gcloud auth print-access-token)"')
     if quota_project := client.credentials.quota_project:

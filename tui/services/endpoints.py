@@ -2,6 +2,7 @@
 
 import os
 import re
+from typing import Literal, TypeAlias
 from urllib.parse import urlsplit
 
 from models.addresses import host_of, is_loopback
@@ -10,9 +11,12 @@ from models.records import ServiceName
 from models.values import Value
 from tui.config import Profile
 
-API_NAMES: dict[ServiceName, str] = {
+Api: TypeAlias = ServiceName | Literal["gemini"]
+
+API_NAMES: dict[Api, str] = {
     "ces": "ces.googleapis.com",
     "analytics": "geminidataanalytics.googleapis.com",
+    "gemini": "aiplatform.googleapis.com",
 }
 TOKEN_VARIABLE = "CALLBOARD_ACCESS_TOKEN"
 PROJECT_ADVICE = "Pass --project, or set `project` in the profile."
@@ -29,9 +33,7 @@ class Endpoint(Value, frozen=True):
         return urlsplit(self.url).scheme == "https"
 
 
-def find_endpoint(
-    service: ServiceName, location: str, profile: Profile, recorded: str = ""
-) -> Endpoint:
+def find_endpoint(service: Api, location: str, profile: Profile, recorded: str = "") -> Endpoint:
     """Return the service's address. `recorded` is a stored session's, and earns no trust."""
     chosen = (profile.endpoint or recorded).strip().rstrip("/")
     url = chosen or _google_url(service, location)
@@ -52,13 +54,15 @@ def named_project(profile: Profile) -> str:
     return profile.project or os.environ.get("GOOGLE_CLOUD_PROJECT", "")
 
 
-def _google_url(service: ServiceName, location: str) -> str:
+def _google_url(service: Api, location: str) -> str:
     if not re.fullmatch(r"[a-z0-9-]+", location):
         raise InputError(f"`{location}` is not a location, such as global, us, eu or us-east4.")
     if service == "ces" or location == "global":
         return f"https://{API_NAMES[service]}"
     if location in ("us", "eu"):
-        return f"https://geminidataanalytics.{location}.rep.googleapis.com"
+        return f"https://{API_NAMES[service].partition('.')[0]}.{location}.rep.googleapis.com"
+    if service == "gemini":
+        return f"https://{location}-{API_NAMES[service]}"
     return f"https://geminidataanalytics-{location}.googleapis.com"
 
 

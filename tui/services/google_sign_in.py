@@ -85,14 +85,15 @@ class _Transport(Request):
 def fetch_token(key_file: Path | None, advice: str) -> tuple[str, float, str, str]:
     """Return a new token, the time to renew it, and the credentials' quota project and project."""
     transport = _Transport()
-    credentials, project = _load(key_file, transport)
+    credentials, project = _load(key_file, transport, advice)
     try:
         credentials.refresh(transport)
     except _SIGN_IN_ERRORS as error:
         cause = "Google did not accept the credentials. They may have expired."
-        if isinstance(error, exceptions.TransportError) or getattr(error, "retryable", False):
-            cause, advice = "The sign-in server is not available.", "Try again in a moment."
         failure = Failure("credentials", cause, advice, _words(error))
+        if isinstance(error, exceptions.TransportError) or getattr(error, "retryable", False):
+            cause = "The sign-in server is not available. Nothing was sent."
+            failure = Failure("network", cause, "Try again in a moment.", _words(error))
         raise ServiceError(transport.redactor.failure(failure)) from None
     expiry = credentials.expiry  # naive, in UTC
     expires = expiry.replace(tzinfo=UTC).timestamp() if expiry else time.time() + 3600
@@ -100,24 +101,21 @@ def fetch_token(key_file: Path | None, advice: str) -> tuple[str, float, str, st
     return credentials.token or "", expires - _RENEW_EARLY_SECONDS, quota_project, project
 
 
-def find_project(key_file: Path | None) -> str:
-    return _load(key_file, _Transport())[1]
+def find_project(key_file: Path | None, advice: str) -> str:
+    return _load(key_file, _Transport(), advice)[1]
 
 
-def _load(key_file: Path | None, transport: _Transport) -> tuple[Any, str]:
-    credentials, project = _from_file(key_file) if key_file else _default(transport)
+def _load(key_file: Path | None, transport: _Transport, advice: str) -> tuple[Any, str]:
+    credentials, project = _from_file(key_file) if key_file else _default(transport, advice)
     return credentials, project or credentials.quota_project_id or ""
 
 
-def _default(transport: _Transport) -> tuple[Any, str | None]:
+def _default(transport: _Transport, advice: str) -> tuple[Any, str | None]:
     try:
         return google.auth.default(SCOPES, transport)
     except _SIGN_IN_ERRORS as error:
         cause = "No usable Google credentials were found."
-        advice = (
-            "Run: gcloud auth application-default login\n"
-            f"Or set `credentials` in the profile, or {TOKEN_VARIABLE}."
-        )
+        advice += f"\nOr set `credentials` in the profile, or {TOKEN_VARIABLE}."
         failure = Failure("credentials", cause, advice, _words(error))
         raise ServiceError(transport.redactor.failure(failure)) from None
 

@@ -9,7 +9,7 @@ import httpx
 from socksio import SOCKSError
 
 from models.errors import Failure, ServiceError
-from tui.services.failures import MAY_HAVE_RUN
+from tui.services.advice import MAY_HAVE_RUN
 from tui.services.framing import malformed
 from tui.services.network.route import Route, find_route
 
@@ -44,11 +44,11 @@ def client_options(route: Route) -> dict[str, Any]:
 
 
 class Response:
-    def __init__(self, response: httpx.Response, patience: float) -> None:
+    def __init__(self, response: httpx.Response, timeout: float) -> None:
         self.status = response.status_code
         self.headers: Mapping[str, str] = response.headers
         self._response = response
-        self._patience = patience
+        self._timeout = timeout
 
     async def chunks(self) -> AsyncGenerator[bytes, None]:
         if self.headers.get("content-encoding", "identity").lower() != "identity":
@@ -58,7 +58,7 @@ class Response:
                 async for chunk in chunks:
                     yield chunk
         except (httpx.HTTPError, OSError) as error:
-            raise ServiceError(_interruption(error, self._patience)) from None
+            raise ServiceError(_interruption(error, self._timeout)) from None
 
     async def aclose(self) -> None:
         await self._response.aclose()
@@ -71,9 +71,9 @@ class Http:
         self._client = httpx.AsyncClient(**client_options(route))
 
     async def send(
-        self, url: str, headers: Mapping[str, str], body: bytes | None, patience: float
+        self, url: str, headers: Mapping[str, str], body: bytes | None, timeout: float
     ) -> Response:
-        """POST a body, or else GET. `patience` is the longest silence, in seconds."""
+        """POST a body, or else GET. `timeout` is the longest silence, in seconds."""
         # httpx's own limit on connecting leaves out the exchange with a proxy.
         connecting = asyncio.timeout(CONNECT_SECONDS)
         sent = False
@@ -91,14 +91,14 @@ class Http:
                 url,
                 content=body,
                 headers=headers,
-                timeout=patience,
+                timeout=timeout,
                 extensions={"trace": trace},
             )
             async with connecting:
-                return Response(await self._client.send(request, stream=True), patience)
+                return Response(await self._client.send(request, stream=True), timeout)
         except REQUEST_ERRORS as error:
             if sent:
-                raise ServiceError(_interruption(error, patience)) from None
+                raise ServiceError(_interruption(error, timeout)) from None
             refused = isinstance(error, httpx.ProxyError)
             raise ServiceError(self.route.failure(error, refused)) from None
 
@@ -134,8 +134,8 @@ async def _in_bulk(chunks: AsyncIterator[bytes]) -> AsyncGenerator[bytes, None]:
         await asyncio.wait([reading])
 
 
-def _interruption(error: Exception, patience: float) -> Failure:
+def _interruption(error: Exception, timeout: float) -> Failure:
     if isinstance(error, httpx.TimeoutException):
-        cause = f"The service was silent for {patience:g} s."
+        cause = f"The service was silent for {timeout:g} s."
         return Failure("cut", cause, f"{MAY_HAVE_RUN} To wait longer, raise `timeout`.")
     return Failure("cut", "The connection broke before the response ended.", MAY_HAVE_RUN)

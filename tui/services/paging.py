@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from models.errors import ServiceError
 from models.values import JsonObject
-from models.wire.raw import objects_at, text_at
+from models.wire.raw import list_at, objects_at, text_at
 from tui.services.client import Client, Request
 from tui.services.framing import malformed
 
@@ -17,13 +17,18 @@ def page_request(request: Request, token: str, size: int = PAGE_SIZE) -> Request
     return replace(request, query=request.query | paging | ({"pageToken": token} if token else {}))
 
 
-async def all_pages(client: Client, request: Request, key: str) -> list[JsonObject]:
+async def all_pages(
+    client: Client, request: Request, key: str, unreachable: list[str] | None = None
+) -> list[JsonObject]:
+    """Return the items of every page, and add to `unreachable` what the pages say is missing."""
     items: list[JsonObject] = []
     token, tokens = "", set[str]()
     while token not in tokens and len(tokens) < MAX_PAGES:
         tokens.add(token)
         page = await client.fetch(page_request(request, token))
         items += objects_at(page, key)
+        if unreachable is not None:
+            unreachable += map(str, list_at(page, "unreachable"))
         if not (token := text_at(page, "nextPageToken")):
             return items
     raise ServiceError(malformed(f"is a list that repeats, or has more than {MAX_PAGES} pages"))

@@ -9,7 +9,7 @@ from models.values import Json, to_json
 
 MAX_SERVER_WORDS = 2000
 MASK = "[secret]"
-MIN_SECRET_LENGTH = 6  # anything shorter is a stand-in, and masking it would garble answers
+MIN_SECRET_LENGTH = 6  # anything shorter is a dummy value, and masking it would garble answers
 
 
 class Redactor:
@@ -26,11 +26,11 @@ class Redactor:
         return text
 
     def failure(self, failure: Failure) -> Failure:
-        """The server's words are shortened only afterwards, or half a secret could be left."""
+        """Mask the server's words and then shorten them, so that no half of a secret is left."""
         return replace(failure, server_words=self.text(failure.server_words)[:MAX_SERVER_WORDS])
 
     def frame(self, frame: Json) -> Json:
-        """The very same frame, unless it holds a secret."""
+        """Return the frame with its secrets masked, or the same object if it holds none."""
         if not self.secrets:
             return frame
         written = marshal.dumps(frame)  # the quickest way to see every string, as UTF-8

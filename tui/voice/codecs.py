@@ -1,4 +1,4 @@
-"""Samples in the services' encodings, as 16-bit PCM and as WAV files."""
+"""Converts sound between the services' encodings, 16-bit PCM and WAV files."""
 
 import io
 import math
@@ -20,7 +20,7 @@ METER_DECIBELS = 50
 
 
 class Decoder:
-    """Makes PCM of chunks that may end inside a sample."""
+    """Decodes to PCM a stream whose chunks may end inside a sample."""
 
     def __init__(self, encoding: Encoding) -> None:
         self._encoding = encoding
@@ -66,13 +66,13 @@ def amplify(pcm: bytes, gain: float) -> bytes:
 
 
 def level(pcm: bytes) -> float:
-    """Loudness as a meter shows it: 0 for near silence, 1 for full scale."""
+    """Return the loudness as a meter shows it: 0 for near silence, 1 for full scale."""
     decibels = 20 * math.log10(max(audioop.rms(pcm, WIDTH), 1) / 32768)
     return max(0.0, 1 + decibels / METER_DECIBELS)
 
 
 def to_wav(samples: bytes, format: AudioFormat) -> bytes:
-    """Always 16-bit PCM, which every player reads."""
+    """Return a WAV file of 16-bit PCM, which every player reads."""
     file = io.BytesIO()
     with wave.open(file, "wb") as wav:
         wav.setparams((1, WIDTH, format.rate, 0, "NONE", ""))
@@ -81,7 +81,7 @@ def to_wav(samples: bytes, format: AudioFormat) -> bytes:
 
 
 def read_wav(path: Path, format: AudioFormat) -> bytes:
-    """A file of any rate, depth and number of channels, as samples in the given format."""
+    """Read a file of any rate, depth and number of channels as samples in the given format."""
     import numpy
     import soundfile
 

@@ -1,4 +1,4 @@
-"""The user's side of a call: sound that never pauses, in chunks of one size."""
+"""Paces the user's side of a voice call: speech or silence, in chunks of one size."""
 
 import asyncio
 import time
@@ -7,7 +7,7 @@ from contextlib import suppress
 from models.sound import AudioFormat
 
 CHUNK_SECONDS = 0.08  # the service asks for 40 to 120 ms
-PATIENCE_SECONDS = 0.5  # for a microphone that is late: silence in its place would split a word
+LATE_SECONDS = 0.5  # to wait for a late microphone, since silence would split a word
 BACKLOG_SECONDS = 10  # of speech, kept while the call connects
 CATCH_UP_SECONDS = 1
 
@@ -20,13 +20,13 @@ class Uplink:
         self._backlog_bytes = BACKLOG_SECONDS * format.bytes_per_second
         self._recording = bytearray()
         self._speech = bytearray()
-        self._live = False  # the microphone sets the pace, since its clock is not ours
+        self._live = False  # an open microphone sets the pace, because its clock drifts
         self._arrived = asyncio.Event()
         self._due = 0.0
 
     @property
     def saying_recording(self) -> bool:
-        """Whether a recording stands in for the microphone."""
+        """Whether a recording is being sent in place of the microphone."""
         return bool(self._recording)
 
     def say_recording(self, samples: bytes) -> None:
@@ -43,12 +43,12 @@ class Uplink:
             self._arrived.set()
 
     def pause_speech(self) -> None:
-        """No more comes from the microphone for now."""
+        """Stop waiting for the microphone, until it is next heard."""
         self._live = False
         self._arrived.set()
 
     async def next_chunk(self, hold: bool = False) -> bytes:
-        """Wait until a chunk is due. With `hold` it is silence, and speech keeps its place."""
+        """Wait until a chunk is due. With `hold`, return silence and keep the speech queued."""
         size = len(self.silence)
         if self._live and not hold and await self._gather(size):
             self._due = time.monotonic()
@@ -65,7 +65,7 @@ class Uplink:
 
     async def _gather(self, size: int) -> bool:
         with suppress(TimeoutError):
-            async with asyncio.timeout(PATIENCE_SECONDS):
+            async with asyncio.timeout(LATE_SECONDS):
                 while self._live and not self.saying_recording and len(self._speech) < size:
                     self._arrived.clear()
                     await self._arrived.wait()

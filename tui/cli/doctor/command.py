@@ -33,8 +33,8 @@ _COMMAND = re.compile(r": (gcloud|export|callboard) ")
 def doctor(target: str | None, send: str | None) -> None:
     """Say what is wrong, and how to mend it.
 
-    Checks the config, store, credentials, network, access, sound and terminal, for TARGET or
-    the default profile. The agent is sent no message without --send.
+    Checks the config, store, certificates, proxy, credentials, network, access, sound and
+    terminal, for TARGET or the default profile. The agent is sent no message without --send.
     """
     from tui.cli.doctor.findings import Finding
 
@@ -67,6 +67,8 @@ async def _findings(
         if message:
             yield await findings.check_turn(workspace, agent, message)
     else:
+        for finding in findings.check_route():
+            yield finding
         yield await findings.check_default_credentials()
         text = "No agent was named. To check the network and access, run: callboard doctor TARGET"
         yield findings.Finding("access", "note", text)
@@ -80,7 +82,7 @@ async def _findings(
 
 
 async def _report(findings: "AsyncIterator[Finding]") -> bool:
-    """Whether all is well."""
+    """Print the findings, and return whether none is a problem."""
     well = True
     async for finding in findings:
         _show(finding)
@@ -97,7 +99,7 @@ def _show(finding: "Finding") -> None:
 
 
 def _wrapped(line: str) -> list[str]:
-    """A command stays on one line, so that it can be copied."""
+    """Wrap a line to the terminal, unless it holds a command that may be copied."""
     if not sys.stdout.isatty() or _COMMAND.search(line):
         return [line]
     width = max(shutil.get_terminal_size().columns - len(_MARGIN), 30)

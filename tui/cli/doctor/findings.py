@@ -1,4 +1,4 @@
-"""What `doctor` looks at."""
+"""The checks that `doctor` makes."""
 
 import asyncio
 import locale
@@ -6,8 +6,11 @@ import os
 import shutil
 import sys
 from collections.abc import AsyncIterator, Iterator
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 from typing import Literal, TypeAlias
+from urllib.parse import urlsplit
+
+from msgspec.structs import replace
 
 from models.errors import Failure, InputError, ServiceError
 from models.inputs import Say
@@ -16,11 +19,13 @@ from tui.config import Profile, default_config_path
 from tui.core.agents import Agent
 from tui.core.workspace import Workspace
 from tui.services import roles
+from tui.services.advice import DENIED, NO_PERMISSION
 from tui.services.client import Client, Request
 from tui.services.connect import connect
 from tui.services.credentials import SignIn
-from tui.services.endpoints import TOKEN_VARIABLE
-from tui.services.failures import NO_PERMISSION
+from tui.services.endpoints import API_NAMES, TOKEN_VARIABLE
+from tui.services.network.proxy import choose_proxy
+from tui.services.network.trust import named_authorities, tls_context
 from tui.storage.database import StoreError
 from tui.voice.devices.messages import Found
 from tui.voice.devices.probing import probe
@@ -35,7 +40,7 @@ _SOURCES: dict[SignIn, str] = {
     "token": f"The token in {TOKEN_VARIABLE}.",
     "adc": "Application default credentials.",
     "gcloud": "gcloud's account.",
-    "file": "A service account's key.",
+    "file": "The file that `credentials` names.",
 }
 
 
@@ -72,22 +77,44 @@ def check_store(workspace: Workspace) -> Finding:
 
 
 async def check_default_credentials() -> Finding:
-    """With no agent to use them on, their absence is no fault."""
+    """Check the default sign-in. With no agent to use it on, a failure is only a note."""
     return await _check_credentials(Client("ces", "us", Profile(target="")), "note")
 
 
+def check_route(url: str = f"https://{API_NAMES['ces']}") -> Iterator[Finding]:
+    """Name the authorities and the proxy that connections to this address use."""
+    try:
+        tls_context()
+        named = (f"{path} ({variable})" for path, variable in named_authorities().items())
+        yield Finding("trust", "ok", "\nAlso ".join(["The system's trust store.", *named]))
+    except ServiceError as error:
+        yield Finding("trust", "problem", str(error))
+    try:
+        proxy = choose_proxy(url)
+        yield Finding("proxy", "ok", str(proxy or f"None for {urlsplit(url).hostname}."))
+    except ServiceError as error:
+        yield Finding("proxy", "problem", str(error))
+
+
 async def check_agent(workspace: Workspace, agent: Agent) -> AsyncIterator[Finding]:
-    """Reads what it can about the agent, which costs nothing and starts no turn."""
+    """Check the network and access by reading the agent, which starts no turn."""
     if agent.demo and not agent.profile.endpoint:
         yield Finding("access", "ok", "The demo needs no account and no network.")
         return
     start = workspace.fresh_start(agent)
     async with aclosing(connect(agent.target, agent.profile, start)) as service:
         client = service.http
+        for finding in (route := list(check_route(client.base_url))):
+            yield finding
+        if client.endpoint.secure and any(finding.state == "problem" for finding in route):
+            return
         yield (signed_in := await _check_credentials(client, "problem"))
         if signed_in.state != "ok":
             return
         failure = await _failure_of_reading(client, agent, start.location)
+        with suppress(ServiceError):  # the failure above already says why
+            if (await client.route()).has_client_certificate:
+                yield Finding("identity", "ok", "This machine's client certificate is presented.")
     if failure and failure.kind in ("network", "cut"):
         yield Finding("network", "problem", str(failure))
         return
@@ -95,9 +122,9 @@ async def check_agent(workspace: Workspace, agent: Agent) -> AsyncIterator[Findi
         yield Finding("network", "ok", client.base_url)
     if not failure:
         yield Finding("access", "ok", "The API answers. Only --send shows that you may chat.")
-    elif failure.cause == NO_PERMISSION:
+    elif failure.cause in (NO_PERMISSION, DENIED):
         text = "You may not read the agent, which chatting does not need. Try it: --send Hello"
-        yield Finding("access", "note", f"{text}\n{failure.server_words}\n{failure.advice}")
+        yield Finding("access", "note", str(replace(failure, cause=text)))
     else:
         yield Finding("access", "problem", str(failure))
 

@@ -72,7 +72,7 @@ def init(
         text = sys.stdin.buffer.read(LONGEST_PASTE).decode("utf-8-sig", "replace")
     written, title = _choose(keys) if text is None else (text, "")
     written, target = _target_in(written)
-    if target.name:  # it says where it is
+    if target.name:  # a resource name holds its own project and location
         keys = {key: value for key, value in keys.items() if key not in ("project", "location")}
     keys = {"target": written} | ({"title": title} if title else {}) | keys
     new_start(target, convert(keys, Profile))
@@ -98,7 +98,7 @@ def _given_keys(settings: dict[str, str | None]) -> dict[str, str]:
 
 
 def _target_in(text: str) -> tuple[str, Target]:
-    """A deployment outranks its app: a pasted request names both."""
+    """Find the target in some text. A pasted request names an app too, so a deployment wins."""
     names = [match[0] for match in RESOURCE_NAME.finditer(unquote(text))]
     written = max(names, key=lambda name: "/deployments/" in name, default=text.strip())
     demo = DEMO_TARGETS.get(written)
@@ -115,7 +115,7 @@ def _check_name(name: str, taken: Collection[str]) -> None:
 
 
 def _free_name(label: str, target: str, config: Config) -> str:
-    """Running the command again finds the same profile."""
+    """Return a name for the profile that is unused, or that already has this target."""
     stem = re.sub(r"\W+", "-", label.lower())[:30].strip("-")
     if not stem or re.match(r"[0-9a-f]{8}-[0-9a-f]{4}-", stem):
         stem = "agent"
@@ -135,7 +135,7 @@ def _print_agents(keys: dict[str, str]) -> None:
 
 
 def _choose(keys: dict[str, str]) -> tuple[str, str]:
-    """The target and its title."""
+    """Let the user choose an agent, and return its target and title."""
     try:
         project = _project(keys)
     except ServiceError as error:
@@ -177,11 +177,20 @@ def _find_agents(project: str, keys: dict[str, str]) -> "list[ListedAgent]":
     _tell(f"Looking for agents in {project}...")
     locations = [keys["location"].lower()] if "location" in keys else []
     profile = convert({"target": ""} | keys, Profile)
-    agents, failures = asyncio.run(list_agents(project, profile, locations))
+    agents, failures = asyncio.run(list_agents(project, profile, locations, _tell_of_wait))
     for failure in failures:
         _tell(f"Not all could be listed. {failure.cause}" if agents else f"\n{failure}")
-    _tell("" if agents else "\nNo agent was found. You may be able to chat all the same.")
+    if agents:
+        _tell("")
+    elif failures:
+        _tell("\nThe list is not complete, so there may be agents that you can chat with.")
+    else:
+        _tell("\nNo agent was found. To look in another location, pass --location.")
     return agents
+
+
+def _tell_of_wait(seconds: float) -> None:
+    _tell(f"The service is busy. Waiting {seconds:.0f} s, as it asks...")
 
 
 def _ask(question: str) -> str:

@@ -10,7 +10,7 @@ from tui.files import read_text, write_private
 
 
 def write_profile(path: Path, name: str, keys: dict[str, str], make_default: bool) -> None:
-    """An existing profile keeps the keys that are not given."""
+    """Add or update a profile. An existing one keeps the keys that are not given."""
     before = read_text(path) if path.exists() else ""
     document = tomlkit.parse(before.replace("\r\n", "\n"))
     profiles = document.get("profiles", {})
@@ -33,5 +33,5 @@ def write_profile(path: Path, name: str, keys: dict[str, str], make_default: boo
 
 def _update(profile: MutableMapping[str, object], keys: dict[str, str]) -> None:
     if "endpoint" in keys and keys["endpoint"] != profile.get("endpoint"):
-        profile.pop("trust_endpoint", None)  # that trust was in another address
+        profile.pop("trust_endpoint", None)  # it was given to the old address
     profile.update(keys)

@@ -3,8 +3,11 @@
 import asyncio
 import base64
 import logging
-from collections.abc import Sequence
+import math
+import time
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from python_socks import ProxyError as SocksRefusal
@@ -23,8 +26,9 @@ from models.sockets import Disconnected, Signal
 from models.values import Json, JsonObject, to_json_bytes
 from tui.config import Profile
 from tui.services import failures, roles
+from tui.services.advice import Situation
 from tui.services.background import in_background
-from tui.services.ces.closes import explain_close
+from tui.services.ces.closes import explain_close, explain_handshake, is_stale_token
 from tui.services.ces.requests import audio_config
 from tui.services.ces.service import CesService
 from tui.services.ces.split_secrets import SplitSecrets
@@ -41,45 +45,65 @@ _NO_LOG = logging.Logger("bidi", logging.CRITICAL + 1)
 
 class _Connect(connect):
     def process_redirect(self, exc: Exception) -> Exception:
-        """The library follows redirects, and older releases take the token along."""
+        """Refuse a redirect. Older releases of the library would take the token along."""
         return exc
 
 
 class BidiSocket:
+    """A voice call's socket.
+
+    The service checks the token only after the handshake. If it refuses a stale one, none of the
+    messages has run, so the socket is opened once more with a new token and they are sent again.
+    """
+
     def __init__(
-        self, connection: ClientConnection, service: CesService, situation: failures.Situation
+        self,
+        connection: ClientConnection,
+        service: CesService,
+        situation: Situation,
+        reopen: Callable[[], Awaitable[ClientConnection]] | None,
     ) -> None:
         self._connection = connection
         self._service = service
         self._http = service.http
         self._situation = situation
-        self._served = False
+        self._reopen = reopen  # None if no new token can be had
+        self._opened_at = time.monotonic()
+        self._received = False
+        self._unconfirmed: list[bytes] = []  # sent before the service took the call
         self._secrets = SplitSecrets(service.http.redactor)
 
     def audio_frame(self, samples: bytes) -> Json:
         return {"inputs": [{"audio": base64.b64encode(samples).decode()}]}
 
     async def send(self, frame: Json) -> None:
-        """A socket takes one input at a time, and would answer each that does not hold it back."""
+        """Send a frame's inputs one by one, marked so that only the last starts the turn."""
         *held, last = map(self._service.controlled, frame["inputs"])
         for item in held:
             await self.write({"realtimeInput": item | {"willContinue": True}})
         await self.write({"realtimeInput": last})
 
     async def write(self, message: JsonObject) -> None:
+        connection, data = self._connection, to_json_bytes(message)
+        kept = self._reopen is not None and not self._accepted
+        if kept:
+            self._unconfirmed.append(data)
+        elif self._accepted:
+            self._unconfirmed = []
         try:
-            await self._connection.send(to_json_bytes(message), text=True)
+            await connection.send(data, text=True)
         except ConnectionClosed as closed:
-            raise self._disconnected(closed) from None
+            if not (kept and _refuses_token(closed)):  # or else `receive` sends it again
+                raise self._disconnected(closed) from None
 
     async def receive(self) -> tuple[Json, Signal | None]:
         try:
-            data = await self._connection.recv(decode=False)
+            data = await self._next_message()
         except ConnectionClosed as closed:
             raise self._disconnected(closed) from None
         large = len(data) > _BACKGROUND_BYTES
         frame = await in_background(lambda: self._parse(data)) if large else self._parse(data)
-        self._served = True
+        self._received = True
         match frame:
             case {"interruptionSignal": dict()}:
                 return frame, "interruption"
@@ -95,6 +119,31 @@ class BidiSocket:
         finally:
             self._connection.transport.abort()
 
+    @property
+    def _accepted(self) -> bool:
+        """Whether the service has taken the call. It sends no acknowledgement."""
+        return self._received or time.monotonic() - self._opened_at > OPEN_SECONDS
+
+    async def _next_message(self) -> bytes:
+        try:
+            return await self._connection.recv(decode=False)
+        except ConnectionClosed as closed:
+            if not self._reopen or self._accepted or not _refuses_token(closed):
+                raise
+        self._opened_at = math.inf  # so that `write` keeps its messages however long this takes
+        self._connection = await self._resend(await self._reopen())
+        self._reopen, self._opened_at = None, time.monotonic()
+        return await self._connection.recv(decode=False)
+
+    async def _resend(self, connection: ClientConnection) -> ClientConnection:
+        try:
+            while self._unconfirmed:  # `write` may add to it meanwhile
+                await connection.send(self._unconfirmed.pop(0), text=True)
+        except asyncio.CancelledError:
+            connection.transport.abort()
+            raise
+        return connection
+
     def _parse(self, data: bytes) -> Json:
         frame = self._secrets.mask(self._http.redactor.frame(parse_frame(data)))
         if failures.is_error(frame):
@@ -109,14 +158,19 @@ class BidiSocket:
             return Disconnected(malformed(problem), "refused")
         code, reason = (closed.rcvd.code, closed.rcvd.reason) if closed.rcvd else (1006, "")
         logger.info("The call closed with code %d", code)
-        error = explain_close(code, self._http.redactor.text(reason), self._served, self._situation)
-        if error.how == "refused":
-            self._http.credentials.forget()  # the advice may be to sign in again
+        reason = self._http.redactor.text(reason)
+        error = explain_close(code, reason, self._accepted, self._situation)
+        if error.failure.kind == "refused":
+            self._http.credentials.forget()  # it has expired, or the advice may be to sign in again
         return error
 
 
+def _refuses_token(closed: ConnectionClosed) -> bool:
+    return closed.rcvd is not None and is_stale_token(closed.rcvd.reason)
+
+
 async def open_socket(
-    service: CesService, profile: Profile, log: Sequence[Record], refresh: bool
+    service: CesService, profile: Profile, log: Sequence[Record], reconnecting: bool = False
 ) -> BidiSocket:
     """Connect to the session of this log, and send its config. Raises ServiceError."""
     http, start = service.http, latest_start(log)
@@ -126,13 +180,14 @@ async def open_socket(
         f"/ws/google.cloud.ces.{profile.api_version}.SessionService"
         f"/BidiRunSession/locations/{start.location}"
     )
+    reopen = partial(_connect, http, path, True, situation) if http.credentials.renewable else None
     try:
-        connection = await _connect(http, path, refresh, situation)
+        connection = await _connect(http, path, False, situation)
     except Disconnected as error:
-        if error.failure.status != 401 or refresh or not http.credentials.renewable:
+        if error.failure.status != 401 or not reopen:
             raise
-        connection = await _connect(http, path, True, situation)
-    socket = BidiSocket(connection, service, situation)
+        connection, reopen = await reopen(), None
+    socket = BidiSocket(connection, service, situation, reopen)
     with suppress(Disconnected):  # reading tells why, after any frames that came first
         await socket.write({"config": config})
     return socket
@@ -148,7 +203,7 @@ def _audio_configs(start: Start, profile: Profile) -> JsonObject:
 
 
 async def _connect(
-    http: Client, path: str, refresh: bool, situation: failures.Situation
+    http: Client, path: str, refresh: bool, situation: Situation
 ) -> ClientConnection:
     headers = await http.headers(refresh=refresh)
     route, secure = await http.route(), http.endpoint.secure
@@ -174,8 +229,8 @@ async def _connect(
         if status in (401, 403):
             http.credentials.forget()
         stated = {name.lower(): value for name, value in error.response.headers.raw_items()}
-        failure = http.redactor.failure(failures.refusal(status, stated, body, situation))
-        raise Disconnected(failure, "dropped" if status >= 500 else "refused") from None
+        refusal = explain_handshake(status, stated, body, situation)
+        raise Disconnected(http.redactor.failure(refusal.failure), refusal.how) from None
     except (OSError, ValueError, WebSocketException) as error:
         refused = isinstance(error, InvalidProxyStatus) or isinstance(error.__cause__, SocksRefusal)
         failure = http.redactor.failure(route.failure(error, refused))

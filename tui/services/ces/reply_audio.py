@@ -1,11 +1,13 @@
-"""The sound of a reply, whose format the outputs do not state."""
+"""Reads the sound of a reply, and leaves out the quiet that is sent around it."""
 
 import struct
 
 from models import events as ev
+from models.loudness import is_speech
 from models.sound import MAX_RATE, AudioFormat, Encoding
 
 MAX_HEADER_BYTES = 64 << 10
+MAX_PAUSE_SECONDS = 2  # quiet that goes on for longer is not part of the reply
 
 _WAV_ENCODINGS: dict[tuple[int, int], Encoding] = {  # by format tag and bits a sample
     (1, 16): "LINEAR16",
@@ -13,11 +15,6 @@ _WAV_ENCODINGS: dict[tuple[int, int], Encoding] = {  # by format tag and bits a 
     (7, 8): "MULAW",
 }
 _EXTENSIBLE = 0xFFFE
-_QUIET: dict[Encoding, bytes] = {  # the high bytes of samples under 1% of full scale
-    "LINEAR16": b"\x00\xff",
-    "MULAW": bytes(code for code in range(256) if code & 0x70 == 0x70),
-    "ALAW": bytes(code for code in range(256) if code & 0x70 == 0x50),
-}
 
 
 class ReplyAudio:
@@ -28,18 +25,20 @@ class ReplyAudio:
     def begin_reply(self) -> None:
         self._format: AudioFormat | None = self._configured  # None: it cannot be played
         self._header = b""  # the start of a WAV header that a chunk's end cut short
-        self._resting = False
+        self._half_sample = b""
+        self._pause_left = 0.0  # seconds of quiet that would still be a pause in speech
         self._finished = False
 
     def rest(self) -> None:
-        """The reply is complete. Sound may still trail it, but silence is a keep-alive."""
-        self._resting = self._finished = True
+        """Mark the reply as complete. Speech may still follow, but quiet is only a keep-alive."""
+        self._pause_left, self._finished = 0, True
 
     def hear_user(self) -> None:
         if self._finished:
             self.begin_reply()
 
-    def add(self, chunk: bytes) -> list[ev.Event]:
+    def add(self, chunk: bytes, in_call: bool) -> list[ev.Event]:
+        """Return the events for a chunk of sound. Only a voice call has quiet to leave out."""
         data, self._header = self._header + chunk, b""
         if data and b"RIFF".startswith(data[:4]) and b"WAVE".startswith(data[8:12]):
             header = _read_header(data)
@@ -47,26 +46,33 @@ class ReplyAudio:
                 self._header = data
                 return []
             self._format, data = header or (None, b"")
+            self._half_sample = b""
             if self._format is None:
                 return [
                     ev.Notice("Audio not played: it is not mono LINEAR16, mu-law or A-law.", True)
                 ]
-        if not (data and self._format) or (self._resting and _is_silent(data, self._format)):
+        if not (data and self._format):
             return []
-        self._resting = False
-        return [ev.Audio(data, self._format)]
+        return (
+            self._without_quiet(data, self._format) if in_call else [ev.Audio(data, self._format)]
+        )
 
-
-def _is_silent(data: bytes, audio_format: AudioFormat) -> bool:
-    if audio_format.encoding == "LINEAR16":
-        if len(data) % 2:  # dropping half a sample would turn the rest into noise
-            return False
-        data = data[1::2]
-    return not data.translate(None, _QUIET[audio_format.encoding])
+    def _without_quiet(self, data: bytes, audio_format: AudioFormat) -> list[ev.Event]:
+        if audio_format.encoding == "LINEAR16":  # a chunk can end in the middle of a sample
+            data = self._half_sample + data
+            whole = len(data) - len(data) % 2
+            data, self._half_sample = data[:whole], data[whole:]
+        if is_speech(data, audio_format):
+            self._pause_left = MAX_PAUSE_SECONDS
+        elif data and self._pause_left > 0:
+            self._pause_left -= len(data) / audio_format.bytes_per_second
+        else:
+            return []
+        return [ev.Audio(data, audio_format)]
 
 
 def _read_header(data: bytes) -> tuple[AudioFormat | None, bytes] | None:
-    """The format and the samples, or None while the header is incomplete.
+    """Return the format and the samples, or None while the header is incomplete.
 
     The standard library's reader refuses mu-law and A-law, and trusts a stream's false sizes.
     """

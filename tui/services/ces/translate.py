@@ -95,7 +95,7 @@ class CesDialect:
         elif output.text:
             events.append(ev.Text(output.text, self._start.text_deltas))
         if output.audio:
-            events += self._audio.add(output.audio)
+            events += self._audio.add(output.audio, in_call)
         if cited := output.citations:
             events += citations(cited, self._spoken.shown_offset if in_call else int)
         blocks = [*self._blocks(output), *leftovers(reading.unknown, reading.malformed)]

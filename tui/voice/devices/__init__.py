@@ -1,1 +1,1 @@
-"""Speaker, microphone and codecs."""
+"""The speaker and the microphone, each run in a child process."""

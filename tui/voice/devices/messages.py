@@ -1,4 +1,4 @@
-"""What the app and a sound process say to each other, over its standard streams."""
+"""The messages between the app and a sound process, sent over its standard streams."""
 
 from typing import TypeAlias
 
@@ -16,7 +16,7 @@ class Message(Struct, tag=True, array_like=True):
 class Play(Message):
     pcm: bytes
     rate: int
-    until: float  # where these samples end, in seconds of all that the speaker was ever given
+    until: float  # where these samples end, in seconds since the speaker's first sound
     continues: bool  # they go on from the samples before them
 
 
@@ -51,7 +51,7 @@ class Found(Message):
 
 
 class Problem(Message):
-    """The last thing that a process says."""
+    """A failure, after which the process ends."""
 
     text: str
 

@@ -11,7 +11,7 @@ class Microphone:
     def __init__(
         self, name: str, heard: Callable[[bytes, float], None], failed: Callable[[str], None]
     ) -> None:
-        """`heard` gets samples and their level."""
+        """Make a closed microphone. `heard` is called with samples and their level."""
         self.is_open = False
         self._name = name
         self._heard = heard

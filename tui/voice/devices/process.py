@@ -1,7 +1,7 @@
-"""The app's end of a sound process.
+"""Starts a sound process, sends it orders and reads its reports.
 
-Sound lives in processes of its own: there a busy screen cannot starve it, ALSA's messages go
-nowhere, and a driver that hangs or aborts takes nothing with it.
+Sound runs in child processes so that a busy screen cannot make it stutter, ALSA's messages do not
+reach the terminal, and a driver that hangs or aborts does not stop the app.
 """
 
 import asyncio
@@ -21,7 +21,7 @@ class SoundProcess:
     def __init__(
         self, device: Device, name: str, on_report: Callable[[Report], None], probe: bool = False
     ) -> None:
-        """`name` is part of the device's name, or empty. A probe only opens the device."""
+        """Start the process. `name` is part of the device's name. A probe only opens it."""
         self._device = device
         self._on_report = on_report
         self._early: list[bytes] = []
@@ -35,7 +35,7 @@ class SoundProcess:
             self._write(pack(order))
 
     def expect_reports(self, expected: bool) -> None:
-        """While reports are due, their absence is a problem: a driver can block for ever."""
+        """Start or stop the timer that reports a problem if a driver blocks for too long."""
         if self._watchdog:
             self._watchdog.cancel()
         self._watchdog = None
@@ -43,7 +43,7 @@ class SoundProcess:
             self._watchdog = asyncio.get_running_loop().call_later(STALL_SECONDS, self._lost)
 
     def kill(self) -> None:
-        """No report follows."""
+        """End the process. No report is delivered after this."""
         if not self._killed:
             self._killed = True
             self.expect_reports(False)
@@ -87,7 +87,7 @@ class SoundProcess:
         except asyncio.IncompleteReadError:  # PortAudio aborts on some ALSA set-ups
             self._lost()
         finally:
-            if not process.stdout.at_eof():  # a kill would reap it behind asyncio's back
+            if not process.stdout.at_eof():  # killing one that has ended would confuse asyncio
                 with suppress(ProcessLookupError):
                     process.kill()
             await asyncio.shield(process.communicate())

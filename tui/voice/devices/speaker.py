@@ -22,7 +22,7 @@ class Speaker:
         self._process: SoundProcess | None = None
         self._gain = 1.0
         self._decoding: tuple[AudioFormat, Decoder] | None = None
-        # Seconds of all the sound that it was ever given.
+        # Positions, in seconds since the speaker's first sound.
         self._began = self._position = self._until = 0.0
 
     @property
@@ -61,7 +61,7 @@ class Speaker:
             process.order(Play(piece, format.rate, self._until, continues))
 
     def next_sound(self) -> None:
-        """What follows is a new sound, so half a sample of the old one must not shift it."""
+        """Begin a new sound, and drop any half sample that the old one left."""
         self._decoding = None
 
     def stop(self) -> None:

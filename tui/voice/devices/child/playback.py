@@ -20,8 +20,8 @@ RELEASE_SECONDS = 1  # of silence, after which the device is closed
 MEMORY_BYTES = 4 << 20  # a longer backlog waits in a temporary file
 
 
-class Tape:
-    """PCM that was received, with a head that can go back."""
+class Backlog:
+    """The PCM that was received, with a read position (`head`) that a pause moves back."""
 
     def __init__(self) -> None:
         self._file = SpooledTemporaryFile(MEMORY_BYTES)  # noqa: SIM115 - as long as the process
@@ -49,39 +49,39 @@ class Playback:
     def __init__(self, name: str, report: Callable[[Report], None]) -> None:
         self._name = name
         self._report = report
-        self._tape = Tape()
+        self._backlog = Backlog()
         self._stream: Any = None
-        self._rate = 1  # of the tape and the stream
+        self._rate = 1  # of the backlog and the stream
         self._resampler: Resampler | None = None
         self._gain = 1.0
         self._paused = False
         self._until = 0.0
-        self._dry_at = 0.0  # when the device will have played all that it was given
+        self._empty_at = 0.0  # when the device will have played all that it was given
         self._unflushed = False  # the device may hold the end of a sound
-        self._late = False  # the tape begins with a chunk that the device had to wait for
+        self._late = False  # the device had to wait for the backlog's first chunk
         self._reported = (0.0, 0.0)  # a time and a position
 
     def serve(self, orders: Queue[Order]) -> None:
         while True:
             with suppress(Empty):
-                self._obey(orders.get(timeout=TICK_SECONDS if self._stream else None))
+                self._apply(orders.get(timeout=TICK_SECONDS if self._stream else None))
             if self._stream:
                 self._feed()
                 self._tell_progress()
-                self._wind_down()
+                self._close_when_idle()
 
-    def _obey(self, order: Order) -> None:
+    def _apply(self, order: Order) -> None:
         match order:
             case Play():
                 self._take(order)
             case Stop():
                 self._silence()
-                self._tape.clear()
+                self._backlog.clear()
                 self._resampler, self._paused, self._late = None, False, False
             case Pause(paused):
                 self._paused = paused
                 if paused:
-                    self._tape.head = self._heard()
+                    self._backlog.head = self._heard()
                     self._silence()
                 elif not self._stream:
                     self._stream = open_stream("speaker", self._name, self._rate)
@@ -89,8 +89,8 @@ class Playback:
                 self._gain = factor
 
     def _take(self, play: Play) -> None:
-        if not (self._tape.left or self._ahead() > 0 or self._resampler):
-            self._tape.clear()
+        if not (self._backlog.left or self._ahead() > 0 or self._resampler):
+            self._backlog.clear()
             self._late = play.continues and self._unflushed
             if self._stream and self._rate != play.rate:
                 self._release()
@@ -100,32 +100,32 @@ class Playback:
         if not self._resampler or self._resampler.source_rate != play.rate:
             self._finish_resampling()
             self._resampler = Resampler(play.rate, self._rate)
-        self._tape.append(self._resampler.convert(play.pcm))
+        self._backlog.append(self._resampler.convert(play.pcm))
         self._until = play.until
 
     def _finish_resampling(self) -> None:
         if self._resampler:
-            self._tape.append(self._resampler.convert(b"", last=True))
+            self._backlog.append(self._resampler.convert(b"", last=True))
             self._resampler = None
 
     def _feed(self) -> None:
-        tape = self._tape
-        if not tape.left and self._ahead() < 2 * TICK_SECONDS:
+        backlog = self._backlog
+        if not backlog.left and self._ahead() < 2 * TICK_SECONDS:
             self._finish_resampling()
-        if self._paused or not tape.left:
+        if self._paused or not backlog.left:
             return
         if not self._unflushed:
             self._silence()
             self._stream.start()
             self._unflushed = True
-        if self._ahead() <= 0 and not tape.head:
+        if self._ahead() <= 0 and not backlog.head:
             self._write(bytes(self._size(REFILL_SECONDS if self._late else LEAD_SECONDS)))
-        if pcm := tape.read(tape.head, self._stream.write_available * WIDTH):
+        if pcm := backlog.read(backlog.head, self._stream.write_available * WIDTH):
             self._write(amplify(pcm, self._gain))
-            tape.head += len(pcm)
+            backlog.head += len(pcm)
 
-    def _wind_down(self) -> None:
-        if self._tape.left and not self._paused:
+    def _close_when_idle(self) -> None:
+        if self._backlog.left and not self._paused:
             return
         if self._unflushed and self._ahead() < -REFILL_SECONDS:
             # A device plays whole blocks only, and PortAudio's stop() does not drain ALSA.
@@ -136,34 +136,36 @@ class Playback:
 
     def _tell_progress(self) -> None:
         heard = self._heard()
-        position = self._until - (self._tape.head - heard + self._tape.left) / WIDTH / self._rate
+        position = (
+            self._until - (self._backlog.head - heard + self._backlog.left) / WIDTH / self._rate
+        )
         then, before = self._reported
         due = time.monotonic() - then >= REPORT_SECONDS or position == self._until
         if position > before and due:
             self._reported = (time.monotonic(), position)
-            loudness = level(self._tape.read(heard, self._size(REPORT_SECONDS)))
+            loudness = level(self._backlog.read(heard, self._size(REPORT_SECONDS)))
             self._report(Progress(position, loudness))
 
     def _write(self, pcm: bytes) -> None:
         self._stream.write(pcm)
-        self._dry_at = max(self._dry_at, time.monotonic()) + len(pcm) / WIDTH / self._rate
+        self._empty_at = max(self._empty_at, time.monotonic()) + len(pcm) / WIDTH / self._rate
 
     def _silence(self) -> None:
         if self._stream:
             self._stream.abort()
-        self._dry_at, self._unflushed = time.monotonic(), False
+        self._empty_at, self._unflushed = time.monotonic(), False
 
     def _release(self) -> None:
         self._stream.close()
         self._stream, self._unflushed = None, False
 
     def _ahead(self) -> float:
-        """Seconds of sound in the device; below zero, seconds since it ran dry."""
-        return self._dry_at - time.monotonic()
+        """Return the seconds of sound in the device, or minus the seconds since it emptied."""
+        return self._empty_at - time.monotonic()
 
     def _heard(self) -> int:
-        """The place on the tape that is being heard."""
-        return max(0, self._tape.head - self._size(max(0, self._ahead())))
+        """Return the offset in the backlog that is being heard."""
+        return max(0, self._backlog.head - self._size(max(0, self._ahead())))
 
     def _size(self, seconds: float) -> int:
         return round(seconds * self._rate) * WIDTH

@@ -14,7 +14,7 @@ class NoDeviceError(Exception):
 
 
 def open_stream(device: str, name: str, rate: int | None) -> Any:
-    """A stopped stream of mono PCM, at the device's own rate if it refuses this one."""
+    """Open a stopped stream of mono PCM, at the device's own rate if it refuses this one."""
     playing = device == "speaker"
     found = _find(device, name, "output" if playing else "input")
     stream = sounddevice.RawOutputStream if playing else sounddevice.RawInputStream
@@ -26,7 +26,11 @@ def open_stream(device: str, name: str, rate: int | None) -> Any:
 
 
 def _find(device: str, name: str, direction: str) -> Any:
-    """sounddevice's own search refuses a name that Windows lists once for each host API."""
+    """Return the device whose name holds `name`, or the default device.
+
+    Windows lists a device once for each host API, which sounddevice's own search refuses. The
+    default API is preferred, and WDM-KS comes last because it has no blocking streams.
+    """
     able = [info for info in sounddevice.query_devices() if info[f"max_{direction}_channels"]]
     if not able:
         raise NoDeviceError(f"No {device} was found. Connect one, or start the sound server.")
@@ -34,8 +38,14 @@ def _find(device: str, name: str, direction: str) -> Any:
         default = sounddevice.default.device[direction]
         return next((info for info in able if info["index"] == default), able[0])
     if matches := [info for info in able if name.casefold() in info["name"].casefold()]:
-        return min(matches, key=lambda info: len(info["name"]))
+        return min(matches, key=_rank)
     names = ", ".join(dict.fromkeys(info["name"] for info in able))
     raise NoDeviceError(
         f'No {device} is named "{name}". Set sound.{direction}_device to one of: {names}.'
     )
+
+
+def _rank(info: Any) -> tuple[bool, bool, int]:
+    api = info["hostapi"]
+    cannot_block = "WDM-KS" in sounddevice.query_hostapis(api)["name"]
+    return cannot_block, api != sounddevice.default.hostapi, len(info["name"])
