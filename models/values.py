@@ -34,8 +34,7 @@ def parse_fraction(numeral: str) -> float | Decimal | str:
     if len(numeral) <= _FLOAT_DIGITS or repr(number) == numeral:
         return number
     given = Decimal(numeral)
-    # Some servers write every double with 17 digits.
-    return number if given in (Decimal(repr(number)), Decimal(f"{number:.17g}")) else given
+    return number if given == Decimal(repr(number)) else given
 
 
 def to_json(value: Json, indent: int | None = None) -> str:

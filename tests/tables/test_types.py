@@ -109,7 +109,9 @@ def test_times_sort_by_their_instant():
     assert sorted_rows(cells, False) == [1, 0]
 
 
-@pytest.mark.parametrize("numeral", ["1234567890123456.78", "-0.12345678901234567891"])
+@pytest.mark.parametrize(
+    "numeral", ["1234567890123456.78", "0.79999999999999993", "-0.12345678901234567891"]
+)
 def test_a_bare_number_keeps_every_digit(numeral):
     text = f'{{"x":{numeral}}}'
     frame = parse_frame(text)
@@ -126,7 +128,7 @@ def test_a_recording_keeps_every_digit(tmp_path):
 
 
 def test_a_double_stays_a_float_however_it_is_written():
-    frame = parse_frame('{"x":[0.79999999999999993,17.299999999999997,1.500000000000000000,0.0]}')
+    frame = parse_frame('{"x":[17.299999999999997,1.500000000000000000,0.0]}')
     assert set(map(type, frame["x"])) == {float}
 
 
