@@ -25,6 +25,7 @@ from tests.voice.switchboard import COMPLETED, Switchboard, call_once
 from tui.config import Profile
 from tui.services import http
 from tui.services.client import Client, Request
+from tui.services.google_sign_in import _Transport
 from tui.services.network.proxy import choose_proxy
 
 VARIABLES = ("SSL_CERT_FILE", "SSL_CERT_DIR", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE")
@@ -256,6 +257,13 @@ async def test_a_file_that_impersonates_an_account_signs_in(proxy, authority, ke
         ).headers()
     assert headers == {"Authorization": "Bearer as-another"}
     assert iam.requests[0].json["scope"] == ["https://www.googleapis.com/auth/cloud-platform"]
+
+
+def test_a_metadata_servers_request_goes_by_google_auths_own_transport(server):
+    server.routes["/token"] = Response({"access_token": "from-the-vm"})
+    reply = _Transport()(url=f"{server.url}/token", headers={"Metadata-Flavor": "Google"})
+    assert json.loads(reply.data) == {"access_token": "from-the-vm"}
+    assert server.requests[0].headers["user-agent"].startswith("python-requests")
 
 
 @pytest.fixture

@@ -4,13 +4,16 @@ The error's structured reason decides. Without one, only a sentence that Google 
 does. Otherwise the cause is not known, and the server's own words are left to speak.
 """
 
+import os
 import re
+from typing import Literal, TypeAlias
 
 from models.values import JsonObject, Value
 from models.wire.raw import objects_at, text_at
-from tui.services.credentials import SignIn, sign_in_advice
-from tui.services.endpoints import API_NAMES, Api
+from tui.services.endpoints import API_NAMES, TOKEN_VARIABLE, Api
 from tui.services.redaction import MAX_SERVER_WORDS
+
+SignIn: TypeAlias = Literal["none", "token", "adc", "gcloud", "file"]
 
 MAY_HAVE_RUN = "The turn may have run all the same. Send it again if that does no harm."
 NO_PERMISSION = "You lack a permission, or the name is wrong."
@@ -122,6 +125,29 @@ def explain_reason(
         case "IAM_PERMISSION_DENIED":
             return _missing_permission(text_at(metadata, "permission"), message, situation)
     return None
+
+
+def sign_in_advice(source: SignIn) -> str:
+    """Return how to get working credentials of this kind."""
+    print_token = "(gcloud auth print-access-token)"
+    match source:
+        case "none":
+            return (
+                "No credentials go to an endpoint that is not Google's. To send them, set "
+                "`endpoint` and `trust_endpoint = true` in a profile."
+            )
+        case "token" if os.name == "nt":
+            return f"Renew it in PowerShell: $env:{TOKEN_VARIABLE} = {print_token}"
+        case "token":
+            return f"Renew it: export {TOKEN_VARIABLE}=${print_token}"
+        case "adc" if os.environ.get("GOOGLE_APPLICATION_CREDENTIALS"):
+            return "Check the file that GOOGLE_APPLICATION_CREDENTIALS names, or unset it."
+        case "adc":
+            return "Run: gcloud auth application-default login"
+        case "gcloud":
+            return "Run: gcloud auth login"
+        case "file":
+            return "Check the file that `credentials` names, or make a new one."
 
 
 def _message(error: JsonObject) -> str:

@@ -1,14 +1,13 @@
 """Finds, refreshes and guards the credentials for one endpoint."""
 
 import asyncio
-import os
 import re
 import shutil
 import time
 from collections.abc import Awaitable
 from contextlib import suppress
 from pathlib import Path
-from typing import Literal, TypeAlias, TypeVar
+from typing import TypeVar
 
 from msgspec.structs import replace
 
@@ -16,10 +15,10 @@ from models.errors import Failure, ServiceError
 from models.values import Value
 from tui.config import Profile
 from tui.files import user_path
+from tui.services.advice import SignIn, sign_in_advice
 from tui.services.background import in_background
 from tui.services.endpoints import (
     PROJECT_ADVICE,
-    TOKEN_VARIABLE,
     Endpoint,
     given_token,
     named_project,
@@ -31,30 +30,6 @@ _RENEW_AGAIN_SECONDS = 30  # after a renewal failed
 _GCLOUD_TOKEN_SECONDS = 180  # gcloud prints no token that has less than this left
 
 _Result = TypeVar("_Result")
-SignIn: TypeAlias = Literal["none", "token", "adc", "gcloud", "file"]
-
-
-def sign_in_advice(source: SignIn) -> str:
-    """Return how to get working credentials of this kind."""
-    print_token = "(gcloud auth print-access-token)"
-    match source:
-        case "none":
-            return (
-                "No credentials go to an endpoint that is not Google's. To send them, set "
-                "`endpoint` and `trust_endpoint = true` in a profile."
-            )
-        case "token" if os.name == "nt":
-            return f"Renew it in PowerShell: $env:{TOKEN_VARIABLE} = {print_token}"
-        case "token":
-            return f"Renew it: export {TOKEN_VARIABLE}=${print_token}"
-        case "adc" if os.environ.get("GOOGLE_APPLICATION_CREDENTIALS"):
-            return "Check the file that GOOGLE_APPLICATION_CREDENTIALS names, or unset it."
-        case "adc":
-            return "Run: gcloud auth application-default login"
-        case "gcloud":
-            return "Run: gcloud auth login"
-        case "file":
-            return "Check the file that `credentials` names, or make a new one."
 
 
 class Grant(Value, frozen=True):
@@ -156,13 +131,12 @@ class Credentials:
     def _google_grant(self) -> Grant:
         from tui.services.google_sign_in import fetch_token
 
-        advice = sign_in_advice(self.source)
-        return Grant(*fetch_token(key_file(self._profile), advice))
+        return Grant(*fetch_token(key_file(self._profile)))
 
     def _google_project(self) -> str:
         from tui.services.google_sign_in import find_project
 
-        return find_project(key_file(self._profile), sign_in_advice("adc"))
+        return find_project(key_file(self._profile))
 
 
 def key_file(profile: Profile) -> Path | None:

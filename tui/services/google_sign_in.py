@@ -18,6 +18,7 @@ from google.auth.transport.requests import Request
 
 from models.errors import Failure, InputError, ServiceError
 from tui.files import read_text
+from tui.services.advice import sign_in_advice
 from tui.services.endpoints import TOKEN_VARIABLE
 from tui.services.http import REQUEST_ERRORS, client_options
 from tui.services.network.route import find_route
@@ -82,14 +83,15 @@ class _Transport(Request):
                 self.redactor.add(value)
 
 
-def fetch_token(key_file: Path | None, advice: str) -> tuple[str, float, str, str]:
+def fetch_token(key_file: Path | None) -> tuple[str, float, str, str]:
     """Return a new token, the time to renew it, and the credentials' quota project and project."""
     transport = _Transport()
-    credentials, project = _load(key_file, transport, advice)
+    credentials, project = _load(key_file, transport)
     try:
         credentials.refresh(transport)
     except _SIGN_IN_ERRORS as error:
         cause = "Google did not accept the credentials. They may have expired."
+        advice = sign_in_advice("file" if key_file else "adc")
         failure = Failure("credentials", cause, advice, _words(error))
         if isinstance(error, exceptions.TransportError) or getattr(error, "retryable", False):
             cause = "The sign-in server is not available. Nothing was sent."
@@ -101,21 +103,22 @@ def fetch_token(key_file: Path | None, advice: str) -> tuple[str, float, str, st
     return credentials.token or "", expires - _RENEW_EARLY_SECONDS, quota_project, project
 
 
-def find_project(key_file: Path | None, advice: str) -> str:
-    return _load(key_file, _Transport(), advice)[1]
+def find_project(key_file: Path | None) -> str:
+    return _load(key_file, _Transport())[1]
 
 
-def _load(key_file: Path | None, transport: _Transport, advice: str) -> tuple[Any, str]:
-    credentials, project = _from_file(key_file) if key_file else _default(transport, advice)
+def _load(key_file: Path | None, transport: _Transport) -> tuple[Any, str]:
+    credentials, project = _from_file(key_file) if key_file else _default(transport)
     return credentials, project or credentials.quota_project_id or ""
 
 
-def _default(transport: _Transport, advice: str) -> tuple[Any, str | None]:
+def _default(transport: _Transport) -> tuple[Any, str | None]:
     try:
         return google.auth.default(SCOPES, transport)
     except _SIGN_IN_ERRORS as error:
         cause = "No usable Google credentials were found."
-        advice += f"\nOr set `credentials` in the profile, or {TOKEN_VARIABLE}."
+        other_ways = f"Or set `credentials` in the profile, or {TOKEN_VARIABLE}."
+        advice = f"{sign_in_advice('adc')}\n{other_ways}"
         failure = Failure("credentials", cause, advice, _words(error))
         raise ServiceError(transport.redactor.failure(failure)) from None
 

@@ -11,7 +11,7 @@ from socksio import SOCKSError
 from models.errors import Failure, ServiceError
 from tui.services.advice import MAY_HAVE_RUN
 from tui.services.framing import malformed
-from tui.services.network.route import Route, find_route
+from tui.services.network.route import Route, find_route, wants_client_certificate
 
 CONNECT_SECONDS = 10
 # httpx lets the last of these through when a SOCKS proxy answers in another protocol.
@@ -97,7 +97,7 @@ class Http:
             async with connecting:
                 return Response(await self._client.send(request, stream=True), timeout)
         except REQUEST_ERRORS as error:
-            if sent:
+            if sent and not wants_client_certificate(error):
                 raise ServiceError(_interruption(error, timeout)) from None
             refused = isinstance(error, httpx.ProxyError)
             raise ServiceError(self.route.failure(error, refused)) from None

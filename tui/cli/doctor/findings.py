@@ -19,10 +19,9 @@ from tui.config import Profile, default_config_path
 from tui.core.agents import Agent
 from tui.core.workspace import Workspace
 from tui.services import roles
-from tui.services.advice import DENIED, NO_PERMISSION
+from tui.services.advice import DENIED, NO_PERMISSION, SignIn
 from tui.services.client import Client, Request
 from tui.services.connect import connect
-from tui.services.credentials import SignIn
 from tui.services.endpoints import API_NAMES, TOKEN_VARIABLE
 from tui.services.network.proxy import choose_proxy
 from tui.services.network.trust import named_authorities, tls_context

@@ -4,6 +4,7 @@ httpx, requests and websockets each read the proxy variables in their own way, s
 allowed to.
 """
 
+import os
 import re
 from contextlib import suppress
 from ipaddress import ip_address, ip_network
@@ -54,7 +55,8 @@ def choose_proxy(url: str) -> Proxy | None:
     exceptions = settings.get("no", "").lower().replace(",", " ").split()
     if any(_covers(entry, host, port) for entry in exceptions):
         return None
-    return _parse(settings[key], f"{key.upper()}_PROXY")
+    variable = f"{key}_proxy"  # it outranks the upper-case one
+    return _parse(settings[key], variable if variable in os.environ else variable.upper())
 
 
 def _is_local(host: str) -> bool:

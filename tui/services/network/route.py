@@ -34,6 +34,9 @@ class Route(Value, frozen=True):
         through = f" through the proxy {self.proxy}" if self.proxy else ""
         if isinstance(tls_error, ssl.SSLCertVerificationError):
             cause, advice = self._explain_certificate(tls_error)
+        elif wants_client_certificate(error):
+            cause = f"{self.host} requires a client certificate."
+            advice = "Set GOOGLE_API_USE_CLIENT_CERTIFICATE=true, and check that you have one."
         elif self.proxy and proxy_refused:
             cause = f"The proxy {self.proxy} refused to connect to {self.host}."
             advice = "Ask for the host to be allowed, or list it in NO_PROXY."
@@ -77,6 +80,11 @@ def find_route(url: str, identify: bool = False, default_host: bool = False) -> 
     proxy = choose_proxy(url)
     proxy_tls = tls_context() if proxy and proxy.scheme == "https" else None
     return Route(url, tls, proxy, proxy_tls, has_certificate)
+
+
+def wants_client_certificate(error: BaseException) -> bool:
+    """Whether the server ended the TLS handshake, and so read no request, for lack of one."""
+    return any("CERTIFICATE_REQUIRED" in str(cause) for cause in _causes(error))
 
 
 def _causes(error: BaseException | None) -> Iterator[BaseException]:
