@@ -36,6 +36,10 @@ def add_session(db: sqlite3.Connection, id: str, start: Start) -> int:
 
 
 def remove_session(db: sqlite3.Connection, number: int) -> None:
+    """Remove a session, and those whose parent it is."""
+    children = db.execute("SELECT number FROM sessions WHERE parent = ?", (number,)).fetchall()
+    for (child,) in children:
+        remove_session(db, child)
     db.execute("DELETE FROM sessions WHERE number = ?", (number,))
     for table in ("records", "prompts", *outboxes.TABLES):
         db.execute(f"DELETE FROM {table} WHERE session = ?", (number,))

@@ -28,7 +28,7 @@ def _create_format_1(db: sqlite3.Connection) -> None:
 
 
 def _upgrade_to_format_2(db: sqlite3.Connection) -> None:
-    """Add outboxes, agent keys and the words that are searched without the index."""
+    """Add outboxes, agent keys, parents and the words that are searched without the index."""
     for statement in (
         *outboxes.SCHEMA,
         search_index.SCHEMA,
@@ -36,6 +36,10 @@ def _upgrade_to_format_2(db: sqlite3.Connection) -> None:
         # A provisional session is stored only for as long as its outbox holds input.
         "ALTER TABLE sessions ADD provisional INTEGER NOT NULL DEFAULT 0",
         "UPDATE sessions SET provisional = 1 WHERE length = 1 AND title = ''",
+        # The cases of a check have the run's number here, and are listed and deleted as that run.
+        "ALTER TABLE sessions ADD parent INTEGER",
+        "DROP INDEX sessions_by_time",
+        "CREATE INDEX sessions_by_time ON sessions(parent, updated)",
     ):
         db.execute(statement)
     rows = db.execute("SELECT number, target, draft FROM sessions").fetchall()

@@ -2,7 +2,7 @@
 
 import os
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
@@ -21,7 +21,9 @@ from tui.storage.stored_session import StoredSession
 __all__ = ["Store", "StoredSession", "Summary"]
 
 _OF_AGENT = "(?1 IS NULL OR agent_key = ?1)"
-_SUMMARY = "SELECT id, title, agent, target, created, updated, turns, draft FROM sessions"
+_SUMMARY = """SELECT id, title, agent, target, created, updated,
+    turns + (SELECT ifnull(sum(turns), 0) FROM sessions AS child WHERE parent = sessions.number),
+    draft FROM sessions"""
 
 
 class Summary(Value, frozen=True):
@@ -39,9 +41,22 @@ class Store:
     def __init__(self, path: Path) -> None:
         self.database = Database(path)
 
-    def begin(self, records: Sequence[Record], events: Sequence[ev.Event]) -> StoredSession:
-        """Return a new session. It reaches the disk only once something is added to it."""
-        return StoredSession.begin(self.database, records, events)
+    def begin(
+        self,
+        records: Sequence[Record],
+        events: Sequence[ev.Event],
+        parent: StoredSession | None = None,
+    ) -> StoredSession:
+        """Return a new session. It reaches the disk only once something is added to it.
+
+        One with a `parent` is found by its id, but is listed and deleted as a part of that parent.
+        """
+        return StoredSession.begin(self.database, records, events, parent)
+
+    def set_parent(self, id: str, parent_id: str) -> None:
+        with self.database.writing() as db:
+            number, *_ = rows.find_session(db, parent_id)
+            db.execute("UPDATE sessions SET parent = ? WHERE id = ?", (number, id))
 
     def find(self, name: str) -> Summary:
         """Return the session whose id is or begins with the name, or the `last` one."""
@@ -68,12 +83,11 @@ class Store:
         """Return the sessions that hold every word of the query, newest first."""
         key = agent_key and storable(agent_key)
         if not query.strip() or not self.database.path.exists():
-            return self._summaries(
-                f"WHERE {_OF_AGENT} ORDER BY updated DESC LIMIT ?2", key, limit or -1
-            )
+            clause = f"WHERE parent IS NULL AND {_OF_AGENT} ORDER BY updated DESC LIMIT ?2"
+            return self._summaries(clause, key, limit or -1)
         sql = f"{_SUMMARY} WHERE {_OF_AGENT} AND number = ?2"
         with self.database.reading() as db:
-            numbers = search_index.matches(db, query)
+            numbers = _as_listed(db, search_index.matches(db, query))
             matching = (row for number in numbers for row in db.execute(sql, (key, number)))
             found = [Summary(*row) for row in islice(matching, limit)]
         return sorted(found, key=lambda summary: -summary.updated)
@@ -132,6 +146,16 @@ class Store:
             return []
         with self.database.reading() as db:
             return [Summary(*row) for row in db.execute(f"{_SUMMARY} {clause}", values)]
+
+
+def _as_listed(db: sqlite3.Connection, numbers: Iterator[int]) -> Iterator[int]:
+    """Yield each session's parent, once, or else the session itself."""
+    seen = set()
+    sql = "SELECT ifnull(parent, number) FROM sessions WHERE number = ?"
+    for (listed,) in (row for number in numbers for row in db.execute(sql, (number,))):
+        if listed not in seen:
+            seen.add(listed)
+            yield listed
 
 
 def _erase(db: sqlite3.Connection, id: str) -> None:

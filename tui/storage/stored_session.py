@@ -42,6 +42,7 @@ class StoredSession:
         self._database = database
         self._claim = Claim(database.path, id)
         self._keeps_claim = False  # otherwise it is held only during a write
+        self._parent: int | None = None  # its claim covers this session too
         self._stored, self._backlog = _Stored(), Backlog()
         self._earlier_turns, self._earlier_title = 0, ""
         self._conversation = Conversation(Start("ces"))  # counts new turns as the chat does
@@ -50,10 +51,15 @@ class StoredSession:
 
     @classmethod
     def begin(
-        cls, database: Database, records: Sequence[Record], events: Sequence[ev.Event]
+        cls,
+        database: Database,
+        records: Sequence[Record],
+        events: Sequence[ev.Event],
+        parent: "StoredSession | None",
     ) -> "StoredSession":
         session = cls(database, os.urandom(5).hex())
         session._keeps_claim = True
+        session._parent = (parent._stored.number or None) if parent else None
         session._backlog = Backlog(records, "".join(map(search_index.words_of, events)))
         session._follow(events)
         return session
@@ -138,10 +144,10 @@ class StoredSession:
         began = time.monotonic()
         if self._failure and began < self._failure[1]:
             raise self._failure[0].with_traceback(None)
-        if not self._claim.held:  # another writer may have replaced these rows
+        if not (self._parent or self._claim.held):  # another writer may have replaced these rows
             self._stored = replace(self._stored, outbox_rows=outboxes.Rows())
         try:
-            if not self._claim.take():
+            if not (self._parent or self._claim.take()):
                 raise StoreError(f"Session {self.id} is open in another Callboard.")
             with self._database.writing() as db:
                 stored, backlog = self._write(db)
@@ -182,12 +188,14 @@ class StoredSession:
         length = stored.length + len(backlog.records)
         turns = self._earlier_turns + max(len(self._conversation.turns) - 1, 0)
         rows.add_records(db, number, stored.length, backlog.records)
-        rows.add_prompts(db, number, backlog.prompts)
+        if not self._parent:
+            rows.add_prompts(db, number, backlog.prompts)
         db.execute(
-            "UPDATE sessions SET length = ?, turns = ?, updated = ?,"
+            # A session that was opened again has no parent, so going on with it makes it its own.
+            "UPDATE sessions SET length = ?, turns = ?, updated = ?, parent = ?,"
             " provisional = provisional AND NOT ?,"
             " title = CASE WHEN title IN ('', ?) THEN ? ELSE title END WHERE number = ?",
-            (length, turns, time.time(), backlog.used, stored.title, title, number),
+            (length, turns, time.time(), self._parent, backlog.used, stored.title, title, number),
         )
         words = "".join(backlog.words)
         tail = search_index.extend(db, number, stored.tail, words, length, backlog.ends_reply)
