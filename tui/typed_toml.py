@@ -29,7 +29,7 @@ def load_toml(
         raise InputError(f"{path} is not valid TOML: {error}") from error
     document = prepare(document)
     try:
-        return _convert(document, shape)
+        return convert(document, shape)
     except msgspec.ValidationError:
         keys, problem = _find_fault(document, shape, ())
         raise key_error(path, keys, problem) from None
@@ -49,7 +49,8 @@ def nearest(word: str, known: list[str]) -> str:
     return f"Did you mean `{match[0]}`?" if match else f"Known: {', '.join(known) or 'none'}."
 
 
-def _convert(value: Any, shape: type[_Shape]) -> _Shape:
+def convert(value: Any, shape: type[_Shape]) -> _Shape:
+    """Return plain values as a typed one. Raises msgspec.ValidationError."""
     return msgspec.convert(value, shape, dec_hook=lambda kind, plain: kind(plain))
 
 
@@ -81,7 +82,7 @@ def _find_fault(value: Any, shape: Any, keys: KeyPath) -> tuple[KeyPath, str]:
 
 def _problem(value: Any, shape: Any) -> str:
     try:
-        _convert(value, shape)
+        convert(value, shape)
     except msgspec.ValidationError as error:
         return str(error)
     return ""

@@ -1,0 +1,51 @@
+"""Makes a case from a scenario's keys, as a reader has translated them."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from models.errors import InputError
+from models.values import Json, JsonObject
+from tui.checks.cases import Case, Judgement, Skipped
+from tui.checks.scenario.reading import plan_of
+from tui.checks.scenario.shape import Scenario
+from tui.typed_toml import convert
+
+
+def make_case(
+    path: Path, keys: JsonObject, unjudged: Sequence[Judgement] = (), mocked: Sequence[str] = ()
+) -> Case | Skipped:
+    """Raises ValueError if the keys make no scenario."""
+    scenario = convert(keys, Scenario)
+    if scenario.turn and (scenario.meaning.items or any(step.expect for step in scenario.turn)):
+        return Case(plan_of(scenario, path, ()), unjudged, mocked)
+    causes = "".join(f" {each.expectation}: {each.reason}" for each in unjudged)
+    reason = f"It expects nothing that can be checked.{causes}"
+    return Skipped(path, scenario.title, reason, scenario.tags.items)
+
+
+@contextmanager
+def reading(path: Path, place: str) -> Iterator[None]:
+    """Turn a ValueError into an InputError that names the file and the place in it."""
+    try:
+        yield
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path}, {place}: {error}") from error
+
+
+def text_of(value: Json) -> str:
+    """Return a scalar as text, since YAML reads `user: 4` as a number."""
+    if isinstance(value, dict | list):
+        raise ValueError("expected a text. Put one that holds `: ` or begins with [ in quotes.")
+    return "" if value is None else str(value).strip()
+
+
+def texts_of(value: Json) -> list[str]:
+    """Return one text or a list of them as a list, without the blank ones."""
+    return list(filter(None, map(text_of, value if isinstance(value, list) else [value])))
+
+
+def substring(text: str) -> str:
+    """Return a readable pattern that finds exactly this text."""
+    return re.sub(r"[][\\.^$*+?{}()|]", r"\\\g<0>", text)
