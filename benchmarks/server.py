@@ -3,6 +3,7 @@
 It has a process of its own, so that it never waits for the benchmark's interpreter.
 """
 
+import re
 import sys
 import time
 import traceback
@@ -12,12 +13,16 @@ from pathlib import Path
 from tests.support.server import Response, Server
 
 PACED_FRAMES_A_SECOND = 200
+DELAY_SECONDS = 0.25
 
 
 def _turn(request):
     body = request.json
     latest = body["messages"][-1]["userMessage"] if "messages" in body else body["inputs"][-1]
     question = latest.get("text", "answered")  # a tool's answer has no text
+    question = re.sub(r" \d+$", "", question)  # the cases of a suite are numbered
+    if question == "delayed":
+        time.sleep(DELAY_SECONDS)
     return Response(_array(_frames(question), paced=question == "paced"))
 
 
@@ -41,6 +46,7 @@ def _report_error(*_):
 
 if __name__ == "__main__":
     ThreadingHTTPServer.handle_error = _report_error
+    ThreadingHTTPServer.request_queue_size = 64  # a full queue makes a client wait for a second
     with Server() as server:
         server.routes = {
             ":chat": _turn,

@@ -150,6 +150,22 @@ class Sound(Section, frozen=True):
     record_microphone: Annotated[bool, _about("Store what you say, as for a rehearsal")] = False
 
 
+class JudgeSettings(Section, frozen=True):
+    command: Annotated[
+        list[str], _about("A program and its arguments, which judges in place of Gemini")
+    ] = []
+    location: Annotated[str, _about("Gemini: where replies may be sent, such as `eu`")] = ""
+    model: Annotated[str, _about("Gemini: the model's id")] = "gemini-3.1-flash-lite"
+    project: Annotated[str, _about("Gemini: the project; the default is the agent's")] = ""
+    endpoint: Annotated[str, _about("Gemini: replaces the service's address")] = ""
+    trust_endpoint: Annotated[bool, _about("Gemini: send credentials to that `endpoint`")] = False
+    timeout: Annotated[float, _about("Seconds that one judgement may take", gt=0)] = 30
+
+    def __post_init__(self) -> None:
+        if bool(self.command) == bool(self.location):
+            raise ValueError("a judge needs either a `command`, or a `location` for Gemini")
+
+
 class Config(Section, frozen=True):
     default: Annotated[str, _about("The profile that `callboard` opens")] = ""
     theme: Annotated[str, _about("The theme, until one is chosen on the screen")] = ""
@@ -157,6 +173,7 @@ class Config(Section, frozen=True):
     pixels: Annotated[bool, _about("Use real pixels for full-screen pictures")] = True
     keys: Annotated[dict[str, str], _about("Keys, by the id of their binding")] = {}
     sound: Annotated[Sound, _about("Devices and volume")] = Sound()
+    judge: Annotated[JudgeSettings | None, _about("What `check` asks about prose")] = None
     profiles: Annotated[dict[str, Profile], _about("Agents, by name")] = {}
 
     @property

@@ -78,7 +78,8 @@ def _add(assertion: _Assertion, expect: JsonObject) -> None:
             query = {key: item for key, item in assertion.params.items() if item is not None}
             filters = typed(query.get("filters", []), list[_Filter])
             query["filters"] = {each.field: text_of(each.value) for each in filters}
-            query["limit"] = typed(query.get("limit"), int | None)
+            if "limit" in query:
+                query["limit"] = typed(query["limit"], int)
             expect.setdefault("looker", []).append(query | {"share": LOOKER_SHARE})
         case "ai-judge":
             expect.setdefault("meaning", []).append(text_of(value))

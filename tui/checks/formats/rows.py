@@ -36,10 +36,8 @@ class Sheet(Value, frozen=True):
 
 def read_sheets(path: Path, is_header: IsHeader) -> list[Sheet]:
     """Return each sheet that has such a header. It may stand below a title."""
-    if path.suffix.lower() == ".xlsx":
-        tabs = _workbook(path)
-    else:
-        tabs = {"": _separated(path, is_header)}
+    is_workbook = path.suffix.lower() == ".xlsx"
+    tabs = _workbook(path) if is_workbook else {"": _separated(path, is_header)}
     sheets = (_under_header(path, name, rows, is_header) for name, rows in tabs.items())
     return [sheet for sheet in sheets if sheet]
 

@@ -12,7 +12,7 @@ from models.entries import Speech, Turn
 from models.errors import CallboardError
 from models.tables import Table
 from models.values import to_json
-from tui.export.outline import Fold, Links, Listing, Part, Prose, Words, caption, outline
+from tui.export.outline import Fold, Links, Listing, Part, Prose, Section, Words, caption, outline
 from tui.export.page.parts import card_html, links_html, table_html
 from tui.export.page.prose import prose
 from tui.export.page.tags import data_uri, listing, tag, text
@@ -36,7 +36,7 @@ media-src data:; style-src 'sha256-{digest}'; base-uri 'none'; form-action 'none
 <body>
 <header><h1>{title}</h1>{byline}</header>
 <main>
-{sections}
+{body}
 </main>
 <footer>Exported from Callboard</footer>
 </body>
@@ -54,34 +54,43 @@ async def to_page(
     traces: bool,
     agent: str = "",
 ) -> str:
-    writer = _Writer(charts, wav)
-    sections = []
-    for section in await asyncio.to_thread(outline, turns, traces):
-        html = tag("h2", section.speaker) + await writer.parts(section.parts)
-        sections.append(tag("section", html, section.speaker.lower()))
+    sections = await asyncio.to_thread(outline, turns, traces)
+    return framed(title, _byline(agent, turns), await Writer(charts, wav).sections(sections))
+
+
+def framed(title: str, facts: Sequence[str], body: str) -> str:
+    """Return a whole page around a body of HTML. The facts stand under the title."""
     style = (files(__package__) / "page.css").read_text(encoding="utf-8")
     return _PAGE.format(
         title=text(title),
-        byline=_byline(agent, turns),
+        byline=tag("p", text(" · ".join(facts)), "muted") if facts else "",
         style=style,
         digest=b64encode(sha256(style.encode()).digest()).decode(),
-        sections="\n".join(sections),
+        body=body,
     )
 
 
-def _byline(agent: str, turns: Sequence[Turn]) -> str:
-    facts = [text(agent)] if agent else []
+def _byline(agent: str, turns: Sequence[Turn]) -> list[str]:
+    facts = [agent] if agent else []
     if turns and turns[0].started_at:  # a saved response body has no date
         start = datetime.fromtimestamp(turns[0].started_at)
         facts.append(f"{start.day} {start:%B %Y}")
-    return tag("p", " · ".join(facts), "muted") if facts else ""
+    return facts
 
 
-class _Writer:
+class Writer:
     """Whatever grows with the conversation runs in a thread, so that the screen stays live."""
 
-    def __init__(self, charts: ChartRenderer, wav: Wav) -> None:
+    def __init__(self, charts: ChartRenderer, wav: Wav | None = None) -> None:
+        """With no `wav`, a spoken reply is only mentioned."""
         self._charts, self._wav = charts, wav
+
+    async def sections(self, sections: Sequence[Section]) -> str:
+        html = []
+        for section in sections:
+            content = tag("h2", section.speaker) + await self.parts(section.parts)
+            html.append(tag("section", content, section.speaker.lower()))
+        return "\n".join(html)
 
     async def parts(self, parts: Sequence[Part]) -> str:
         return "\n".join([await self._part(part) for part in parts])
@@ -135,6 +144,8 @@ class _Writer:
         return tag("figure", _image(mime_type, data, caption(picture)) + below)
 
     async def _speech(self, speech: Speech) -> str:
+        if not self._wav:
+            return await self._part(Words(caption(speech), "muted"))
         player = f'<audio controls src="{data_uri("audio/wav", await self._wav(speech))}"></audio>'
         return tag("figure", player + tag("figcaption", caption(speech)), "speech")
 
