@@ -10,7 +10,7 @@ from models.tables import Table
 from models.values import JsonObject
 from tui.checks.behaviour import ITEM_NUMBER, Behaviour
 from tui.checks.figures import Figure, agrees, as_figure
-from tui.checks.words import Searchable, Token, as_spelled_figure, tokens_of
+from tui.checks.words import Searchable, Token, as_spelled_figure
 from tui.render.lines import UNBOUNDED, Line
 from tui.render.markdown import markdown_lines, visible_text
 
@@ -48,19 +48,25 @@ def headline_of(behaviour: Behaviour) -> Headline:
     table = behaviour.table
     if not (table and table.rows):
         return Headline([], [])
-    asked = Searchable(behaviour.question)
     mentions = list(mentions_in(behaviour))
     ranked = _ranking_figures(table)
     figures = _stressed(mentions, table, is_ranked=bool(ranked))
     if not any(figure.value == len(table.rows) for figure in figures):
         figures += islice((m.figure for m in mentions if _is_among(m.figure, ranked)), 1)
+    for earlier in behaviour.results[:-1]:  # a question in two parts can take two results
+        if len(earlier.rows) < FEWEST_ROWS_RANKED:
+            cells = list(filter(_is_telling, _figures_in(earlier.rows)))
+            figures += islice((m.figure for m in mentions if _is_among(m.figure, cells)), 1)
     if not mentions:  # the table is the whole answer
         figures = (ranked or [f for f in _figures_in(table.rows[:1]) if not f.is_year])[:1]
     distinct: list[Figure] = []
     for figure in figures:
         if not _is_among(figure, distinct):
             distinct.append(figure)
-    return Headline(distinct[:MOST_FIGURES], _subject(behaviour, table.rows[0], asked))
+    about_subject = behaviour.replies if ranked else behaviour.replies[:1]
+    text = visible_text("\n\n".join(about_subject))
+    names = _subject(text, table.rows[0], behaviour.question, takes_code=not distinct)
+    return Headline(distinct[:MOST_FIGURES], names)
 
 
 def mentions_in(behaviour: Behaviour) -> Iterator[Mention]:
@@ -144,22 +150,27 @@ def _is_telling(figure: Figure) -> bool:
     return figure.is_rounded or abs(figure.value) >= SMALLEST_TELLING
 
 
-def _subject(behaviour: Behaviour, row: JsonObject, asked: Searchable) -> list[str]:
-    """Return the first row's name that the opening gives first, and any longer form beside it."""
-    opening = visible_text("".join(behaviour.replies[:1]))
-    words = Searchable(opening)
+def _subject(text: str, row: JsonObject, question: str, takes_code: bool) -> list[str]:
+    """Return the name in a row that the text gives first, or a code with its name in full.
+
+    Another answer may well leave out a code such as "FR", so one stands alone only as a last resort.
+    """
+    words, asked = Searchable(text), Searchable(question)
     places = {
         cell: place
         for cell in row.values()
         if isinstance(cell, str) and 1 < len(cell) <= LONGEST_NAME and cell.isprintable()
-        if isinstance(next(iter(tokens_of(cell)), None), str) and not asked.holds(cell)
-        if (cell in opening or not cell.isupper()) and (place := words.find(cell)) is not None
+        if cell[0].isalpha() and not asked.holds(cell) and (place := words.find(cell)) is not None
     }
-    if not places:
-        return []
-    name = min(places, key=places.__getitem__)
-    spelled_out = re.search(rf"({_CAPITALISED_WORDS})\({re.escape(name)}\)", opening)
-    return [spelled_out[1].strip().removeprefix("The "), name] if spelled_out else [name]
+    for name in sorted(places, key=places.__getitem__):
+        if not name.isupper():
+            return [name]
+        if in_full := re.search(rf"({_CAPITALISED_WORDS})\({re.escape(name)}\)", text):
+            if not asked.holds(full_name := in_full[1].strip().removeprefix("The ")):
+                return [full_name, name]
+        elif takes_code and name in text:
+            return [name]
+    return []
 
 
 def _figures_in(rows: list[JsonObject]) -> list[Figure]:
