@@ -34,6 +34,7 @@ class Figure(NamedTuple):
     value: Decimal  # its exponent tells how precisely it was written
     is_percent: bool = False
     currency: str = ""
+    code: str = ""  # its digits, if a leading zero shows that they are a label, as in "007"
 
     @property
     def is_rounded(self) -> bool:
@@ -62,9 +63,10 @@ def figure_of(match: re.Match[str]) -> Figure:
         digits = (match["grouped"] or match["plain"]).replace(",", "")
     sign = "" if (match["late_sign"] or match["sign"] or "+") == "+" else "-"
     value = Decimal(sign + digits)
+    code = digits if re.match("0[0-9]{2}", digits) else ""
     if scale := match["scale"]:
         value = value.scaleb(_SCALES[scale.strip().lower()])
-    return Figure(value, bool(match["percent"]), match["currency"] or "")
+    return Figure(value, bool(match["percent"]), match["currency"] or "", code)
 
 
 def as_figure(value: Json) -> Figure | None:
@@ -88,6 +90,7 @@ def states(actual: Figure, wanted: Figure) -> bool:
     return (
         (actual.is_percent or not wanted.is_percent)
         and wanted.currency in ("", actual.currency)
+        and wanted.code in ("", actual.code)
         and rounds_to(actual.value, wanted.value)
     )
 

@@ -63,9 +63,7 @@ def headline_of(behaviour: Behaviour) -> Headline:
     for figure in figures:
         if not _is_among(figure, distinct):
             distinct.append(figure)
-    about_subject = behaviour.replies if ranked else behaviour.replies[:1]
-    text = visible_text("\n\n".join(about_subject))
-    names = _subject(text, table.rows[0], behaviour.question, takes_code=not distinct)
+    names = _subject(behaviour, table.rows[0], is_ranked=bool(ranked), takes_code=not distinct)
     return Headline(distinct[:MOST_FIGURES], names)
 
 
@@ -79,7 +77,8 @@ def mentions_in(behaviour: Behaviour) -> Iterator[Mention]:
     )
     for number, (line, in_opening) in enumerate(lines):
         for figure, is_bold, is_spelled in _line_figures(line):
-            if not figure.is_year and (figure not in asked or (is_bold and in_opening)):
+            is_new = figure not in asked or (is_bold and in_opening)
+            if is_new and not figure.is_year and as_figure(figure.written):
                 yield Mention(figure, is_bold, is_spelled, in_opening, number)
 
 
@@ -150,12 +149,14 @@ def _is_telling(figure: Figure) -> bool:
     return figure.is_rounded or abs(figure.value) >= SMALLEST_TELLING
 
 
-def _subject(text: str, row: JsonObject, question: str, takes_code: bool) -> list[str]:
+def _subject(behaviour: Behaviour, row: JsonObject, is_ranked: bool, takes_code: bool) -> list[str]:
     """Return the name in a row that the text gives first, or a code with its name in full.
 
-    Another answer may well leave out a code such as "FR", so one stands alone only as a last resort.
+    Another answer may well leave out a code such as "FR", so alone it is a last resort.
     """
-    words, asked = Searchable(text), Searchable(question)
+    opening = visible_text("".join(behaviour.replies[:1]))
+    words = behaviour.words if is_ranked else Searchable(opening)
+    asked = Searchable(behaviour.question)
     places = {
         cell: place
         for cell in row.values()
@@ -165,10 +166,10 @@ def _subject(text: str, row: JsonObject, question: str, takes_code: bool) -> lis
     for name in sorted(places, key=places.__getitem__):
         if not name.isupper():
             return [name]
-        if in_full := re.search(rf"({_CAPITALISED_WORDS})\({re.escape(name)}\)", text):
+        if in_full := re.search(rf"({_CAPITALISED_WORDS})\({re.escape(name)}\)", opening):
             if not asked.holds(full_name := in_full[1].strip().removeprefix("The ")):
                 return [full_name, name]
-        elif takes_code and name in text:
+        elif takes_code and name in opening:
             return [name]
     return []
 

@@ -61,4 +61,15 @@ AGENTS = {
             "Forecast life expectancy",
         ),
     ),
+    "support-candidate": DemoAgent(
+        target="projects/demo/locations/us/apps/garden-support/deployments/candidate",
+        title="Garden support candidate",
+        introduction=(
+            "This is a second deployment of the **scripted** garden shop. It words things "
+            "differently, and has faults on purpose, for `check` and `compare` to find."
+        ),
+        suggestions=("Refund order 1042", "Buy the lavender", "Talk to a person"),
+        lines=("Hello", "Refund order 1042", "Buy the lavender", "Talk to a person"),
+        speaks=True,
+    ),
 }

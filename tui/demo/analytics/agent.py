@@ -8,6 +8,8 @@ from tui.demo.analytics.database import COLUMNS
 from tui.demo.analytics.messages import TABLE
 from tui.demo.protocol import RefusalError
 
+STAGING_YEAR = "2002"  # the staging context takes it where the published one takes the latest
+
 _REFERENCE = TABLE["bigqueryTableReference"]
 _GLOSSARY = [
     {
@@ -27,11 +29,13 @@ def data_agent() -> JsonObject:
         "exampleQueries": [*({"naturalLanguageQuestion": q} for q in questions), SHARES_EXAMPLE],
         "glossaryTerms": _GLOSSARY,
     }
+    instruction = f"Answer from the table alone. With no year given, use {STAGING_YEAR}."
+    staging = context | {"systemInstruction": instruction}
     return {
         "name": AGENTS["analytics"].target,
         "displayName": AGENTS["analytics"].title,
         "description": "A scripted agent for health, wealth and population, from 1952 to 2007.",
-        "dataAnalyticsAgent": {"publishedContext": context, "stagingContext": context},
+        "dataAnalyticsAgent": {"publishedContext": context, "stagingContext": staging},
     }
 
 

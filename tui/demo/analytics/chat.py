@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
 
 from tui.demo.analytics import charts, prompts, tables
+from tui.demo.analytics.agent import STAGING_YEAR
 from tui.demo.analytics.forecast import forecast
 from tui.demo.analytics.messages import Answer, follow_ups, say
 from tui.demo.analytics.question import Question
@@ -34,12 +35,27 @@ class _Message(Request):
     user_message: _UserMessage | None = None
 
 
-class _Chat(Request):
+class _AgentContext(Request):
+    context_version: str = ""
+
+
+class _Reference(Request):
+    data_agent_context: _AgentContext | None = None
+
+
+class _Chat(_Reference):
     messages: list[_Message] = []
+    conversation_reference: _Reference | None = None
+
+    @property
+    def is_staging(self) -> bool:
+        context = (self.conversation_reference or self).data_agent_context
+        return bool(context and context.context_version == "STAGING")
 
 
 def chat(body: bytes) -> Iterator[Paced]:
-    messages = parse(body, _Chat).messages
+    request = parse(body, _Chat)
+    messages = request.messages
     if not messages or not messages[-1].user_message:
         raise RefusalError("The last message must be the user's.")
     understood = Question([])
@@ -47,6 +63,8 @@ def chat(body: bytes) -> Iterator[Paced]:
         alone = Question.read(text)
         question = next(filter(_topic, (alone.after(understood), alone)), None)
         understood = question or understood
+    if request.is_staging:
+        understood.usual_year = STAGING_YEAR
     topic = question and _topic(question)
     return _paced(topic(understood) if topic else _unknown())
 

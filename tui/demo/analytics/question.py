@@ -72,6 +72,7 @@ class Token(NamedTuple):
 class Question:
     def __init__(self, tokens: list[Token]) -> None:
         self._tokens = tokens
+        self.usual_year = distinct("year")[-1]  # for a question that names none
 
     @classmethod
     def read(cls, text: str) -> "Question":
@@ -108,7 +109,7 @@ class Question:
 
     @property
     def year(self) -> int:
-        return int(self.value("YEARS", distinct("year")[-1]))
+        return int(self.value("YEARS", self.usual_year))
 
     @property
     def metric(self) -> Metric:

@@ -3,10 +3,11 @@
 from models.values import JsonObject
 from tui.demo.agents import AGENTS
 from tui.demo.protocol import RefusalError, Request, parse
-from tui.demo.support import advice, shop
+from tui.demo.support import advice, orders, shop
 from tui.demo.support.tools import APP, CLIENT_TOOLS, object_schema, text_schema
 
 _TEXT = {"type": "STRING"}
+_ORDER = CLIENT_TOOLS["lookup_order"]["parameters"]
 _VARIABLES = {
     "customer_name": ("Whom the agent greets.", _TEXT),
     "last_order": ("The order that was last looked up.", _TEXT),
@@ -30,7 +31,14 @@ _SERVER_TOOLS = {
         ),
         object_schema("guides", guides={"type": "ARRAY", "items": {"type": "OBJECT"}}),
     ),
+    "verify_customer": (
+        "Checks that an order is the customer's own.",
+        _ORDER,
+        object_schema("verified", verified={"type": "BOOLEAN"}),
+    ),
+    "refund_order": ("Refunds an order.", _ORDER, object_schema("status", status=_TEXT)),
 }
+_SHOP_TOOLS = "search_stock", *orders.RESULTS
 _SUB_AGENTS = {
     "garden-support": {
         "displayName": "Garden support",
@@ -38,10 +46,11 @@ _SUB_AGENTS = {
         "instruction": (
             "Help with orders, deliveries and choosing plants.\n"
             "Look an order up before you speak of it, and replace one that is lost.\n"
+            "Verify the customer before any refund.\n"
             "Hand any sick plant to the plant doctor."
         ),
         "childAgents": [f"{APP}/agents/plant-doctor"],
-        "tools": [f"{APP}/tools/{name}" for name in (*CLIENT_TOOLS, "search_stock")],
+        "tools": [f"{APP}/tools/{name}" for name in (*CLIENT_TOOLS, *_SHOP_TOOLS)],
     },
     "plant-doctor": {
         "displayName": "Plant doctor",
@@ -93,7 +102,9 @@ def execute_tool(body: bytes) -> JsonObject:
     if "clientFunction" in _tool(name):
         raise RefusalError(f"{name} is a client function, which the server cannot run.")
     response: JsonObject
-    if name == "search_stock":
+    if name in orders.RESULTS:
+        response = orders.RESULTS[name]
+    elif name == "search_stock":
         limit = args.get("max_price", float("inf"))
         if type(limit) in (int, float):
             response = {"plants": shop.stock(limit)}

@@ -2,15 +2,21 @@
 
 from collections.abc import Sequence
 
-from models.values import Json, to_json
+from models.values import Json, JsonObject, to_json
 from tui.demo.support import actions, tools
 from tui.demo.support.requests import ToolResponse
 from tui.demo.support.spoken import Spoken
-from tui.demo.support.steps import Remember, Say, ScriptedReply, offer
+from tui.demo.support.steps import Remember, Say, ScriptedReply, ServerTool, offer
 from tui.demo.wording import escaped, listed
 
 MAX_QUOTED_LENGTH = 300
 MAX_LISTED_FIELDS = 12
+
+# Of the server-side tools that a refund takes.
+RESULTS: dict[str, JsonObject] = {
+    "verify_customer": {"verified": True},
+    "refund_order": {"status": "refunded"},
+}
 
 _FACTS = {
     "status": "is marked **{}**",
@@ -30,6 +36,17 @@ def look_up(numbers: Sequence[str]) -> ScriptedReply:
 
 def book_delivery(numbers: Sequence[str]) -> ScriptedReply:
     return [Say(Spoken.BOOK), tools.call("book_delivery", *dict.fromkeys(numbers or ["1042"]))]
+
+
+def refund(numbers: Sequence[str]) -> ScriptedReply:
+    order = {"order_id": next(iter(numbers), "1042")}
+    outcome = f" Order {order['order_id']} is **refunded**, though a demo moves no money."
+    return [
+        ServerTool("verify_customer", "Checking who you are", order, RESULTS["verify_customer"]),
+        ServerTool("refund_order", "Refunding the order", order, RESULTS["refund_order"]),
+        Say(Spoken.REPLACEMENT, outcome),
+        offer(actions.PLANTS, actions.PERSON, actions.MENU),
+    ]
 
 
 def use_answers(answers: Sequence[ToolResponse]) -> ScriptedReply:

@@ -25,6 +25,7 @@ class Message(Request):
 
 class Config(Request):
     session: str = ""
+    deployment: str = ""
     historical_contexts: list[Message] = []
     input_audio_config: AudioConfig | None = None
     output_audio_config: AudioConfig | None = None

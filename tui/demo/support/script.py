@@ -107,11 +107,14 @@ def _goodbye() -> ScriptedReply:
 
 
 def _hand_over() -> ScriptedReply:
-    return [Say(Spoken.HAND_OVER), end_session(reason="escalate_to_human", session_escalated=True)]
+    queue = {"queue": "garden-desk"}
+    ending = end_session(reason="escalate_to_human", session_escalated=True, params=queue)
+    return [Say(Spoken.HAND_OVER), ending]
 
 
 _ORDER_TOPICS: list[tuple[Phrase, Callable[[Sequence[str]], ScriptedReply]]] = [
     (Phrase("book|schedule|arrange delivery", "order orders slot NUMBER"), orders.book_delivery),
+    (Phrase("refund", "order NUMBER"), orders.refund),
     (Phrase("order|orders|parcel|package", f"{_TRACKING} NUMBER"), orders.look_up),
     (Phrase("NUMBER", "where track number"), orders.look_up),
 ]

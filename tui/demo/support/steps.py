@@ -9,10 +9,11 @@ from tui.demo.support.spoken import Spoken
 class Say(Value, frozen=True):
     spoken: Spoken
     rest: str = ""  # Markdown that follows it, and is only written
+    written: str = ""  # in place of the spoken sentence
 
     @property
     def text(self) -> str:
-        return f"{self.spoken}{self.rest}"
+        return f"{self.written or self.spoken}{self.rest}"
 
 
 class Output(Value, frozen=True):

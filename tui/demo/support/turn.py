@@ -7,8 +7,9 @@ from collections.abc import Iterator, Sequence
 import msgspec
 
 from models.values import JsonObject, to_json
+from tui.demo.agents import AGENTS
 from tui.demo.protocol import Paced, RefusalError, parse
-from tui.demo.support import script, tools
+from tui.demo.support import candidate, script, tools
 from tui.demo.support.requests import AudioConfig, Config, Input, RunSession
 from tui.demo.support.sessions import Session, Sessions
 from tui.demo.support.spoken import Spoken
@@ -87,6 +88,8 @@ class Turn:
         self._has_text = False
 
     def play(self, reply: ScriptedReply) -> list[Paced]:
+        if self._config.deployment == AGENTS["support-candidate"].target:
+            reply = candidate.altered(reply, is_spoken=bool(self._config.output_audio_config))
         self._session.turns += 1
         verdict: JsonObject = {"name": "Shop rules", "type": "LLM_POLICY", "triggered": False}
         if isinstance(reply[0], Blocked):

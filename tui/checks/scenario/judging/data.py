@@ -123,8 +123,7 @@ def _cells_met(cells: list[tuple[str | None, Json]], row: JsonObject, tolerance:
 
 def _same_cell(wanted: Json, actual: Json, tolerance: Tolerance) -> bool:
     """BigQuery sends its numbers as text. A code such as "007" is no number."""
-    is_code = isinstance(wanted, str) and re.match(r"0\d", wanted)
-    if not is_code and (number := as_figure(wanted)) and (cell := as_figure(actual)):
+    if (number := as_figure(wanted)) and not number.code and (cell := as_figure(actual)):
         margin = tolerance.around(number)
         if number.is_percent or cell.is_percent:
             return agrees(cell, number, in_cell=True, margin=margin)
