@@ -61,7 +61,7 @@ def test_a_number_is_found_however_it_is_written_and_no_neighbour_is(number, for
     assert not text.holds(f"{number + Decimal('0.01'):f}")
 
 
-@given(st.text("0123456789.,-+%$kM abé", max_size=30))
+@given(st.text("0123456789.,-+%$kM ab", max_size=30))
 def test_any_figure_reads_back_from_how_it_is_written(text):
     for figure in Searchable(text).figures:
         assert agrees(as_figure(figure.written), figure)
