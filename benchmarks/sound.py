@@ -19,8 +19,6 @@ from tests.support.waiting import until
 from tests.voice.signals import noise
 from tests.voice.switchboard import COMPLETED, Switchboard, open_session, output
 from tui.config import Sound
-from tui.core.headless_call import dialer
-from tui.voice.call import VoiceCall
 from tui.voice.player import Player
 
 ROUNDS = 9
@@ -45,9 +43,11 @@ async def _call():
     with SoundCard() as card, patch.dict(os.environ, card.environment):
         async with Switchboard() as switchboard:
             session = open_session(switchboard.url)
-            player = Player(session, Sound(), lambda: None, print)
+            player = Player(
+                session.log, Sound(), False, session.mark_playback_cut, lambda: None, print
+            )
             session.log.listeners.append(player.follow)
-            call = VoiceCall(session, dialer(session))
+            call = session.start_call()
             try:
                 yield card, await switchboard.line()
             finally:

@@ -8,7 +8,8 @@ from typing import Literal, TypeAlias
 
 from msgspec import Struct
 
-from models.events import Anchor, CitedSource, Event, Thought, Traced
+from models import events as ev
+from models.events import Anchor, CitedSource, Thought, Traced
 from models.inputs import Answer, Input, ToolCall
 from models.sound import AudioFormat
 from models.values import JsonObject
@@ -46,6 +47,7 @@ class ToolExchange(Changing):
     asked_at: float
     state: Literal["waiting", "answered", "dropped"] = "waiting"
     answer: Answer | None = None  # kept when its send fails
+    command_started: bool = False
 
 
 class Speech(Changing):
@@ -59,7 +61,13 @@ class Speech(Changing):
     at: float = 0  # when its first sound arrived
 
 
-Entry: TypeAlias = Changing | Event
+class Details(Changing):
+    """What an audience is not shown of a turn. Only a presenter's own screen has this entry."""
+
+    entries: list["Entry"]
+
+
+Entry: TypeAlias = Utterance | Reply | Thinking | ToolExchange | Speech | Details | ev.Standing
 
 TurnState: TypeAlias = Literal["running", "waiting", "done", "failed", "stopped"]
 

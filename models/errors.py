@@ -15,6 +15,7 @@ class Failure(Value, frozen=True):
         "stream",  # an error element after HTTP 200
         "cut",  # the stream stopped, stalled or was empty
         "malformed",  # not JSON, or past a limit
+        "internal",  # a fault of Callboard's own
     ]
     cause: str
     advice: str = ""
@@ -24,6 +25,12 @@ class Failure(Value, frozen=True):
 
     def __str__(self) -> str:
         return "\n".join(filter(None, (self.cause, self.server_words, self.advice)))
+
+
+def own_fault(error: BaseException) -> Failure:
+    """Describe an unexpected exception by its type alone, since its words may quote a secret."""
+    cause = f"Callboard met a fault of its own ({type(error).__name__})."
+    return Failure("internal", cause, "The turn may have run, so nothing was sent again.")
 
 
 class CallboardError(Exception):

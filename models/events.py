@@ -1,6 +1,6 @@
 """What a record means, in the same terms for both services."""
 
-from typing import Literal
+from typing import Literal, TypeAlias
 
 from models.errors import Failure
 from models.inputs import Input, ToolCall
@@ -185,6 +185,13 @@ class ToolCalls(Event, frozen=True):
     calls: tuple[ToolCall, ...]
 
 
+class CommandStarted(Event, frozen=True):
+    """The local command for a tool call was started, so it must not start again unasked."""
+
+    tool: str
+    id: str
+
+
 class ServerTool(Event, frozen=True):
     """A tool that the server ran itself. Never to be answered."""
 
@@ -215,3 +222,23 @@ class Traced(Event, frozen=True):
 
     span: Span | None = None
     context: tuple[Json, ...] = ()  # for external guardrails
+
+
+Standing: TypeAlias = (
+    Cards
+    | Chart
+    | Choices
+    | Code
+    | Ended
+    | Failed
+    | Job
+    | Notice
+    | Payload
+    | Picture
+    | Result
+    | SearchSuggestions
+    | ServerTool
+    | Stopped
+    | Transfer
+)
+"""The events that stand in the chat as they are. mypy makes every renderer handle each of them."""

@@ -18,6 +18,7 @@ RecordKind: TypeAlias = Literal[
     "failure",  # a Failure
     "stop",  # the user stopped listening; no data
     "cut",  # playback was cut after this many seconds of the latest spoken reply
+    "command",  # a tool's command is about to start: {"tool": its name, "id": the call's}
     "note",  # a sentence from the client, such as that a call began
 ]
 
@@ -54,11 +55,6 @@ class Start(Value, frozen=True):
     def agent_key(self) -> str:
         """What the sessions of one agent share, whichever deployment they used."""
         return agent_key_of(self.target)
-
-    @property
-    def title(self) -> str:
-        """The label, unless it is only the last part of a resource name."""
-        return "" if self.label == self.agent_key.rpartition("/")[2] else self.label
 
 
 def agent_key_of(target: str) -> str:

@@ -60,6 +60,14 @@ def answer_text(value: Json, indent: int | None = 2) -> str:
     return _UNPRINTABLE.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
 
 
+def tidy(text: str) -> str:
+    """Return a file's or a command's text as the editor shows it, whether or not it is JSON."""
+    try:
+        return answer_text(parse_answer(text))
+    except InputError:
+        return text
+
+
 def text_of(answer: Answer) -> AnswerText:
     """Return the editor's text that gives this answer."""
     response = answer.response

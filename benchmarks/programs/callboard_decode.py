@@ -6,7 +6,7 @@ from time import perf_counter
 
 from models.events import Result
 from models.inputs import Say
-from tui.cli.common.options import Flags
+from tui.core.flags import Flags
 from tui.core.workspace import Workspace
 
 flags = Flags()

@@ -96,7 +96,7 @@ def test_an_ending_fails_only_with_turns_unsent(server, ask, texts, code):
     [
         (["demo:suport", "Hi"], "demo:support"),
         (["projects/p/apps/a", "Hi"], "Expected projects/P/locations/L"),
-        (["bq:only.two", "Hi"], "PROJECT.DATASET.TABLE"),
+        (["bq:onlyone", "Hi"], "PROJECT.DATASET.TABLE"),
         ([APP], "Give a TEXT"),
         ([APP, " "], "empty"),
         ([APP, "Hi", "--answer", "stock={"], "not JSON"),

@@ -6,8 +6,8 @@ from models.errors import InputError
 from tests.support.command import run
 from tests.support.frames import ces
 from tests.support.server import APP, Server
-from tui.cli.common.options import Flags
 from tui.config import load_config
+from tui.core.flags import Flags
 from tui.core.workspace import Workspace
 
 EXAMPLE = Path(__file__).parents[2] / "config.example.toml"

@@ -50,7 +50,8 @@ async def test_an_ending_stops_a_tools_command(server, configure, tmp_path, fron
     with Terminal(CALLBOARD, front, "agent", argument) as terminal:
         await until(lambda: began.exists() and "done" in stored_kinds())
         await end(terminal, ending)
-    assert (len(server.turns), stored_kinds()) == (1, ["start", "sent", "received", "done"])
+    assert len(server.turns) == 1
+    assert sorted(stored_kinds()) == ["command", "done", "received", "sent", "start"]
 
 
 async def test_the_screen_leaves_a_closed_terminal_even_if_no_signal_comes(server, configure):

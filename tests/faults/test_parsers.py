@@ -15,11 +15,12 @@ from tests.faults.outputs import nested, with_each_part
 from tests.faults.running import command
 from tests.support.frames import ces
 from tests.support.server import APP
-from tui.cli.common.options import Flags
-from tui.cli.export import FORMATS, exported
+from tui.cli.export import FORMATS
 from tui.config import Config, Profile, Sound, Tool
 from tui.conversation.log import Log
+from tui.core.flags import Flags
 from tui.core.workspace import Workspace
+from tui.export.formats import Content, exported
 from tui.services.translate import translator
 from tui.storage.recording import MAX_NESTING, from_recording, to_recording
 from tui.storage.store import Store
@@ -41,7 +42,7 @@ async def export_or_refuse(data):
     with suppress(InputError):
         title, records, _ = from_recording(data, Path("recording"))
         for format in FORMATS:
-            await exported(title, Log(records, translator), format, None, traces=True)
+            await exported(title, Log(records, translator), format, None, Content(traces=True))
 
 
 @pytest.mark.parametrize(

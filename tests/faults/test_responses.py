@@ -14,14 +14,15 @@ from tests.faults.running import CONTROLS, command
 from tests.support.command import run
 from tests.support.frames import calls, ces, inputs_of, result, said
 from tests.support.screen import open_screen
+from tests.support.sending import send
 from tests.support.server import APP, DATA_AGENT, Response
 from tests.support.waiting import until
 from tui.cli.export import FORMATS
 from tui.core.typed_inputs import LARGEST_ATTACHMENT
 from tui.render.entries import Look, entry_lines
 from tui.render.lines import plain
-from tui.services.ces.service import LOOKUPS_AT_ONCE
 from tui.services.framing import MAX_NESTING
+from tui.services.shared_reads import READS_AT_ONCE
 
 HOSTILE = "\x1b]0;title\x07\x9b2J[/b]\ud800\x00"
 ODD_VALUES = [HOSTILE, 10**4000, "NaN", "9999-12-31T23:59:59-23:59"]
@@ -68,8 +69,8 @@ async def test_the_screen_keeps_the_partial_answer_and_the_draft_and_goes_on(
         await screen.type("a draft")
         for number, (words, response) in enumerate(faults(stall), 1):
             answer_with(server, response)
-            prompt.on_their_way.append(text := f"turn {number}")
-            prompt.post_message(prompt.Submitted(text))
+            prompt.submitted.append(text := f"turn {number}")
+            screen.app.main._submit(text)
             await screen.settled(number)
             await screen.sees(words)
             assert ("So far" in screen.text.rpartition(f"turn {number}")[2]) == bool(response.body)
@@ -98,7 +99,7 @@ async def test_an_odd_value_anywhere_passes_through_ask_the_store_the_panes_and_
         assert done.exit_code == 0
         assert format == "recording" or not CONTROLS.search(done.stdout)
 
-    async with open_screen(opener=lambda host: host.resume("last")) as screen:
+    async with open_screen(opener=lambda opener: opener.resume("last")) as screen:
         await screen.settled(1)
         entries = screen.session.conversation.turn.entries
         for entry, unfolded in itertools.product(entries, (False, True)):
@@ -172,8 +173,8 @@ async def test_stalled_lookups_of_many_tools_do_not_hold_up_the_next_turn(server
     server.routes["-slow"] = Response(iter([stall] * 120))
     async with open_screen("agent") as screen:
         await screen.say("Hi")
-        await until(lambda: len(server.requests) > LOOKUPS_AT_ONCE)
+        await until(lambda: len(server.requests) > READS_AT_ONCE)
         await screen.settled(1)
-        screen.view.send(Say("Never mind"))
+        send(screen.session, Say("Never mind"))
         await screen.sees("Moving on")
-    assert len(server.requests) == 2 + LOOKUPS_AT_ONCE
+    assert len(server.requests) == 2 + READS_AT_ONCE

@@ -48,7 +48,7 @@ async def test_they_reach_no_file_output_export_or_copied_command(server, home, 
     server.reply(page)
     server.reply(status=302, headers={"Location": f"/?{echo}"})
     shown = [(await command("ask", "agent", "one", "two", "--format", "jsonl")).output]
-    async with open_screen(opener=lambda host: host.resume("last")) as screen:
+    async with open_screen(opener=lambda opener: opener.resume("last")) as screen:
         for number in (3, 4, 5):
             await screen.say("Again")
             await screen.settled(number)

@@ -7,8 +7,7 @@ from tests.support.frames import buttons, calls, ces, inputs_of, paused, result,
 from tests.support.screen import open_screen
 from tests.support.server import DATA_AGENT
 from tests.support.waiting import until
-from tui.cli.common.options import Flags
-from tui.core.opening import ScreenHost
+from tui.core.flags import Flags
 from tui.core.workspace import Workspace
 from tui.ui.app import Callboard
 
@@ -201,7 +200,7 @@ async def test_a_message_at_a_dialog_survives_quitting(server, connect):
         await screen.sees("The agent waits")
         await screen.press("ctrl+c")
         await until(lambda: screen.app.return_code == 0)
-    async with open_screen(opener=lambda host: host.resume("last")) as screen:
+    async with open_screen(opener=lambda opener: opener.resume("last")) as screen:
         await screen.sees("> precious words")
 
 
@@ -218,7 +217,7 @@ async def test_a_message_on_its_way_survives_a_crash(server, connect, gate, plac
             await screen.sees(place)
             screen.app.call_later(lambda: 1 / 0)
             await until(lambda: screen.app.crash)
-    async with open_screen(opener=lambda host: host.resume("last")) as screen:
+    async with open_screen(opener=lambda opener: opener.resume("last")) as screen:
         await screen.sees("> precious words")
 
 
@@ -239,11 +238,10 @@ async def test_text_is_kept_when_the_user_leaves_before_the_session_opens(server
     flags = Flags()
     flags.endpoint = server.url
     with closing(Workspace(flags)) as workspace:
-        host = ScreenHost(workspace)
-        app = Callboard(host, lambda: gate.wait() and host.open(DATA_AGENT))
+        app = Callboard(workspace, lambda opener: gate.wait() and opener.open(DATA_AGENT))
         async with app.run_test() as pilot:
             await pilot.press(*"early", *keys)
-            await until(lambda: app.main._left)
+            await until(lambda: app.main._leaving)
             gate.set()
             await until(lambda: app.return_code is not None)
         assert workspace.store.find("last").draft == "early"

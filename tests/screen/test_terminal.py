@@ -91,11 +91,11 @@ def test_the_editor_writes_the_message(tmp_path):
 
 def test_a_crash_report_shows_no_values():
     broken = (
-        "import os, tui.ui.commands, tui.cli.main\n"
+        "import os, tui.core.session, tui.cli.main\n"
         "def send(self, *inputs):\n"
         "    token = os.environ['CALLBOARD_ACCESS_TOKEN']\n"
         "    raise ValueError(token)\n"
-        "tui.ui.session.view.SessionView.send = send\n"
+        "tui.core.session.Session.send = send\n"
         "tui.cli.main.main()"
     )
     with Terminal(sys.executable, "-c", broken, env={"CALLBOARD_ACCESS_TOKEN": "s3cr3t"}) as shown:

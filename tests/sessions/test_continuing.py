@@ -12,6 +12,7 @@ from tests.support.waiting import until
 from tui.conversation.log import Log
 from tui.core.continuing import cue
 from tui.core.replay import Replayer
+from tui.core.sources import read_source
 from tui.services.translate import translator
 
 
@@ -20,7 +21,7 @@ def ask(server, target, *arguments):
 
 
 def resumed(**options):
-    return open_screen(opener=lambda host: host.resume("last"), **options)
+    return open_screen(opener=lambda opener: opener.resume("last"), **options)
 
 
 def history_of(request):
@@ -93,7 +94,7 @@ async def test_a_message_is_changed_in_a_new_session_and_the_original_stays(serv
         await screen.say(" but better")
         await screen.sees("Another two.")
         assert "reconstructed" in screen.text
-        store = screen.app.main.host.store
+        store = screen.app.main.workspace.store
         assert [len(store.search(word)) for word in ("one", "better")] == [2, 1]
     assert history_of(server.turns[2]) == ["one", "Answer one."]
     assert inputs_of(server.turns[2]) == [{"text": "two but better"}]
@@ -119,10 +120,8 @@ async def test_a_replay_steps_goes_back_and_sends_nothing(server):
     server.reply(ces("Second reply."))
     ask(server, APP, "a", "b")
 
-    def stepping(host):
-        opened = host.replay("last")
-        opened.replayer.stepping = True
-        return opened
+    def stepping(opener):
+        return opener.play(read_source("last", opener.workspace.store), stepping=True)
 
     async with open_screen(opener=stepping) as screen:
         await screen.sees("Paused 1/2")
@@ -160,7 +159,7 @@ async def test_a_presentation_hides_detail_and_falls_back_on_its_rehearsal(home,
             await screen.press("enter")
             await screen.settled(number)
         await screen.sees("ctrl+t rehearsal")
-        assert "▸ SQL" in screen.text
+        assert "▸ Details" in screen.text
         assert not any(word in screen.text for word in ("shop", "j-1", "sales"))
         await screen.press("ctrl+t")
         await screen.sees("Rehearsed two.")

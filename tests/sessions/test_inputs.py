@@ -11,16 +11,18 @@ from models.records import Record, Start
 from tests.sessions.test_continuing import ask, resumed
 from tests.support.frames import calls, ces, inputs_of
 from tests.support.screen import open_screen
+from tests.support.sending import send
 from tests.support.server import APP
 from tests.support.waiting import until
 from tests.voice.switchboard import open_session
 from tests.workbench.agent import write_profile
-from tui.cli.common.options import Flags
 from tui.conversation.log import Log
-from tui.core.continuing import rewound
-from tui.core.opening import ScreenHost
+from tui.core.continuing import restart
+from tui.core.flags import Flags
+from tui.core.opening import SessionOpener
 from tui.core.sources import Source
 from tui.core.workspace import Workspace
+from tui.export.formats import Content, exported
 from tui.services.translate import translator
 
 GOLD = SetVariables({"tier": "gold"})
@@ -35,9 +37,9 @@ async def session(server):
 
 
 @pytest.fixture
-def host():
+def opener():
     with closing(Workspace(Flags())) as workspace:
-        yield ScreenHost(workspace)
+        yield SessionOpener(workspace)
 
 
 async def test_what_is_staged_after_a_queued_message_waits_for_the_next(server, session):
@@ -60,7 +62,7 @@ async def test_a_retry_sends_only_what_failed(server, session):
     session.retry()
     await session.idle()
     assert [inputs_of(turn) for turn in server.turns] == [[{"text": "one"}]] * 2
-    assert session.staged == [GOLD]
+    assert session.outbox.staged == (GOLD,)
 
 
 async def test_the_variables_of_a_refused_message_go_with_the_next_and_no_later(server, session):
@@ -78,15 +80,16 @@ async def test_the_variables_of_a_refused_message_go_with_the_next_and_no_later(
 async def test_a_retry_pressed_twice_in_a_call_goes_once(session):
     session.send(Say("one"))
     await session.idle()
-    session.line = (frames := []).append
+    session.start_call()
     session.retry()
     session.retry()
-    assert len(frames) == 1
+    await session.log.flush()
+    assert [record.kind for record in session.log.recent()].count("sent") == 2
 
 
-async def test_two_stops_at_once_are_one(server, host):
-    host.workspace.flags.endpoint = server.url
-    session = host.open(APP).session
+async def test_two_stops_at_once_are_one(server, opener):
+    opener.workspace.flags.endpoint = server.url
+    session = opener.open(APP)
     session.send(Say("one"))
     await asyncio.gather(session.stop(), session.aclose())
     assert [record.kind for record in session.log.recent()] == ["start", "sent", "stop"]
@@ -98,9 +101,9 @@ async def test_a_new_session_on_the_server_runs_no_old_turn_and_takes_no_old_ans
     server.reply(ces(calls("stock")))
     session.send(Say("Kettles?"))
     await session.idle()
-    session.send(Answer.result(session.conversation.pending[0].call, 1))
+    send(session, Answer.result(session.conversation.pending[0].call, 1))
     await session.log.flush()
-    records = rewound(session.log.recent(), session.conversation.start, "")
+    records = [*session.log.recent(), *restart(session.conversation.start, "")]
     conversation = Log(records, translator).conversation
     assert (conversation.turn.state, conversation.last_sent) == ("done", ())
 
@@ -147,29 +150,31 @@ async def test_a_resumed_draft_goes_with_the_profiles_variables(home, server):
     assert inputs_of(server.turns[0]) == [SENT_GOLD, {"text": "unsent"}]
 
 
-def reopened(host, **start):
+def reopened(opener, **start):
     records = [Record(0, "start", to_builtins(Start(**start)))]
-    return host.reopen(host.play(Source("theirs", records)).session).session.profile
+    return opener.reopen(opener.play(Source("theirs", records))).profile
 
 
 @pytest.mark.parametrize("scripted", [False, True])
-def test_a_recording_chooses_neither_the_address_nor_the_project(server, host, scripted):
+def test_a_recording_chooses_neither_the_address_nor_the_project(server, opener, scripted):
     theirs = {"endpoint": server.url, "project": "theirs", "scripted": scripted}
-    profile = reopened(host, service="analytics", target="bq:p.d.t", **theirs)
+    profile = reopened(opener, service="analytics", target="bq:p.d.t", **theirs)
     assert (profile.endpoint, profile.project) == ("", "")
 
 
 def test_a_replay_goes_on_at_its_profiles_own_address(home, server):
     write_profile(home, server)
     with closing(Workspace(Flags())) as workspace:
-        profile = reopened(ScreenHost(workspace), service="ces", target=APP, profile="shop")
+        profile = reopened(SessionOpener(workspace), service="ces", target=APP, profile="shop")
     assert profile.endpoint == server.url
 
 
-async def test_a_session_that_the_store_has_lost_can_still_be_exported(server, host):
+async def test_a_session_that_the_store_has_lost_can_still_be_exported(server, opener):
     server.reply(ces("Worth keeping."))
     ask(server, APP, "one")
-    session = host.resume("last").session
+    session = opener.resume("last")
     session.log.archive.release()
-    host.store.delete(session.log.archive.id)
-    assert b"Worth keeping." in await host.export(session, "md", None)
+    opener.workspace.store.delete(session.log.archive.id)
+    assert b"Worth keeping." in await exported(
+        await session.title(), session.log, "md", None, Content()
+    )

@@ -14,9 +14,10 @@ from hypothesis import strategies as st
 from models.inputs import Answer, Say
 from tests.support.command import run
 from tests.support.frames import buttons, calls, ces, result, said, sql
+from tests.support.sending import send
 from tests.support.server import APP, DATA_AGENT, Server
-from tui.cli.common.options import Flags
 from tui.conversation.log import Log
+from tui.core.flags import Flags
 from tui.core.replay import Replayer
 from tui.core.sources import read_source
 from tui.core.workspace import Workspace
@@ -45,7 +46,11 @@ def sessions_of(target, frames):
 def transcript(log):
     look = Look(60, unfolded=True)
     return [
-        (turn.state, turn.seconds, [entry_lines(e, look) for e in (turn.utterance, *turn.entries)])
+        (
+            turn.state,
+            turn.seconds,
+            [entry_lines(e, look) for e in filter(None, (turn.utterance, *turn.entries))],
+        )
         for turn in log.conversation.turns
     ]
 
@@ -54,14 +59,14 @@ class Nobody:
     def typed(self, text):
         pass
 
-    async def heard_out(self, seconds):
+    async def wait_for_sound(self, seconds):
         pass
 
 
 async def converse(session, count):
     for _ in range(count):
         answers = [Answer.result(waiting.call, 1) for waiting in session.conversation.pending]
-        session.send(*answers or [Say("Why?")])
+        send(session, *answers or [Say("Why?")])
         await session.idle()
     await session.aclose()
 
@@ -69,8 +74,8 @@ async def converse(session, count):
 async def replayed(records):
     replayer = Replayer(records, translator, speed=1e6)
     await replayer.play(Nobody())
-    await replayer.session.log.flush()
-    return replayer.session.log
+    await replayer.log.flush()
+    return replayer.log
 
 
 @settings(max_examples=40)

@@ -5,8 +5,7 @@ from contextlib import asynccontextmanager, closing
 from textual import events
 
 from tests.support.waiting import until
-from tui.cli.common.options import Flags
-from tui.core.opening import ScreenHost
+from tui.core.flags import Flags
 from tui.core.workspace import Workspace
 from tui.ui.app import Callboard
 
@@ -83,14 +82,13 @@ class Screen:
 
 @asynccontextmanager
 async def open_screen(target="demo:support", size=(120, 36), opener=None, **flags):
-    """`flags` are those of the command line. `opener` takes the host, in place of a target."""
+    """`flags` are those of the command line. `opener` stands in for a target."""
     given = Flags()
     vars(given).update(flags)
-    with closing(Workspace(given)) as workspace:
-        host = ScreenHost(workspace)
+    with closing(Workspace(given, attended=True)) as workspace:
         workspace.demo_pace = 0
-        app = Callboard(host, lambda: opener(host) if opener else host.open(target))
+        app = Callboard(workspace, opener or (lambda sessions: sessions.open(target)))
         async with app.run_test(size=size, notifications=True) as pilot:
-            await until(lambda: app.main.error or app.main._ready.is_set())
+            await until(lambda: app.main.error or app.main.ready.is_set())
             assert not app.main.error
             yield Screen(app, pilot)

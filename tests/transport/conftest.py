@@ -7,6 +7,7 @@ from msgspec import to_builtins
 from models.inputs import Say
 from models.records import Record
 from models.targets import parse_target
+from tests.support.sending import send
 from tests.support.server import APP, Response
 from tui.config import Profile
 from tui.conversation.log import Log
@@ -28,7 +29,7 @@ class Chat:
 
     async def send(self, *inputs):
         """Run one exchange, and return its failure if it has one."""
-        self.session.send(*(Say(item) if isinstance(item, str) else item for item in inputs))
+        send(self.session, *(Say(item) if isinstance(item, str) else item for item in inputs))
         await self.session.idle()
         if self.session.conversation.turn.state == "failed":
             return self.session.conversation.turn.entries[-1].failure

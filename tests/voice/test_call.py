@@ -6,13 +6,13 @@ import pytest
 from models import events as ev
 from models.entries import Reply, Speech
 from models.inputs import Answer, Dtmf, Say, SetVariables, Trigger
+from tests.support.sending import send
 from tests.support.waiting import until
 from tests.voice.signals import noise
 from tests.voice.switchboard import COMPLETED, audio, open_session, output
-from tui.core.headless_call import dialer
+from tui.core.session import Opening
 from tui.services.ces import bidi
 from tui.voice import call as call_module
-from tui.voice.call import VoiceCall
 
 TOKEN = "a-token-for-the-test"
 
@@ -27,8 +27,9 @@ def hurried(monkeypatch):
 async def place():
     calls = []
 
-    def place(session, **options):
-        calls.append(VoiceCall(session, dialer(session), **options))
+    def place(session, record_microphone=False):
+        session.opening = Opening(records_microphone=record_microphone)
+        calls.append(session.start_call())
         return calls[-1]
 
     yield place
@@ -91,7 +92,7 @@ async def test_speech_waits_behind_silence_until_a_tool_is_answered(switchboard,
     call.uplink.say_recording(pcm := noise(0.1))
     await line.more_chunks()
     assert not any(line.sound)
-    session.send(Answer.result(session.conversation.pending[0].call, "shipped"))
+    send(session, Answer.result(session.conversation.pending[0].call, "shipped"))
     await until(lambda: pcm in line.sound)
     assert line.inputs[-1]["toolResponses"]["toolResponses"][0]["id"] == "1"
 
@@ -128,7 +129,7 @@ async def test_reconnections_are_bounded(switchboard, session, place):
     await call.ended()
     assert len(switchboard.lines) == 3
     assert "keeps dropping" in call.failure.cause
-    assert session.line is None
+    assert session.voice_call is None
 
 
 async def test_a_turn_lost_in_a_drop_fails_and_the_call_goes_on(
@@ -255,4 +256,4 @@ async def test_hanging_up_does_not_wait_for_a_deaf_server(switchboard, session, 
     call.hang_up()
     await call.ended()
     line.socket.transport.abort()
-    assert (state(session), session.line) == ("stopped", None)
+    assert (state(session), session.voice_call) == ("stopped", None)

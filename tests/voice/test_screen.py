@@ -178,13 +178,13 @@ async def test_with_no_device_one_line_says_so_and_a_file_can_still_be_said(on_c
             await screen.say("Hello")
             await line.send(audio(pcm), output(text=f"Reply {turn}"), COMPLETED)
             await screen.settled(turn)
-            await until(lambda: not screen.view.voice.playing)
+            await until(lambda: not screen.view.sound.playing)
         assert [note.message[:10] for note in screen.app._notifications] == ["No speaker"]
         await screen.say(f"/say {path}")
         await until(lambda: pcm in line.sound)
         await screen.press("f5")
         await screen.loses("On call")
-        assert screen.session.line is None
+        assert screen.session.voice_call is None
 
 
 @pytest.mark.parametrize(
@@ -195,7 +195,7 @@ async def test_a_replay_cuts_a_reply_where_it_was_cut(sound_card, cause):
     earlier = [("start", {"service": "ces"}), ("received", audio(noise(1) * 8))]
     records = [Record(0, *fields) for fields in earlier]
     records += [Record(seconds, *fields) for fields in (*cause, ("cut", seconds))]
-    async with open_screen(opener=lambda host: host.play(Source("", records))) as screen:
+    async with open_screen(opener=lambda opener: opener.play(Source("", records))) as screen:
         await screen.sees("Playing")
         await screen.loses("Playing")
     played = len(sound_card.heard.replace(b"\0", b"")) / 48_000

@@ -12,18 +12,19 @@ from models.outbox import AnswerText
 from tests.support.processes import has_child
 from tests.support.waiting import until
 from tests.workbench.test_form import VALUES, same
-from tui.answer_json import answer_text
+from tui.answer_json import answer_text, parse_answer
 from tui.config import Tool
-from tui.core.answer_sources import Answerer, parse_answer
+from tui.core.prepared_answers import PreparedAnswers, parsed_answer
+from tui.core.tool_command import run_command
 from tui.render.lines import clean
-from tui.storage.saved_answers import SavedAnswers
+from tui.storage.saved_answers import NamedAnswers
 
 CALL = ToolCall("lookup", {"id": "$(echo 1); é"}, "c1")
 
 
 async def run(code, **settings):
     tool = Tool(command=[sys.executable, "-c", code], automatic=True, **settings)
-    return await Answerer({"lookup": tool}).answer(CALL)
+    return parsed_answer(CALL, await run_command(tool, CALL), "The output")
 
 
 @pytest.mark.parametrize(
@@ -61,12 +62,12 @@ def test_text_for_the_editor_is_harmless_and_exact(value):
     assert clean(text) == text and same(parse_answer(text), value)
 
 
-async def test_given_answers_outrank_automatic_ones_and_others_need_a_person():
+def test_given_answers_outrank_automatic_ones_and_others_need_a_person():
     answers = {"ok": {"eta": datetime.date(2027, 1, 6)}}
     tools = {"lookup": Tool(answers=answers, automatic="ok")}
-    assert (await Answerer(tools).answer(CALL)).response == {"eta": "2027-01-06"}
-    assert (await Answerer(tools, {"lookup": None}).answer(CALL)).response == {"output": None}
-    assert await Answerer({"lookup": Tool(answers=answers, command=["x"])}).answer(CALL) is None
+    assert PreparedAnswers(tools).take(CALL).response == {"eta": "2027-01-06"}
+    assert PreparedAnswers(tools, {"lookup": None}).take(CALL).response == {"output": None}
+    assert not PreparedAnswers({"lookup": Tool(answers=answers, command=["x"])}).has(CALL)
 
 
 async def test_a_command_reads_the_call_and_gets_no_token(monkeypatch):
@@ -96,7 +97,7 @@ async def test_a_failing_command_says_why(code, words):
 async def test_a_missing_command_says_so(tmp_path):
     tool = Tool(command=[str(tmp_path / "absent")], automatic=True)
     with pytest.raises(CallboardError, match="did not start"):
-        await Answerer({"lookup": tool}).answer(CALL)
+        await run_command(tool, CALL)
 
 
 async def test_a_slow_command_is_stopped():
@@ -105,13 +106,12 @@ async def test_a_slow_command_is_stopped():
     await until(lambda: not has_child(psutil.Process(), "sleep(59)"))
 
 
-def test_saved_answers_are_private_and_a_damaged_file_is_not_written_over():
-    saved = SavedAnswers(off_the_disk=False)
-    saved.name("lookup", "lost", AnswerText("{}"))
-    SavedAnswers(off_the_disk=False).remember({"lookup": AnswerText("down", error=True)}, sent=True)
-    assert saved.read()["lookup"].named == {"lost": AnswerText("{}")}
-    assert sys.platform == "win32" or saved.path.stat().st_mode & 0o077 == 0
-    saved.path.write_text(json.dumps({"lookup": 3}), encoding="utf-8")
+def test_saved_answers_are_private_and_a_damaged_file_is_not_written_over(home):
+    saved, path = NamedAnswers("shop"), home / "answers.json"
+    saved.save("lookup", "lost", AnswerText("{}"))
+    assert saved.read("lookup") == {"lost": AnswerText("{}")}
+    assert sys.platform == "win32" or path.stat().st_mode & 0o077 == 0
+    path.write_text(json.dumps({"lookup": 3}), encoding="utf-8")
     with pytest.raises(InputError, match="damaged"):
-        saved.name("lookup", "other", AnswerText("{}"))
-    assert saved.path.read_text(encoding="utf-8") == '{"lookup": 3}'
+        saved.save("lookup", "other", AnswerText("{}"))
+    assert path.read_text(encoding="utf-8") == '{"lookup": 3}'

@@ -8,7 +8,8 @@ from models.entries import ToolExchange
 from models.inputs import Answer, ToolCall
 from models.tool_info import ToolInfo
 from models.tool_schema import Schema
-from tui.core.answer_sources import parse_answer
+from tui.answer_json import parse_answer
+from tui.core.pending_call import PendingCall
 from tui.ui.tools.answer_entry import AnswerEntry
 from tui.ui.tools.form import OPEN_ROWS, UNSET, Form
 from tui.ui.tools.form_lines import label_width, row_hint, row_line
@@ -69,7 +70,7 @@ def same(a, b):
 
 
 def draft_for(raw, text=""):
-    draft = AnswerEntry(ToolExchange(ToolCall("tool", {}), 0))
+    draft = AnswerEntry(PendingCall(ToolExchange(ToolCall("tool", {}), 0), 0), lambda _: None)
     draft.type(text)
     draft.describe(ToolInfo(response_schema=raw))
     draft.open_form()

@@ -7,7 +7,7 @@ from tests.support.command import CALLBOARD, run
 from tests.support.screen import open_screen
 from tests.support.terminal import Terminal
 from tests.workbench.agent import calls, command, responses, says, write_profile
-from tui.core.answer_sources import AUTOMATIC_ROUNDS
+from tui.core.answering import AUTOMATIC_ROUNDS
 
 AUTOMATIC = "[profiles.shop.tools.stock]\nautomatic = true\n"
 
@@ -39,7 +39,7 @@ async def test_a_replay_only_shows_its_calls(home, server):
         await screen.settled(1)
     mark = home / "ran"
     write_profile(home, server, AUTOMATIC + command(f"open({str(mark)!r}, 'x')"))
-    async with open_screen(opener=lambda host: host.replay("last")) as screen:
+    async with open_screen(opener=lambda opener: opener.replay("last")) as screen:
         await screen.sees("stock(")
         await screen.press("f2")
         await screen.sees("Tools 1")

@@ -8,6 +8,7 @@ from textual.events import Paste
 from models.inputs import Say
 from models.values import to_json_bytes
 from tests.support.screen import open_screen
+from tests.support.sending import send
 from tests.support.server import APP
 from tests.support.waiting import until
 from tests.workbench.agent import (
@@ -22,7 +23,7 @@ from tests.workbench.agent import (
     says,
     write_profile,
 )
-from tui.core.answer_sources import AUTOMATIC_ROUNDS
+from tui.core.answering import AUTOMATIC_ROUNDS
 
 TOOL = "[profiles.shop.tools.lookup]\n"
 AUTOMATIC = TOOL + 'answers.fine = { ok = true }\nautomatic = "fine"\n'
@@ -158,7 +159,7 @@ async def test_typing_survives_the_agent_moving_on_and_the_last_answer_a_restart
         server.reply(reply)
     async with asked(home, server) as screen:
         await screen.type("[1, 2")
-        screen.session.send(Say("Something else"))
+        send(screen.session, Say("Something else"))
         await screen.sees("Kept for this tool's next call")
         await screen.settled(2)
         await screen.press("escape")
@@ -256,7 +257,7 @@ async def test_a_resumed_call_runs_its_command_only_while_fresh(home, server, se
         write_profile(home, server, TOOL + setting + command(f"open({str(mark)!r}, 'x'); print(1)"))
     with closing(sqlite3.connect(home / "sessions.db")) as db, db:
         db.execute("UPDATE records SET at = at - ?", (age,))
-    async with open_screen(opener=lambda host: host.resume("last")) as screen:
+    async with open_screen(opener=lambda opener: opener.resume("last")) as screen:
         if runs:
             await until(mark.exists)
         else:

@@ -21,10 +21,10 @@ from tui.checks.scenario.judging import (
 from tui.checks.scenario.reading import PlannedTurn
 from tui.checks.scenario.shape import ToolAnswer
 from tui.config import Tool
-from tui.core.answer_sources import Answerer
+from tui.core.prepared_answers import PreparedAnswers
 from tui.core.session import Session
 
-Take: TypeAlias = Callable[[Sequence[Input] | Path, Answerer], Awaitable[None]]
+Take: TypeAlias = Callable[[Sequence[Input] | Path, PreparedAnswers], Awaitable[None]]
 
 
 class Fault(Value, frozen=True):
@@ -34,7 +34,7 @@ class Fault(Value, frozen=True):
     mismatches: list[Mismatch]
 
 
-class _ScenarioAnswerer(Answerer):
+class _ScenarioAnswers(PreparedAnswers):
     """Each answer is used once, in order, and then the last that fits is used again."""
 
     def __init__(self, tools: dict[str, Tool], answers: list[ToolAnswer]) -> None:
@@ -42,17 +42,17 @@ class _ScenarioAnswerer(Answerer):
         self._answers = answers
         self._unused = list(answers)
 
-    def knows(self, call: ToolCall) -> bool:
-        return any(fits(answer, call) for answer in self._answers) or super().knows(call)
+    def has(self, call: ToolCall) -> bool:
+        return any(fits(answer, call) for answer in self._answers) or super().has(call)
 
-    async def answer(self, call: ToolCall) -> Answer | None:
+    def take(self, call: ToolCall) -> Answer:
         for index, answer in enumerate(self._unused):
             if fits(answer, call):
                 return self._unused.pop(index).to(call)
         for answer in reversed(self._answers):
             if fits(answer, call):
                 return answer.to(call)
-        return await super().answer(call)
+        return super().take(call)
 
 
 async def check_turn(
@@ -64,19 +64,19 @@ async def check_turn(
         actual = f"the agent had ended the session: {ended.reason or 'no reason given'}"
         return Fault("failed", [Mismatch("a session that takes this turn", actual)])
     first, earlier = len(conversation.turns) - 1, list(conversation.turn.entries)
-    answerer = _ScenarioAnswerer(session.profile.tools, turn.step.answer)
+    answers = _ScenarioAnswers(session.profile.tools, turn.step.answer)
     inputs = [item for _, item in turn.inputs]
-    if turn.wav:
-        session.staged += inputs
+    for item in inputs if turn.wav else ():
+        session.stage(item)
     problem: Exception | None = None
     try:
         limit = turn.within and turn.within + allowance
-        await _in_time(session, take(turn.wav or inputs, answerer), limit)
+        await _in_time(session, take(turn.wav or inputs, answers), limit)
     except (TimeoutError, CallboardError) as error:
         problem = error
     conduct = read_behaviour(conversation.turns[first:], conversation.variables, earlier)
     entries = conduct.entries
-    unknown = [call for call in conduct.unanswered if not answerer.knows(call)]
+    unknown = [call for call in conduct.unanswered if not session.tools.is_automatic(call)]
     if isinstance(problem, TimeoutError):
         actual = "it was still running"
         if conduct.text:
@@ -109,8 +109,8 @@ async def _in_time(session: Session, turn: Awaitable[None], seconds: float | Non
             timeout.reschedule(deadline + counted - time.time())
 
     async with asyncio.timeout(seconds) as timeout:
-        session.log.listeners.append(extend)
+        unsubscribe = session.subscribe(extend)
         try:
             await turn
         finally:
-            session.log.listeners.remove(extend)
+            unsubscribe()

@@ -2,7 +2,7 @@
 
 import sys
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -18,9 +18,11 @@ from tui.cli.common.options import (
     present_option,
     service_options,
 )
-from tui.core.opening import ScreenHost
+from tui.core.workspace import Workspace
 from tui.demo.agents import AGENTS
-from tui.ui.main.host import Opener
+
+if TYPE_CHECKING:
+    from tui.core.opening import Open
 
 _VOICE = click.option("--voice", is_flag=True, help="Open with a call.")
 
@@ -67,9 +69,9 @@ def chat(
 @service_options
 def resume(session: str) -> None:
     """Continue a stored session, by default the last."""
-    host = ScreenHost(open_workspace(on_screen=True))
-    id = host.store.find(session).id
-    _show(host, lambda: host.resume(id))
+    workspace = open_workspace(on_screen=True)
+    id = workspace.store.find(session).id
+    _show(workspace, lambda opener: opener.resume(id))
 
 
 @click.command()
@@ -89,9 +91,9 @@ def replay(source: str, speed: float | None, step: bool, instant: bool, **body: 
 
     if sum((speed is not None, step, instant)) > 1:
         raise InputError("Give only one of --speed, --step and --instant.")
-    host = ScreenHost(open_workspace(on_screen=True))
-    found = read_source(source, host.store, BodySettings(**body))
-    _show(host, lambda: host.play(found, speed or 1, step, instant))
+    workspace = open_workspace(on_screen=True)
+    found = read_source(source, workspace.store, BodySettings(**body))
+    _show(workspace, lambda opener: opener.play(found, speed or 1, step, instant))
 
 
 def open_default() -> None:
@@ -105,19 +107,18 @@ def _open(target: str | None, **settings: Any) -> None:
         from tui.core.sources import read_source
 
         read_source(agent.profile.rehearsal, workspace.store)  # fail now, not on stage
-    host = ScreenHost(workspace)
-    _show(host, lambda: host.open_agent(agent))
+    _show(workspace, lambda opener: opener.open_agent(agent))
 
 
-def _show(host: ScreenHost, opener: Opener) -> None:
+def _show(workspace: Workspace, first: "Open") -> None:
     if not (sys.stdin.isatty() and sys.stderr.isatty()):
         raise InputError("The screen needs a terminal. In a script, use `callboard ask`.")
     from tui.ui.app import Callboard
     from tui.ui.terminal import alt_keys
 
-    debug_log = log_to_file() if host.workspace.flags.verbose else None
+    debug_log = log_to_file() if workspace.flags.verbose else None
     prepare_for_a_closed_terminal()
-    app = Callboard(host, opener)
+    app = Callboard(workspace, first)
     with alt_keys():
         app.run()
     if debug_log:

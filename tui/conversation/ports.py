@@ -16,18 +16,16 @@ Translate: TypeAlias = Callable[[Record], list[Event]]
 class Service(Protocol):
     """An agent. It keeps no conversation: `log` is all that came before, with its starts."""
 
-    resends_on_quota: bool  # whether a request refused with 429 cannot have run
-
     def frame(self, inputs: Sequence[Input]) -> Json:
-        """The data of a sent record. Raises InputError for what this service cannot take."""
+        """Return a sent record's data. Raises InputError for what this service cannot take."""
 
     def exchange(self, frame: Json, log: Sequence[Record]) -> AsyncGenerator[Json, None]:
         """Send a frame, and yield each frame of the response. Raises ServiceError."""
 
     async def describe_tool(self, call: ToolCall) -> ToolInfo | None:
-        """None where the user may not read tools, or the lookup fails."""
+        """Look up a client tool. Return None if that fails, or the user may not read tools."""
 
     def curl(self, frame: Json, log: Sequence[Record]) -> str:
-        """The request as a shell command, with a placeholder for each secret."""
+        """Return the request as a shell command, with a placeholder for each secret."""
 
     async def aclose(self) -> None: ...

@@ -1,6 +1,6 @@
 """The state of a conversation, built from its events."""
 
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from msgspec.structs import replace
 
@@ -68,6 +68,9 @@ class Conversation:
             case ev.Stopped():
                 self._place(event)
                 self._finish("stopped", at)
+            case ev.CommandStarted(tool, id):
+                for exchange in self.pending:
+                    exchange.command_started |= (exchange.call.name, exchange.call.id) == (tool, id)
             case ev.PlaybackCut(seconds):
                 self._cut_speech(seconds)
             case ev.Audio(speaker="user"):
@@ -104,7 +107,7 @@ class Conversation:
             case ev.ServerTool() | ev.Transfer():
                 turn.entries.insert(self._before_answer(), event)
             case _:
-                self._place(event)
+                self._place(cast(ev.Standing, event))
 
     def _before_answer(self) -> int:
         """The trace comes last, but tells of what happened before the latest words."""

@@ -5,14 +5,16 @@ from typing import Any
 from msgspec import to_builtins
 from msgspec.structs import replace
 
+from models.capabilities import Capabilities
 from models.errors import InputError
 from models.inputs import Input, SetVariables
 from models.records import Start
 from models.targets import Target, parse_target
 from models.values import Value
-from tui.cli.common.options import Flags
 from tui.config import Config, Profile
+from tui.core.flags import Flags
 from tui.demo.agents import AGENTS, DemoAgent
+from tui.services.capabilities import CAPABILITIES
 from tui.typed_toml import nearest
 
 DEMO_TARGETS = {f"demo:{name}": agent for name, agent in AGENTS.items()}
@@ -25,19 +27,22 @@ class Agent(Value, frozen=True):
     demo: DemoAgent | None = None
 
     @property
-    def first_inputs(self) -> list[Input]:
-        """What goes with a session's first turn."""
+    def capabilities(self) -> Capabilities:
+        return CAPABILITIES[self.target.service]
+
+    @property
+    def first_inputs(self) -> tuple[Input, ...]:
+        """What goes with a session's first message."""
         variables = self.profile.variables
-        return [SetVariables(to_builtins(variables))] if variables else []
+        return (SetVariables(to_builtins(variables)),) if variables else ()
 
     def adjusted(self, **settings: Any) -> "Agent":
-        """With the profile's keys that the command line gave. Variables are merged."""
+        """Return the agent with these keys of its profile changed. Variables are merged."""
         given = {key: value for key, value in settings.items() if value}
         given["variables"] = self.profile.variables | given.get("variables", {})
         profile = replace(self.profile, **given)
-        if self.target.service != "ces" and (
-            profile.voice or profile.greeting or profile.variables
-        ):
+        can, structured = self.capabilities, profile.greeting or profile.variables
+        if (profile.voice and not can.voice) or (structured and not can.structured_inputs):
             raise InputError("Calls, events and variables need a CES agent.")
         return replace(self, profile=profile)
 
@@ -48,26 +53,43 @@ def find_agent(name: str, config: Config, flags: Flags) -> Agent:
 
 
 def agent_of(start: Start, config: Config, flags: Flags) -> Agent:
-    """The agent of a stored session. Secrets, commands and trust come only from today's config."""
+    """Return the agent of a stored session. Its profile is read from today's config.
+
+    Without that profile its limits would silently go, so this raises InputError.
+    """
+    if missing_profile(start, config):
+        raise InputError(
+            f"This session used the profile {start.profile} for {start.target}, which the config "
+            "does not hold. Pass its file with --config, or read the session with replay."
+        )
+    return _agent_at(start, config, flags)
+
+
+def agent_of_replay(start: Start, config: Config, flags: Flags) -> Agent:
+    """Return the agent of a recording, which may be anyone's, so it picks no address or project."""
+    own = _profile_of(start, config)
+    return _agent_at(replace(start, endpoint=own.endpoint, project=own.project), config, flags)
+
+
+def missing_profile(start: Start, config: Config) -> bool:
+    """Whether the session ran under a profile that the config lacks, or now points elsewhere."""
+    profile = config.profiles.get(start.profile)
+    return bool(start.profile) and not (profile and profile.target == start.target)
+
+
+def _agent_at(start: Start, config: Config, flags: Flags) -> Agent:
     profile = _profile_of(start, config)
     profile = replace(
         _with_endpoint(profile, start.endpoint),
         project=profile.project or start.project,
         location=start.location or profile.location,
     )
-    return _agent(profile, start.profile, config, flags)
-
-
-def agent_of_replay(start: Start, config: Config, flags: Flags) -> Agent:
-    """A recording may come from anyone, so it chooses neither an address nor a project."""
-    own = _profile_of(start, config)
-    return agent_of(replace(start, endpoint=own.endpoint, project=own.project), config, flags)
+    return _agent(profile, "" if missing_profile(start, config) else start.profile, config, flags)
 
 
 def _profile_of(start: Start, config: Config) -> Profile:
-    profile = config.profiles.get(start.profile)
-    if profile and profile.target == start.target:
-        return profile
+    if start.profile and not missing_profile(start, config):
+        return config.profiles[start.profile]
     return Profile(
         target=start.target,
         title=start.label,
@@ -94,7 +116,7 @@ def _agent(profile: Profile, name: str, config: Config, flags: Flags) -> Agent:
 
 
 def _with_endpoint(profile: Profile, endpoint: str) -> Profile:
-    """A profile's trust is in its own endpoint, and in no other."""
+    """Return the profile with this endpoint. Its trust holds only for its own endpoint."""
     if endpoint.rstrip("/") == profile.endpoint.rstrip("/"):
         return profile
     return replace(profile, endpoint=endpoint, trust_endpoint=False)

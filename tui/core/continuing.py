@@ -12,54 +12,56 @@ from models.entries import ToolExchange, Turn
 from models.inputs import Answer, Input, SetVariables, words_in
 from models.records import Record, Start
 from models.values import to_json_bytes
+from tui.conversation.log import Log
 from tui.conversation.state import Conversation
+from tui.services.capabilities import CAPABILITIES
+from tui.services.history import since_latest_start
 
-LAPSE_SECONDS = 30 * 60  # CES is reported to forget a session after this long
 LARGE_HISTORY_BYTES = 1 << 20
 LARGE_HISTORY = (
     "This history has grown large, and all of it is sent with each question. "
     "/fresh starts a new session with the same questions."
 )
 EFFECTS_STAY = "What tools have already done on the server is not undone."
+REWOUND = f"Rewound into a new session, reconstructed from the turns above. {EFFECTS_STAY}"
+BRANCHED = "The session above is open elsewhere, so this is a copy, in a new session on the server."
 
 
-def resumption(conversation: Conversation, log: Sequence[Record], fresh: Start) -> list[Record]:
-    """What to add to a log before it goes on. `fresh` is a new session on the server."""
-    now = time.time()
-    added = [Record(log[-1].at, "stop")] if conversation.turn.state == "running" else []
-    if conversation.start.service != "ces":
-        return added
-    since_start = log[max(i for i, record in enumerate(log) if record.kind == "start") :]
-    answered_at = max((r.at for r in since_start if r.kind == "received"), default=now)
+def resumption(log: Log, records: Sequence[Record], fresh: Start) -> tuple[tuple[Record, ...], str]:
+    """Return what to add to a log before it goes on, and a remark for the user.
+
+    `fresh` starts a new session on the server, in case the old one is gone.
+    """
+    conversation, now = log.conversation, time.time()
+    added = (Record(records[-1].at, "stop"),) if conversation.turn.state == "running" else ()
+    lifetime = CAPABILITIES[conversation.start.service].session_lifetime
+    if lifetime is None:
+        large = not conversation.start.remote_id and history_is_large(records)
+        return added, LARGE_HISTORY if large else ""
+    received = (record.at for record in since_latest_start(records) if record.kind == "received")
     if conversation.ended:
         why = "The session had ended"
-    elif now - answered_at > LAPSE_SECONDS and not conversation.pending:
+    elif now - max(received, default=now) > lifetime and not conversation.pending:
         why = "The session may have lapsed"
     else:
-        return added
-    note = f"{why}, so a new one goes on from the stored history."
-    return added + _restart(fresh, note)
+        return added, "This continues the same session on the server."
+    return added + restart(fresh, f"{why}, so a new one goes on from the stored history."), ""
 
 
-def rewound(log: Sequence[Record], fresh: Start, parent: str) -> list[Record]:
-    """`log` ends where the turn to be changed began."""
-    note = f"Rewound into a new session, reconstructed from the turns above. {EFFECTS_STAY}"
-    return [*log, *_restart(replace(fresh, parent=parent), note)]
-
-
-def _restart(fresh: Start, note: str) -> list[Record]:
+def restart(fresh: Start, note: str) -> tuple[Record, ...]:
+    """Return the records that go on in a new session on the server, which is given the history."""
     start = to_builtins(replace(fresh, reconstructed=True))
-    return [Record(time.time(), "start", start), Record(time.time(), "note", note)]
+    return Record(time.time(), "start", start), Record(time.time(), "note", note)
 
 
-def variables_to_restore(conversation: Conversation) -> list[Input]:
-    """History does not carry variables. Defaults are left to the app."""
+def variables_to_restore(conversation: Conversation) -> tuple[Input, ...]:
+    """Return the variables that were set, since a history does not carry them."""
     known = {k: v for turn in conversation.turns for k, v in turn.changed_variables.items()}
-    return [SetVariables(known)] if known else []
+    return (SetVariables(known),) if known else ()
 
 
-def answers_in(turn: Turn) -> list[Answer]:
-    return [e.answer for e in turn.entries if isinstance(e, ToolExchange) and e.answer]
+def answers_in(turn: Turn) -> tuple[Answer, ...]:
+    return tuple(e.answer for e in turn.entries if isinstance(e, ToolExchange) and e.answer)
 
 
 def typed_in(turn: Turn) -> str:

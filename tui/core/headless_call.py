@@ -1,36 +1,16 @@
-"""Wires calls together, and makes them with no screen and no sound card."""
+"""Makes voice calls with no screen and no sound card."""
 
 import asyncio
 from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import asynccontextmanager, contextmanager
-from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, cast
 
 from models import events as ev
-from models.errors import CallboardError, Failure, InputError
-from models.records import Record
+from models.errors import CallboardError, Failure
 from tui.core.session import Session
 from tui.files import write_private
-from tui.voice.call import GAP_SECONDS, WATCH_SECONDS, OpenSocket, Socket, VoiceCall
+from tui.voice.call import GAP_SECONDS, WATCH_SECONDS, VoiceCall
 from tui.voice.codecs import read_wav, to_wav
-
-if TYPE_CHECKING:
-    from tui.services.ces.service import CesService
-
-
-def dialer(session: Session) -> OpenSocket | None:
-    """None where there is nobody to call: an analytics agent, or a replay."""
-    if not session.service or session.conversation.start.service != "ces":
-        return None
-
-    async def dial(log: Sequence[Record], refresh: bool) -> Socket:
-        await asyncio.to_thread(import_module, "tui.services.ces.bidi")  # it would stall the screen
-        from tui.services.ces.bidi import open_socket
-
-        return await open_socket(cast("CesService", session.service), session.profile, log, refresh)
-
-    return dial
 
 
 class HeadlessCall:
@@ -42,8 +22,11 @@ class HeadlessCall:
     async def say(self, path: Path) -> None:
         """Begin to send a WAV file, at the pace of speech."""
         format = self._session.conversation.start.input_audio
-        self._call.uplink.say_recording(await asyncio.to_thread(read_wav, path, format))
+        samples = await asyncio.to_thread(read_wav, path, format)
+        if self._call.state != "ended":
+            self._session.prepare_to_speak()
         await self._session.log.flush()
+        self._call.uplink.say_recording(samples)
         self._unanswered = True
 
     async def quiet(self) -> None:
@@ -72,9 +55,7 @@ class HeadlessCall:
 @asynccontextmanager
 async def headless_call(session: Session) -> AsyncIterator[HeadlessCall]:
     """While it is open, `session.send` goes over the call."""
-    if not (dial := dialer(session)):
-        raise InputError("Calls need a CES agent.")
-    call = VoiceCall(session, dial)
+    call = session.start_call()
     headless = HeadlessCall(session, call)
     session.log.listeners.append(headless.follow)
     try:

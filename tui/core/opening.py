@@ -1,198 +1,182 @@
-"""Opens sessions for the screen: new, resumed, rewound, replayed or fetched from a server."""
+"""Opens sessions for a person: new, resumed, rewound or replayed."""
 
-import asyncio
-from collections.abc import Sequence
-from contextlib import suppress
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from importlib import import_module
+from typing import Any, TypeAlias
 
 from msgspec.structs import replace
 
+from models.entries import Entry, Reply, ToolExchange, Turn, Utterance
 from models.errors import CallboardError
-from tui.core.agents import Agent
+from models.events import Choice, Choices
+from models.inputs import Say, Trigger, words_in
+from models.outbox import Outbox
+from models.records import Record, latest_start
+from tui.config import Profile
+from tui.core import continuing
+from tui.core.agents import Agent, agent_of, agent_of_replay, missing_profile
+from tui.core.replay import Replayer
+from tui.core.session import Opening, Session
+from tui.core.sources import Source, read_source
 from tui.core.workspace import Workspace
-from tui.ui.main.host import Opened, Opener
+from tui.services.translate import dialect_for, translator
+from tui.storage.stored_session import StoredSession
 
-if TYPE_CHECKING:
-    from models.entries import Entry, Turn
-    from models.records import Record
-    from tui.core.session import Session
-    from tui.core.sources import Source
-    from tui.render.charts import ChartRenderer
-    from tui.storage.store import Store, StoredSession
-    from tui.voice.call import OpenSocket
-
-_SET_BY_FLAGS = ("variables", "greeting", "voice", "lines", "rehearsal")
+Open: TypeAlias = Callable[["SessionOpener"], Session]
+"""Says which session to open. It may block, and raises CallboardError."""
 
 
-class ScreenHost:
-    """Its methods import what they need, because the first frame must not wait for that."""
+class SessionOpener:
+    """Its methods block, so a screen calls them in a thread. Await `begin` on what they return."""
 
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
-        self.config = workspace.config
-        self.presenting = workspace.flags.present
-        workspace.watched = True
 
-    @property
-    def store(self) -> "Store":
-        return self.workspace.store
-
-    def targets(self) -> list[str]:
-        return self.workspace.targets()
-
-    def open(self, target: str) -> Opened:
+    def open(self, target: str) -> Session:
         return self.open_agent(self.workspace.find_agent(target))
 
-    def open_agent(self, agent: Agent) -> Opened:
-        from models.inputs import Trigger
+    def open_agent(self, agent: Agent, remark: str = "") -> Session:
+        profile = agent.profile
+        opening = Opening(
+            welcome=_welcome(agent),
+            remark=remark,
+            first_message=(Trigger(profile.greeting),) if profile.greeting else (),
+            voice_call=profile.voice,
+        )
+        return _warmed(self.workspace.new_session(agent, opening))
 
-        session = _warmed(self.workspace.new_session(agent))
-        greeting = agent.profile.greeting
-        turns = ((Trigger(greeting),),) if greeting else ()
-        return Opened(session, _welcome(agent), turns=turns, call=agent.profile.voice)
+    def reopen(self, session: Session, **settings: Any) -> Session:
+        """Open a new session with the same agent, and these keys of its profile changed."""
+        agent = self.agent_of(session).adjusted(**settings)
+        return self.open_agent(agent, self._remark_on_profile(session))
 
-    def reopen(self, session: "Session") -> Opened:
-        agent = self._agent_of(session)
-        kept = {key: getattr(session.profile, key) for key in _SET_BY_FLAGS}
-        return self.open_agent(agent.adjusted(**kept))
+    def resume(self, name: str) -> Session:
+        """Continue a stored session, or a copy of it if it is being continued elsewhere."""
+        stored = self.workspace.store.open(self.workspace.store.find(name).id)
+        if not stored.claim():
+            return self._branch(stored)
+        with ExitStack() as on_failure:
+            on_failure.callback(stored.release)
+            session = self.continue_log(stored.read(), stored)
+            on_failure.pop_all()
+        return session
 
-    def resume(self, name: str) -> Opened:
-        summary = self.store.find(name)
-        stored = self.store.open(summary.id)
-        return self._continue(stored.read(), stored)._replace(draft=summary.draft)
+    def continue_log(self, records: Sequence[Record], stored: StoredSession | None) -> Session:
+        """Continue these records. `stored` holds them, and is claimed."""
+        workspace = self.workspace
+        agent = agent_of(latest_start(records), workspace.config, workspace.flags)
+        log, outbox = workspace.log_of(records, stored), stored.outbox() if stored else Outbox()
+        added, remark = continuing.resumption(log, records, workspace.fresh_start(agent))
+        conversation = log.conversation
+        if conversation.start.reconstructed or any(record.kind == "start" for record in added):
+            outbox = replace(outbox, preset=continuing.variables_to_restore(conversation))
+        if not conversation.turn.number:
+            outbox = replace(outbox, preset=outbox.preset or agent.first_inputs)
+        release = stored.release if stored else None
+        opening = Opening(outbox=outbox, records=added, remark=remark, release=release)
+        return _warmed(workspace.session_on(log, agent, opening))
 
-    def rewind(self, session: "Session", turn: "Turn") -> Opened:
-        from tui.core.continuing import rewound, variables_to_restore
+    def rewind(self, session: Session, turn: Turn, entry: Entry) -> Session:
+        """Open a session that holds the turns before this one, to change one of its entries.
 
-        agent, log = self._agent_of(session), session.log
-        parent = log.archive.id if log.archive else ""
-        earlier = log.read(0, turn.first - 1)
-        records = rewound(earlier, self.workspace.fresh_start(agent), parent)
-        new = self.workspace.session_from(agent, records)
-        new.staged += variables_to_restore(new.conversation)
-        return Opened(new)
+        A message returns to the draft. Otherwise the turn runs again, with its answers on offer.
+        """
+        inputs = turn.utterance.inputs if turn.utterance else ()
+        words = words_in(inputs) or (turn.utterance.heard.strip() if turn.utterance else "")
+        opening = Opening(
+            remark=self._remark_on_profile(session),
+            old_answers=continuing.answers_in(turn),
+            changing=entry.answer if isinstance(entry, ToolExchange) else None,
+        )
+        if words and isinstance(entry, Utterance):
+            staged = tuple(item for item in inputs if not isinstance(item, Say))
+            opening = opening._replace(outbox=Outbox(draft=words, staged=staged))
+        elif inputs or words:  # a spoken turn has only its words
+            opening = opening._replace(first_message=inputs or (Say(words),))
+        earlier = session.log.read(0, turn.first - 1)
+        agent = self.agent_of(session)
+        return self._copy(earlier, agent, session.id, continuing.REWOUND, opening)
 
-    def replay(self, source: str) -> Opened:
-        from tui.core.sources import read_source
-
-        return self.play(read_source(source, self.store))
+    def replay(self, source: str) -> Session:
+        return self.play(read_source(source, self.workspace.store))
 
     def play(
-        self, source: "Source", speed: float = 1, stepping: bool = False, instant: bool = False
-    ) -> Opened:
-        from tui.core.replay import Replayer
-        from tui.services.translate import translator
-
+        self, source: Source, speed: float = 1, stepping: bool = False, instant: bool = False
+    ) -> Session:
         replayer = Replayer(source.records, translator, speed, stepping)
-        if instant:
-            replayer.seek(len(source.records))
-        return Opened(replayer.session, replayer=replayer)
+        replayer.seek(len(source.records) if instant else 1)
+        return _replay_session(Opening(replayer=replayer))
 
-    def rehearsal(self, session: "Session", next_line: str) -> Opened:
-        """The one that the profile names, or else the latest in which the line was answered."""
-        from tui.core.continuing import cue
+    def seek(self, session: Session, position: int) -> Session:
+        """Open the same replay, paused at another position. It must not be playing."""
+        if replayer := session.opening.replayer:
+            replayer.seek(position)
+            replayer.pause(True)
+        return _replay_session(session.opening)
 
-        start, archive = session.conversation.start, session.log.archive
-        wanted = cue(session.conversation, next_line)
-        sources = (
-            [session.profile.rehearsal]
-            if session.profile.rehearsal
-            else [
-                summary.id
-                for summary in self.store.search(wanted.line)
-                if summary.target == start.target and summary.id != (archive and archive.id)
-            ]
-        )
+    def rehearsal(self, session: Session, next_line: str) -> Session:
+        """Open a replay at the turn that got no answer, or else at the next line.
+
+        It is the rehearsal that the profile names, or the latest session that answered the line.
+        """
+        store, target = self.workspace.store, session.conversation.start.target
+        wanted = continuing.cue(session.conversation, next_line)
+        if session.profile.rehearsal:
+            sources = [session.profile.rehearsal]
+        else:
+            found = store.search(wanted.line)
+            sources = [one.id for one in found if one.target == target and one.id != session.id]
         for source in sources:
-            replayer = self.replay(source).replayer
-            if replayer and (position := replayer.position_of(wanted)):
+            replayer = Replayer(read_source(source, store).records, translator, stepping=True)
+            if position := replayer.position_of(wanted):
                 replayer.seek(position)
-                replayer.stepping = True
-                return Opened(replayer.session, replayer=replayer)
+                return _replay_session(Opening(session.opening.agent, replayer=replayer))
         raise CallboardError("No rehearsal holds an answer to this line.")
 
-    def dialer(self, session: "Session") -> "OpenSocket | None":
-        from tui.core.headless_call import dialer
-
-        return dialer(session)
-
-    async def server_conversations(self, session: "Session") -> list[tuple[str, str]]:
-        from tui.services.catalog import list_conversations
-
-        agent = self._agent_of(session)
-        found = [] if agent.demo else await list_conversations(agent.target, agent.profile)
-        return [
-            (f"{one.time[:16].replace('T', ' ')}  {one.title or one.id}", one.id) for one in found
-        ]
-
-    async def fetch_conversation(self, session: "Session", name: str) -> Opener:
-        from tui.core.sources import Source
-        from tui.services.catalog import fetch_conversation
-
-        agent = self._agent_of(session)
-        start, *rest = await fetch_conversation(agent.target, agent.profile, name)
-        known = {"target": agent.profile.target, "profile": agent.profile_name}
-        records = [replace(start, data=start.data | known), *rest]
-        if agent.target.service == "ces":  # it may be a customer's, so it is only read
-            return lambda: self.play(Source(name, records), instant=True)
-        return lambda: self._continue(records, None)
-
-    async def export(
-        self, session: "Session", format: str, charts: "ChartRenderer", traces: bool = False
-    ) -> bytes:
-        from tui.cli.export import exported
-        from tui.core.continuing import questions_in
-
-        title = next(iter(questions_in(session.conversation)), session.conversation.start.label)
-        if archive := session.log.archive:
-            with suppress(CallboardError):  # it may not be stored yet, or any more
-                title = (await asyncio.to_thread(self.store.find, archive.id)).title or title
-        return await exported(title, session.log, format, charts, traces)
-
-    def _agent_of(self, session: "Session") -> Agent:
+    def agent_of(self, session: Session) -> Agent:
+        """Return the agent that a new session from this one would talk to."""
         start = session.conversation.start
+        if session.opening.agent:
+            return session.opening.agent
         if not start.target:
             raise CallboardError("A saved response does not say which agent gave it.")
-        if session.service:
-            return self.workspace.agent_of(start)
-        return self.workspace.agent_of_replay(start)
+        return agent_of_replay(start, self.workspace.config, self.workspace.flags)
 
-    def _continue(self, records: "Sequence[Record]", stored: "StoredSession | None") -> Opened:
-        from models.records import latest_start
-        from tui.core import continuing
+    def _remark_on_profile(self, session: Session) -> str:
+        start = session.conversation.start
+        if session.opening.agent or not missing_profile(start, self.workspace.config):
+            return ""
+        return f"The config has no profile {start.profile}, so its settings do not apply."
 
-        agent = self.workspace.agent_of(latest_start(records))
-        session = _warmed(self.workspace.session_from(agent, records, stored))
-        conversation = session.conversation
-        added = continuing.resumption(conversation, records, self.workspace.fresh_start(agent))
-        restarted = any(record.kind == "start" for record in added)
-        if not conversation.turn.number:  # only a draft was stored
-            session.staged += agent.first_inputs
-        elif conversation.start.reconstructed or restarted:
-            session.staged += continuing.variables_to_restore(conversation)
-        if conversation.start.service == "ces":
-            remark = "" if restarted else "This continues the same session on the server."
-        else:
-            large = continuing.history_is_large(records) and not conversation.start.remote_id
-            remark = continuing.LARGE_HISTORY if large else ""
-        return Opened(session, records=tuple(added), remark=remark)
+    def _branch(self, stored: StoredSession) -> Session:
+        records = stored.read()
+        agent = agent_of(latest_start(records), self.workspace.config, self.workspace.flags)
+        return self._copy(records, agent, stored.id, continuing.BRANCHED, Opening())
+
+    def _copy(
+        self, records: Sequence[Record], agent: Agent, parent: str, note: str, opening: Opening
+    ) -> Session:
+        """Open a new session, here and on the server, that has these records as its history."""
+        start = replace(self.workspace.fresh_start(agent), parent=parent)
+        log = self.workspace.log_of([*records, *continuing.restart(start, note)])
+        outbox = replace(opening.outbox, preset=continuing.variables_to_restore(log.conversation))
+        return _warmed(self.workspace.session_on(log, agent, opening._replace(outbox=outbox)))
 
 
-def _warmed(session: "Session") -> "Session":
-    """Import what the first turn needs now, off the screen's thread."""
-    import tui.services.http  # noqa: F401
-    from tui.render.markdown import markdown_lines
-    from tui.services.translate import dialect_for
+def _replay_session(opening: Opening) -> Session:
+    assert opening.replayer
+    return Session(opening.replayer.log, Profile(target=""), opening=opening)
 
+
+def _warmed(session: Session) -> Session:
+    """Import now, off the screen's thread, what the first turn will need."""
+    import_module("tui.services.http")
     dialect_for(session.conversation.start)
-    markdown_lines("*a*", 80)
     return session
 
 
-def _welcome(agent: Agent) -> "tuple[Entry, ...]":
-    from models.entries import Reply
-    from models.events import Choice, Choices
-
+def _welcome(agent: Agent) -> tuple[Entry, ...]:
     if not agent.demo:
         return ()
     choices = tuple(Choice(text, text) for text in agent.demo.suggestions)

@@ -8,11 +8,9 @@ from typing import Protocol
 from models.events import Heard, Interrupted, PlaybackCut, Sent
 from models.inputs import words_in
 from models.records import Record
-from tui.config import Profile
 from tui.conversation.log import Log
 from tui.conversation.ports import Translate
 from tui.core.continuing import Cue, typed_in
-from tui.core.session import Session
 
 LONGEST_WAIT = 1.5  # seconds; longer ones are shortened to this
 LONGEST_TYPING = 1.5
@@ -21,11 +19,16 @@ CUT_FOLLOWS_WITHIN = 0.5  # seconds, after the input or the interruption that ma
 SPEEDS = (0.25, 0.5, 1, 1.5, 2, 4, 8)
 
 
-class Audience(Protocol):
+class Viewer(Protocol):
+    """The front end that a replay is shown on."""
+
     def typed(self, text: str) -> None:
         """Show what the user had typed by now."""
 
-    async def heard_out(self, seconds: float) -> None:
+    def paused(self) -> None:
+        """Show that the replay has paused before an input."""
+
+    async def wait_for_sound(self, seconds: float) -> None:
         """Return when so much of the latest spoken reply has played, or no sound does."""
 
 
@@ -40,20 +43,25 @@ class Replayer:
         self.records = records
         self.speed = speed
         self.stepping = stepping  # pause before each input
-        self.at_input = False
-        self.released = False  # the user stepped past this input while sound still played
+        self._at_input = False
+        self._released = False  # the user stepped past this input while sound still played
         self._translator = translator
         self._inputs, self._cuts = _inputs_and_cuts(records, translator())
         self._running = asyncio.Event()
-        self.paused = False
+        self.pause(False)
         self.seek(1)
 
     @property
     def paused(self) -> bool:
         return not self._running.is_set()
 
-    @paused.setter
-    def paused(self, paused: bool) -> None:
+    def resume(self, stepping: bool) -> None:
+        """Play on: to the end, or with `stepping` until the next input."""
+        self._released = stepping and self._at_input
+        self.stepping = stepping
+        self.pause(False)
+
+    def pause(self, paused: bool) -> None:
         if paused:
             self._running.clear()
         else:
@@ -69,16 +77,15 @@ class Replayer:
         return sum(position < self.position for position in self._inputs), len(self._inputs)
 
     def seek(self, position: int) -> None:
-        """Make `session` a new one that shows all before this position. Not while playing."""
+        """Make `log` a new one that shows all before this position. It must not be playing."""
         self.position = position
-        log = Log(self.records[:position], self._translator, keep_audio=True)
-        self.session = Session(log, Profile(target=""))
+        self.log = Log(self.records[:position], self._translator, keep_audio=True)
 
     def previous_input(self) -> int:
         return max((position for position in self._inputs if position < self.position), default=1)
 
     def position_of(self, cue: Cue) -> int | None:
-        """Where this recording has an answered turn that fits the cue."""
+        """Return the position of an answered turn that fits the cue, or None."""
         turns = Log(self.records, self._translator).conversation.turns
         if not cue.line:
             return turns[cue.turn].first if cue.turn < len(turns) else None
@@ -89,27 +96,27 @@ class Replayer:
         nearest = min(range(len(SPEEDS)), key=lambda index: abs(SPEEDS[index] - self.speed))
         self.speed = SPEEDS[min(max(nearest + step, 0), len(SPEEDS) - 1)]
 
-    async def play(self, audience: Audience) -> None:
-        log, began = self.session.log, self.position
+    async def play(self, viewer: Viewer) -> None:
+        log, began = self.log, self.position
         owed = 0.0  # gaps too short to sleep for add up
         for position in range(began, len(self.records)):
             record = self.records[position]
             cut = self._cuts.get(position, math.inf)
             if position in self._inputs:
-                self.at_input, self.released = True, position == began
+                self._at_input, self._released = True, position == began
                 await log.flush()
                 typing = min(len(self._inputs[position]) * SECONDS_A_KEY, LONGEST_TYPING)
-                await audience.heard_out(cut - typing / self.speed)
-                if self.stepping and not self.released:
-                    self.paused = True
-                    log.tell()
+                await viewer.wait_for_sound(cut - typing / self.speed)
+                if self.stepping and not self._released:
+                    self.pause(True)
+                    viewer.paused()
                 at_once = self.stepping or position == began or position in self._cuts
                 await self._wait(0 if at_once else LONGEST_WAIT)
-                self.at_input = False
-                await self._type(self._inputs[position], audience)
+                self._at_input = False
+                await self._type(self._inputs[position], viewer)
             elif position in self._cuts:
                 await log.flush()
-                await audience.heard_out(cut)
+                await viewer.wait_for_sound(cut)
                 await self._wait(0)
             else:
                 owed += min(max(record.at - self.records[position - 1].at, 0), LONGEST_WAIT)
@@ -123,19 +130,20 @@ class Replayer:
         await asyncio.sleep(seconds / self.speed)
         await self._running.wait()
 
-    async def _type(self, text: str, audience: Audience) -> None:
+    async def _type(self, text: str, viewer: Viewer) -> None:
         stride = 1 + int(len(text) * SECONDS_A_KEY / LONGEST_TYPING)
         for end in range(stride, len(text) + stride, stride):
-            audience.typed(text[:end])
+            viewer.typed(text[:end])
             await self._wait(SECONDS_A_KEY)
-        audience.typed("")
+        viewer.typed("")
 
 
 def _inputs_and_cuts(
     records: Sequence[Record], translate: Translate
 ) -> tuple[dict[int, str], dict[int, float]]:
-    """By position: where the user typed, answered or began to speak, with any typed text; and
-    what silenced a reply, with the seconds of it that had been played.
+    """Find the user's inputs, and the records that silenced a spoken reply, by their positions.
+
+    An input comes with any text that was typed, and a cut with the seconds that had been played.
     """
     inputs: dict[int, str] = {}
     cuts: dict[int, float] = {}

@@ -46,7 +46,7 @@ def read_source(name: str, store: Store, body: BodySettings | None = None) -> So
         earlier = next((other for other in store.search() if other.turns), None)
         advice = f" The latest with one is {earlier.id}." if earlier else ""
         raise InputError(f"The last session, {summary.id}, has no turn.{advice}")
-    return Source(summary.title or summary.agent, store.open(summary.id).read())
+    return Source(summary.title or "Untitled", store.open(summary.id).read())
 
 
 def _read_file(path: Path, body: BodySettings) -> Source:

@@ -13,12 +13,13 @@ from models.values import to_json_bytes
 from tui.answer_json import ANSWER_LIMIT
 from tui.config import Tool
 from tui.files import user_path
+from tui.interpreter import user_environment
 
 COMPLAINT_BYTES = 400  # the end of standard error, shown when the command fails
 
 
 async def run_command(tool: Tool, call: ToolCall) -> str:
-    """What the command printed. The call reaches it on standard input alone, with no shell."""
+    """Run the command with no shell, give it the call on standard input, and return its output."""
     program, *arguments = tool.command
     subject = f"The command for {call.name} ({program})"
     try:
@@ -28,7 +29,7 @@ async def run_command(tool: Tool, call: ToolCall) -> str:
             stdin=PIPE,
             stdout=PIPE,
             stderr=PIPE,
-            env={k: v for k, v in os.environ.items() if k != "CALLBOARD_ACCESS_TOKEN"},
+            env={k: v for k, v in user_environment().items() if k != "CALLBOARD_ACCESS_TOKEN"},
             start_new_session=True,  # away from the terminal, and its children stop with it
         )
     except (OSError, ValueError, RuntimeError) as error:

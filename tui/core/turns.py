@@ -1,13 +1,15 @@
-"""Takes turns with no screen, over HTTP or in a call. `ask` and `check` share this."""
+"""Takes turns with nobody to answer tools by hand, over HTTP or in a voice call."""
 
+import shlex
 from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from models.errors import CallboardError
-from models.inputs import Input
-from tui.core.answer_sources import Answerer, answer_calls
+from models.errors import CallboardError, UnansweredError
+from models.inputs import Input, ToolCall
+from models.values import to_json
+from tui.core.prepared_answers import PreparedAnswers
 from tui.core.session import Session
 
 if TYPE_CHECKING:
@@ -18,23 +20,46 @@ class Turns:
     def __init__(self, session: Session, call: "HeadlessCall | None") -> None:
         self._session, self._call = session, call
 
-    async def take(self, inputs: Sequence[Input] | Path, answerer: Answerer) -> None:
-        """Send inputs, or in a call a WAV file, and answer tools until the turn is over."""
+    async def take(self, inputs: Sequence[Input] | Path, answers: PreparedAnswers) -> None:
+        """Send inputs, or in a voice call a WAV file, and wait until the turn is over.
+
+        Raises UnansweredError at a tool call with no answer, and CallboardError if a command fails.
+        """
         session, call = self._session, self._call
         if session.conversation.ended:
             raise CallboardError("The agent ended the session with turns unsent.")
+        session.tools.use(answers)
         if not isinstance(inputs, Path):
             session.send(*inputs)
+            session.skip_calls()  # an earlier turn may have been expected to leave some
         elif call:
-            if session.staged:
-                session.send()
             await call.say(inputs)
-        await answer_calls(session, answerer, call.quiet if call else session.idle)
+        await self._wait_for_the_end()
+        if session.conversation.turn.state in ("failed", "stopped"):
+            return
+        if error := self._error():
+            raise error
+        if waiting := [pending.call for pending in session.tools.pending]:
+            unknown = [call for call in waiting if not session.tools.is_automatic(call)]
+            raise UnansweredError(_how_to_answer(unknown or waiting))
+
+    async def _wait_for_the_end(self) -> None:
+        session = self._session
+        while True:
+            await session.until(lambda: not session.working or (self._error() and not session.busy))
+            if self._error() or not self._call:
+                return
+            await self._call.quiet()
+            if not session.working:
+                return
+
+    def _error(self) -> CallboardError | None:
+        return next((one.error for one in self._session.tools.pending if one.error), None)
 
 
 @asynccontextmanager
 async def taking_turns(session: Session, voice: bool) -> AsyncIterator[Turns]:
-    """Closes the session afterwards."""
+    """Take turns in a session, and close it afterwards."""
     async with AsyncExitStack() as stack:
         stack.push_async_callback(session.aclose)
         call = None
@@ -43,3 +68,9 @@ async def taking_turns(session: Session, voice: bool) -> AsyncIterator[Turns]:
 
             call = await stack.enter_async_context(headless_call(session))
         yield Turns(session, call)
+
+
+def _how_to_answer(calls: Sequence[ToolCall]) -> str:
+    waiting = [f"The agent waits for an answer to {c.name}({to_json(c.args)})." for c in calls]
+    flags = dict.fromkeys(f"--answer {shlex.quote(f'{call.name}=JSON')}" for call in calls)
+    return "\n".join([*waiting, f"Give it with {' '.join(flags)}"])

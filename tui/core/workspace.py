@@ -1,4 +1,7 @@
-"""Puts sessions together from the config, the services and the store."""
+"""What all sessions of one run share: the config, the store and the demo's server.
+
+Its methods import what they need, because the screen's first frame must not wait for that.
+"""
 
 import time
 from collections.abc import Sequence
@@ -9,23 +12,26 @@ from msgspec import to_builtins
 from msgspec.structs import replace
 
 from models.records import Record, Start
-from tui.cli.common.options import Flags
 from tui.config import load_config
-from tui.core.agents import DEMO_TARGETS, Agent, agent_of, agent_of_replay, find_agent
+from tui.core.agents import DEMO_TARGETS, Agent, find_agent
+from tui.core.flags import Flags
 from tui.files import data_folder
 
 if TYPE_CHECKING:
-    from tui.core.session import Session
+    from tui.conversation.log import Log
+    from tui.core.session import Opening, Session
     from tui.demo.server import DemoServer
-    from tui.storage.store import Store, StoredSession
+    from tui.storage.store import Store
+    from tui.storage.stored_session import StoredSession
 
 
 class Workspace:
-    def __init__(self, flags: Flags) -> None:
+    def __init__(self, flags: Flags, attended: bool = False) -> None:
+        """`attended` says that a person watches, who can answer tools and hear the demo speak."""
         self.flags = flags
+        self.attended = attended
         self.config = load_config(flags.config)
-        self.watched = False  # only a person wants the demo's sound and its lifelike pauses
-        self.demo_pace = 1.0
+        self.demo_pace = 1.0 if attended else 0
         self._demo_server: DemoServer | None = None
 
     @cached_property
@@ -40,13 +46,8 @@ class Workspace:
     def find_agent(self, name: str) -> Agent:
         return find_agent(name, self.config, self.flags)
 
-    def agent_of(self, start: Start) -> Agent:
-        return agent_of(start, self.config, self.flags)
-
-    def agent_of_replay(self, start: Start) -> Agent:
-        return agent_of_replay(start, self.config, self.flags)
-
     def fresh_start(self, agent: Agent) -> Start:
+        """Return the start of a new session on the server. Raises InputError if it cannot work."""
         from tui.services.connect import new_start
 
         return replace(
@@ -56,19 +57,17 @@ class Workspace:
             scripted=bool(agent.demo),
         )
 
-    def new_session(self, agent: Agent) -> "Session":
-        start = Record(time.time(), "start", to_builtins(self.fresh_start(agent)))
-        session = self.session_from(agent, [start])
-        session.staged += agent.first_inputs
-        return session
+    def new_session(self, agent: Agent, opening: "Opening | None" = None) -> "Session":
+        from tui.core.session import Opening
 
-    def session_from(
-        self, agent: Agent, records: Sequence[Record], stored: "StoredSession | None" = None
-    ) -> "Session":
+        start = Record(time.time(), "start", to_builtins(self.fresh_start(agent)))
+        opening = opening or Opening()
+        outbox = replace(opening.outbox, preset=agent.first_inputs)
+        return self.session_on(self.log_of([start]), agent, opening._replace(outbox=outbox))
+
+    def log_of(self, records: Sequence[Record], stored: "StoredSession | None" = None) -> "Log":
         """`stored` holds the records already. Without it they become a new stored session."""
         from tui.conversation.log import Log
-        from tui.core.session import Session
-        from tui.services.connect import connect
         from tui.services.translate import translator
 
         if self.flags.no_save:
@@ -76,13 +75,22 @@ class Workspace:
         elif not stored:
             translate = translator()
             stored = self.store.begin(records, [e for r in records for e in translate(r)])
-        log = Log(records, translator, stored)
+        return Log(records, translator, stored)
+
+    def session_on(self, log: "Log", agent: Agent, opening: "Opening") -> "Session":
+        """Return a live session that goes on from the end of this log."""
+        from tui.core.session import Session
+        from tui.services.connect import connect
+
         profile = agent.profile
-        if agent.demo and agent.demo.speaks and self.watched:
+        if agent.demo and agent.demo.speaks and self.attended:
             profile = replace(profile, http_audio=True)
         if agent.demo and not profile.endpoint:
             profile = replace(profile, endpoint=self._demo_url(), trust_endpoint=False)
-        return Session(log, profile, connect(agent.target, profile, log.conversation.start))
+        service = connect(agent.target, profile, log.conversation.start)
+        records_microphone = self.attended and self.config.sound.record_microphone
+        opening = opening._replace(agent=agent, records_microphone=records_microphone)
+        return Session(log, profile, service, opening, self.store, self.attended)
 
     def close(self) -> None:
         if self._demo_server:
@@ -94,5 +102,5 @@ class Workspace:
         from tui.demo.server import DemoServer
 
         if not self._demo_server:
-            self._demo_server = DemoServer(pace=self.demo_pace if self.watched else 0)
+            self._demo_server = DemoServer(pace=self.demo_pace)
         return self._demo_server.url

@@ -1,10 +1,10 @@
 """What an exported conversation holds, whichever format it is written in."""
 
 from collections.abc import Iterator, Sequence
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, assert_never
 
 from models import events as ev
-from models.entries import Entry, Reply, Speech, Thinking, ToolExchange, Turn, Utterance
+from models.entries import Details, Entry, Reply, Speech, Thinking, ToolExchange, Turn, Utterance
 from models.inputs import Say, SetVariables
 from models.tables import Table
 from models.values import Json, Value, to_json
@@ -128,6 +128,10 @@ def _parts(entry: Entry, traces: bool) -> Iterator[Part]:
             yield Words(wording.STOPPED, "warning")
         case Speech() | ev.Cards() | ev.Chart() | ev.Picture():
             yield entry
+        case Utterance() | Details():
+            pass  # the one has a section of its own, and the other is only for a presenter
+        case _:
+            assert_never(entry)
 
 
 def _tool(title: str, args: Json, response: Json) -> Fold:

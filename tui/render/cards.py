@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from itertools import zip_longest
 
-from msgspec.structs import replace
 from rich.cells import cell_len
 
 from models.events import Card, Choice
@@ -23,11 +22,6 @@ from tui.render.lines import (
 from tui.render.wrap import wrap
 
 NARROWEST_CARD, WIDEST_CARD, GAP = 24, 48, 2
-
-
-def without_ids(card: Card) -> Card:
-    facts = (fact for fact in card.facts if fact[0].lower().rpartition(" ")[2] != "id")
-    return replace(card, facts=tuple(facts))
 
 
 def cards_lines(cards: Sequence[Card], width: int, written: bool) -> list[Line]:

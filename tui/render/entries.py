@@ -1,16 +1,16 @@
 """Each kind of entry as lines. A new kind of output gets its form here."""
 
 from datetime import date, datetime
-from typing import NamedTuple
+from typing import NamedTuple, assert_never
 
 from models import events as ev
-from models.entries import Entry, Reply, Speech, Thinking, ToolExchange, Turn, Utterance
+from models.entries import Details, Entry, Reply, Speech, Thinking, ToolExchange, Turn, Utterance
 from models.errors import Failure
-from models.inputs import Say, SetVariables
+from models.inputs import Say
 from models.tables import Table
 from models.values import Json
 from tui.render import wording
-from tui.render.cards import cards_lines, choices_lines, without_ids
+from tui.render.cards import cards_lines, choices_lines
 from tui.render.code import code_lines
 from tui.render.json_tree import json_lines
 from tui.render.lines import (
@@ -48,17 +48,16 @@ class Look(NamedTuple):
     width: int
     unfolded: bool = False
     written: bool = False  # for a file or a pipe: nothing folds, and nothing is left out
-    presenting: bool = False  # no ids, variables or project names
     running: bool = False  # the entry's turn
     first_choice: int = 0  # the number of the entry's first choice, or 0 if none can be chosen
 
 
-def starts_unfolded(entry: Entry, presenting: bool) -> bool | None:
-    """None for an entry that does not fold."""
+def starts_unfolded(entry: Entry) -> bool | None:
+    """Return whether an entry is unfolded at first, or None if it does not fold."""
     match entry:
         case ev.Code():
-            return not presenting
-        case Thinking() | ToolExchange() | ev.ServerTool() | ev.Payload():
+            return True
+        case Thinking() | ToolExchange() | Details() | ev.ServerTool() | ev.Payload():
             return False
         case ev.Result(table) if table.aside:
             return False
@@ -70,7 +69,7 @@ def starts_unfolded(entry: Entry, presenting: bool) -> bool | None:
 
 
 def follows_closely(entry: Entry, before: Entry) -> bool:
-    """Quiet lines stand together with no gap, and some belong to whatever is above them."""
+    """Whether an entry stands right under the one before it, with no blank line between."""
     quiet = Thinking | ToolExchange | Speech | ev.ServerTool | ev.Transfer | ev.Notice
     return isinstance(entry, Speech | ev.Job) or (
         isinstance(entry, quiet) and isinstance(before, quiet)
@@ -78,7 +77,7 @@ def follows_closely(entry: Entry, before: Entry) -> bool:
 
 
 def entry_lines(entry: Entry, look: Look) -> list[Line]:
-    """Charts and pictures take time, so they are drawn by `figures`."""
+    """Draw an entry. Charts and pictures take time, so they are left to `figures`."""
     width = look.width
     match entry:
         case Utterance():
@@ -101,11 +100,10 @@ def entry_lines(entry: Entry, look: Look) -> list[Line]:
             code = code_lines(_start_of(text, look), language, width) if shown else []
             return _fold(title, look) + code
         case ev.Job(link):
-            return [] if look.presenting else _links([link], MUTED, look)
+            return _links([link], MUTED, look)
         case ev.Result(table):
             return _result(table, look)
         case ev.Cards(cards):
-            cards = tuple(map(without_ids, cards)) if look.presenting else cards
             return cards_lines(cards, width, look.written)
         case ev.Choices(choices):
             return choices_lines(choices, width, look.first_choice, look.written)
@@ -113,26 +111,26 @@ def entry_lines(entry: Entry, look: Look) -> list[Line]:
             return [[("Google Search suggestions", MUTED)], *indent(_links(links, _LINK, look))]
         case ev.Payload(label, value):
             limit = None if look.written else UNFOLDED_LINES if look.unfolded else PREVIEW_LINES
-            hidden = look.presenting and not look.unfolded
-            return _fold(label, look) + (
-                [] if hidden else indent(json_lines(value, width - 2, limit))
-            )
+            return _fold(label, look) + indent(json_lines(value, width - 2, limit))
+        case Details(entries=hidden):
+            inner = look._replace(width=width - 2)
+            lines = [line for one in hidden if look.unfolded for line in entry_lines(one, inner)]
+            return _fold("Details", look, FAINT) + indent(lines)
         case ev.Transfer(agent):
             return _text(f"→ Transferred to {agent}", MUTED, width)
-        case ev.Notice(warning=True) if look.presenting:  # its words can name the project
-            return _text("The agent met a problem, and went on.", MUTED, width)
         case ev.Notice(text, warning):
             return _text(text, WARNING if warning else MUTED, width)
-        case ev.Ended(metadata=metadata) if metadata and not look.presenting:
+        case ev.Ended(metadata=metadata) if metadata:
             return _fold(wording.ending(entry), look, WARNING) + _details({"": metadata}, look)
         case ev.Ended():
-            words = wording.ending(entry)
-            return _text(words.replace("_", " ") if look.presenting else words, WARNING, width)
+            return _text(wording.ending(entry), WARNING, width)
         case ev.Failed(failure):
             return _failure(failure, look)
         case ev.Stopped():
             return _text(wording.STOPPED, WARNING, width)
-    return []
+        case ev.Chart() | ev.Picture():
+            return []
+    assert_never(entry)
 
 
 def heading_line(turn: Turn, seconds: float, width: int) -> Line:
@@ -193,13 +191,12 @@ def _utterance(utterance: Utterance, look: Look) -> list[Line]:
     if utterance.heard:
         heading.append(("  spoken", MUTED))
     when = datetime.fromtimestamp(utterance.at)
-    if when.date() != date.today() and utterance.at and not look.presenting:
+    if when.date() != date.today() and utterance.at:
         heading = spread(heading, [(f"{when:%Y-%m-%d %H:%M}", MUTED)], min(look.width, 200))
     lines = [heading]
     for item in utterance.inputs:
-        if not (look.presenting and isinstance(item, SetVariables)):
-            style = PLAIN if isinstance(item, Say) else MUTED
-            lines += _text(_start_of(wording.describe(item), look), style, look.width)
+        style = PLAIN if isinstance(item, Say) else MUTED
+        lines += _text(_start_of(wording.describe(item), look), style, look.width)
     return lines + (_text(utterance.heard.strip(), PLAIN, look.width) if utterance.heard else [])
 
 
@@ -207,7 +204,7 @@ def _thinking(thinking: Thinking, look: Look) -> list[Line]:
     latest = thinking.thoughts[-1]
     title = wording.count(len(thinking.thoughts), "step")
     if look.running:
-        title = latest.title or ("Thinking" if look.presenting else latest.body[:200])
+        title = latest.title or latest.body[:200]
     lines = _fold(title, look)
     for thought in thinking.thoughts if look.unfolded else ():
         words = _start_of(thought.body.strip(), look)
@@ -218,7 +215,7 @@ def _thinking(thinking: Thinking, look: Look) -> list[Line]:
 
 
 def _tool(name: str, args: Json, response: Json, state: Line, look: Look) -> list[Line]:
-    title = name if look.presenting or look.unfolded else wording.signature(name, args)
+    title = name if look.unfolded else wording.signature(name, args)
     return _fold(title, look, end=state) + _details({"arguments": args, "result": response}, look)
 
 
@@ -233,8 +230,7 @@ def _details(parts: dict[str, Json], look: Look) -> list[Line]:
 
 def result_heading(table: Table, look: Look) -> list[Line]:
     if table.aside:
-        title = "Details" if look.presenting and not look.unfolded else table.name or "Table"
-        return _fold(title, look)
+        return _fold(table.name or "Table", look)
     return [[(one_line(table.name), TextStyle("muted", action="open"))]] if table.name else []
 
 
@@ -249,8 +245,6 @@ def _result(table: Table, look: Look) -> list[Line]:
 
 def _failure(failure: Failure, look: Look) -> list[Line]:
     width = look.width - 2
-    if look.presenting:  # the cause and the server's words can name the project
-        return indent(_text("The agent did not answer.", ERROR, width), "▎ ", ERROR)
     parts = ((failure.cause, ERROR), (failure.server_words, MUTED), (failure.advice, PLAIN))
     lines = [line for text, style in parts if text for line in _text(text, style, width)]
     return indent(lines, "▎ ", ERROR)

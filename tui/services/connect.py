@@ -1,15 +1,18 @@
 """Chooses the service for a target. Nothing here touches the network."""
 
+import asyncio
 import json
 import re
 import uuid
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
+from importlib import import_module
+from typing import TYPE_CHECKING, cast
 
 from msgspec import to_builtins
 from msgspec.structs import replace
 
 from models.errors import InputError
-from models.records import Start
+from models.records import Record, Start
 from models.sound import AudioFormat
 from models.targets import Target
 from tui.config import Profile
@@ -17,7 +20,9 @@ from tui.services.analytics.settings import check_analytics_settings
 from tui.services.endpoints import find_endpoint
 
 if TYPE_CHECKING:
+    from tui.conversation.ports import Service
     from tui.services.analytics.service import AnalyticsService
+    from tui.services.ces.bidi import BidiSocket
     from tui.services.ces.service import CesService
 
 
@@ -55,6 +60,16 @@ def connect(target: Target, profile: Profile, start: Start) -> "CesService | Ana
     from tui.services.analytics.service import AnalyticsService
 
     return AnalyticsService(target, profile, start)
+
+
+async def open_socket(
+    service: "Service", profile: Profile, log: Sequence[Record], refresh: bool
+) -> "BidiSocket":
+    """Open a voice call's socket to the session of this log, with a fresh token if asked."""
+    await asyncio.to_thread(import_module, "tui.services.ces.bidi")  # it would stall the screen
+    from tui.services.ces import bidi
+
+    return await bidi.open_socket(cast("CesService", service), profile, log, refresh)
 
 
 def _ces_start(start: Start, target: Target, profile: Profile) -> Start:

@@ -53,6 +53,8 @@ class _Translator:
                 return [*self._finish(), ev.Stopped()]
             case "cut":
                 return [ev.PlaybackCut(convert(record.data, float))]
+            case "command":
+                return [convert(record.data, ev.CommandStarted)]
             case "note":
                 return [ev.Notice(convert(record.data, str))]
         raise ValueError(record.kind)

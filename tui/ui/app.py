@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from textual.actions import SkipAction
 from textual.app import App, SystemCommand
@@ -14,11 +14,14 @@ from textual.binding import Binding
 from textual.screen import Screen
 
 from models.errors import CallboardError
+from tui.core.workspace import Workspace
 from tui.files import data_folder, read_text, write_private
-from tui.ui.main.host import Host, Opener
 from tui.ui.main.screen import MainScreen
 from tui.ui.themes import DARK, LIGHT
 from tui.ui.widgets.keys import textual_keys
+
+if TYPE_CHECKING:
+    from tui.core.opening import Open
 
 
 class Callboard(App[None]):
@@ -36,18 +39,21 @@ class Callboard(App[None]):
 
     BINDINGS = [Binding("ctrl+c", "quit_from_dialog", show=False, priority=True, system=True)]
 
-    def __init__(self, host: Host, opener: Opener) -> None:
+    def __init__(self, workspace: Workspace, first: "Open") -> None:
         super().__init__()
-        self.main = MainScreen(host, opener)
-        self.keymap = {id: textual_keys(keys) for id, keys in host.config.keys.items()}
+        self.main = MainScreen(workspace, first)
+        config = workspace.config
+        self.keymap = {id: textual_keys(keys) for id, keys in config.keys.items()}
         self.crash: BaseException | None = None
         self._leaving = False
         self.animation_level = "none"
         self.register_theme(DARK)
         self.register_theme(LIGHT)
         self._theme_file = data_folder() / "theme"
-        chosen = read_text(self._theme_file).strip() if self._theme_file.is_file() else ""
-        wanted = (chosen, host.config.theme, f"callboard-{host.config.theme}", DARK.name)
+        chosen = ""
+        with suppress(CallboardError):  # there may be no such file, or no theme's name in it
+            chosen = read_text(self._theme_file).strip()
+        wanted = (chosen, config.theme, f"callboard-{config.theme}", DARK.name)
         self.theme = self._remembered = next(
             name for name in wanted if name in self.available_themes
         )
@@ -107,9 +113,11 @@ class Callboard(App[None]):
             self.push_screen(Palette())
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
-        from tui.ui.commands import listed
+        if not (self.main.view and screen is self.main):
+            return
+        from tui.ui.commands.table import listed
 
-        for command in listed(self.main.view) if self.main.view and screen is self.main else ():
+        for command in listed(self.main.view.session.capabilities):
             begin = partial(self.main.prompt.restore, f"/{command.name} ")
             run = partial(self.main.run_command, command.name)
             yield SystemCommand(
@@ -117,7 +125,7 @@ class Callboard(App[None]):
             )
 
     def _handle_exception(self, error: Exception) -> None:
-        """Textual's own report prints local variables, which may hold secrets."""
+        """Keep the error for our own report. Textual's prints variables, which may be secrets."""
         self.crash = self.crash or getattr(error, "error", error)
         super()._handle_exception(error)
 

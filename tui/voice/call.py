@@ -7,13 +7,14 @@ from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from typing import Literal, Protocol, TypeAlias
 
-from models.errors import CallboardError, Failure, ServiceError
+from models.errors import Failure, ServiceError, own_fault
 from models.events import Audio, Event, Sent
 from models.inputs import SetVariables
 from models.records import Record
 from models.sockets import Disconnected, Signal
 from models.values import Json
-from tui.core.session import BUSY_LOOP_SECONDS, Session
+from tui.conversation.log import Log
+from tui.interpreter import BUSY_LOOP_SECONDS
 from tui.voice.uplink import Uplink
 
 RECONNECT_DELAYS = (0, 0.25, 0.5, 1, 2)
@@ -42,28 +43,32 @@ CallState: TypeAlias = Literal["connecting", "open", "reconnecting", "ended"]
 
 
 class VoiceCall:
-    def __init__(self, session: Session, dial: OpenSocket, record_microphone: bool = False) -> None:
-        """Place the call. From now on the session's inputs go through it."""
-        if session.conversation.ended:
-            raise CallboardError("The agent has ended this session.")
-        if session.busy:
-            raise CallboardError("A call can start once this turn is over.")
+    def __init__(
+        self,
+        log: Log,
+        open_socket: OpenSocket,
+        timeout: float,
+        changed: Callable[[], None],
+        record_microphone: bool = False,
+    ) -> None:
+        """Place the call. A turn fails after `timeout` seconds of silence from the agent."""
         self.state: CallState = "connecting"
+        self.hung_up = False  # it takes no more frames, though it may not have ended yet
         self.failure: Failure | None = None  # why it ended, if not as it should
-        self.uplink = Uplink(session.conversation.start.input_audio)
-        self._session = session
-        self._log = session.log
-        self._dial = dial
+        self.uplink = Uplink(log.conversation.start.input_audio)
+        self._log = log
+        self._open_socket = open_socket
+        self._timeout = timeout
+        self._changed = changed
         self._record_microphone = record_microphone
-        self._outbox: deque[Json] = deque()
+        self._unsent: deque[Json] = deque()
         self._posted = asyncio.Event()
         self._leaving = False  # the server takes no more input on this socket
         self._active_at = time.monotonic()
         self._resumed = False  # nothing has come or gone since a reconnection
-        self._earlier = self._log.recent()  # without the inputs that wait for the socket
-        session.line = self._post
-        self._log.listeners.append(self._follow)
-        self._log.add("note", "Call started.")
+        self._earlier = log.recent()  # without the inputs that wait for the socket
+        log.listeners.append(self._follow)
+        log.add("note", "Call started.")
         self._connection = asyncio.create_task(self._stay_connected())
         self._task = asyncio.create_task(self._end())
 
@@ -73,16 +78,16 @@ class VoiceCall:
         return time.monotonic() - self._active_at
 
     def hang_up(self) -> None:
-        if self._session.line == self._post:
-            self._session.line = None
+        self.hung_up = True
         self._connection.cancel()
 
     async def ended(self) -> None:
         """Wait until the call is over, and the conversation shows it."""
         await asyncio.shield(self._task)
 
-    def _post(self, frame: Json) -> None:
-        self._outbox.append(frame)
+    def post(self, frame: Json) -> None:
+        """Send a frame that was added to the log, once it is committed."""
+        self._unsent.append(frame)
         self._posted.set()
 
     def _follow(self, events: Sequence[Event]) -> None:
@@ -94,7 +99,7 @@ class VoiceCall:
 
     def _enter(self, state: CallState) -> None:
         self.state = state
-        self._log.tell()
+        self._changed()
 
     async def _end(self) -> None:
         await asyncio.wait([self._connection])
@@ -107,14 +112,16 @@ class VoiceCall:
 
     async def _log_ending(self) -> None:
         hung_up = self._connection.cancelled()
-        self.failure = None if hung_up else self._connection.result()
+        if not hung_up:
+            error = self._connection.exception()
+            self.failure = own_fault(error) if error else self._connection.result()
         await self._log.flush()
-        conversation = self._session.conversation
-        if self._outbox and not (self.failure or hung_up):
+        conversation = self._log.conversation
+        if self._unsent and not (self.failure or hung_up):
             self.failure = Failure("network", "The call ended before your last input was sent.")
         if self.failure:
             self._log.add("failure", self.failure)
-        elif conversation.turn.state == "running" and not self._session.busy:
+        elif conversation.turn.state == "running":
             self._log.add("stop" if hung_up and not conversation.ended else "done")
         self._log.add("note", "Call ended.")
         await self._log.flush()
@@ -134,7 +141,7 @@ class VoiceCall:
                 if self.state == "connecting" or error.how == "refused":
                     return failure
                 if error.how == "hung up" and not self._leaving:
-                    return failure if self._session.conversation.turn.state == "running" else None
+                    return failure if self._log.conversation.turn.state == "running" else None
             except ServiceError as error:
                 return error.failure
             if self._over:
@@ -148,12 +155,12 @@ class VoiceCall:
 
     @property
     def _over(self) -> bool:
-        return self._session.conversation.ended is not None
+        return self._log.conversation.ended is not None
 
     async def _connect(self) -> None:
         """Returns when the server has said that it is leaving, and has fallen quiet."""
         again = self.state == "reconnecting"
-        socket = await self._dial(self._log.recent() if again else self._earlier, again)
+        socket = await self._open_socket(self._log.recent() if again else self._earlier, again)
         self._earlier = []
         self._leaving, self._resumed, self._active_at = False, again, time.monotonic()
         if again:
@@ -185,9 +192,10 @@ class VoiceCall:
     async def _write(self, socket: Socket) -> None:
         with suppress(Disconnected):
             while not self._leaving:
-                if self._outbox:
+                if self._unsent:
                     self._resumed = False
-                    await socket.send(self._outbox.popleft())  # so it can never go twice
+                    await self._log.flush()  # so that whatever may have run is on record
+                    await socket.send(self._unsent.popleft())  # so it can never go twice
                 else:
                     self._posted.clear()
                     await self._posted.wait()
@@ -197,13 +205,13 @@ class VoiceCall:
         with suppress(Disconnected):
             while True:
                 # Words would begin a new turn, and abandon the tool calls that wait.
-                hold = bool(self._leaving or self._session.conversation.pending)
+                hold = bool(self._leaving or self._log.conversation.pending)
                 saying_recording = self.uplink.saying_recording
                 chunk = await self.uplink.next_chunk(hold)
                 if saying_recording and not hold:
                     self._active_at = time.monotonic()
                     if not self.uplink.saying_recording:
-                        self._log.tell()
+                        self._changed()
                 if self._over:
                     break
                 frame = socket.audio_frame(chunk)
@@ -213,7 +221,7 @@ class VoiceCall:
         await _for_ever()
 
     async def _watch(self) -> None:
-        conversation = self._session.conversation
+        conversation = self._log.conversation
         while True:
             await asyncio.sleep(WATCH_SECONDS)
             await self._log.flush()
@@ -221,13 +229,13 @@ class VoiceCall:
             running = conversation.turn.state == "running"
             if quiet < GAP_SECONDS:
                 continue
-            if self._over or (self._leaving and (not running or self._outbox)):
+            if self._over or (self._leaving and (not running or self._unsent)):
                 return
             if running and conversation.pending:
                 self._log.add("done")
             elif running and self._resumed and quiet > RESUME_SECONDS:
                 self._give_up_turn("The connection dropped during this turn.")
-            elif running and quiet > self._session.profile.timeout:
+            elif running and quiet > self._timeout:
                 self._give_up_turn(f"The agent was silent for {quiet:.0f} seconds.")
 
     def _give_up_turn(self, cause: str) -> None:

@@ -8,7 +8,7 @@ from models.entries import Speech
 from models.errors import CallboardError
 from models.inputs import has_answers
 from tui.config import Sound
-from tui.core.session import Session
+from tui.conversation.log import Log
 from tui.voice.devices.speaker import Speaker
 
 NEW_REPLY_SECONDS = 2  # after such a gap in a finished turn, sound is a reply of its own
@@ -16,22 +16,27 @@ ECHO_SECONDS = 0.3  # that the room and the microphone's buffer lag behind the s
 
 
 def _begins_turn(event: ev.Event) -> bool:
-    """Whoever types on has finished listening."""
+    """Whether the user sent a new message, and so has finished listening."""
     return isinstance(event, ev.Sent) and not has_answers(event.inputs)
 
 
 class Player:
     def __init__(
         self,
-        session: Session,
+        log: Log,
         sound: Sound,
+        speaks_over_http: bool,
+        mark_cut: Callable[[float], None] | None,
         changed: Callable[[], None],
         failed: Callable[[str], None],
     ) -> None:
+        """`mark_cut` is told how much of a reply was heard. A replay has none."""
         self.speaker = Speaker(sound.output_device, self._progress, self._fail)
         self.volume = sound.volume
         self.muted = False
-        self._session = session
+        self._log = log
+        self._speaks_over_http = speaks_over_http
+        self._mark_cut = mark_cut
         self._changed = changed
         self._failed = failed
         # A replay's user may talk over the agent.
@@ -51,7 +56,7 @@ class Player:
     @property
     def heard_of_reply(self) -> float | None:
         """The seconds that were played of the latest spoken reply."""
-        turns = self._session.conversation.turns[-2:]
+        turns = self._log.conversation.turns[-2:]
         spoken = [entry for turn in turns for entry in turn.entries if isinstance(entry, Speech)]
         return max(0, spoken[-1].seconds - self.speaker.left) if spoken else None
 
@@ -62,7 +67,7 @@ class Player:
 
     @property
     def _replaying(self) -> bool:
-        return self._session.service is None
+        return self._mark_cut is None
 
     def follow(self, events: Sequence[ev.Event]) -> None:
         for event in events:
@@ -77,7 +82,7 @@ class Player:
                 case ev.PlaybackCut() if self._replaying:
                     self.stop()
                 case ev.Sent() | ev.Heard():
-                    if self._session.profile.http_audio:
+                    if self._speaks_over_http:
                         self.speaker.prepare()
                     if self.speaker.paused or _begins_turn(event):
                         self.stop()
@@ -92,7 +97,7 @@ class Player:
         self._changed()
 
     async def samples(self, speech: Speech) -> bytes:
-        if samples := await self._session.log.samples(speech):
+        if samples := await self._log.samples(speech):
             return samples
         raise CallboardError("This reply's sound is no longer kept.")
 
@@ -103,7 +108,8 @@ class Player:
             return False
         if not self._again:
             self._discarding = True
-            self._mark_cut()
+            if self._mark_cut and (heard := self.heard_of_reply) is not None:
+                self._mark_cut(heard)
         self._note_sound()
         self.speaker.stop()
         self._changed()
@@ -120,7 +126,7 @@ class Player:
 
     def _play(self, audio: ev.Audio) -> None:
         gap, self._arrived_at = time.monotonic() - self._arrived_at, time.monotonic()
-        between_turns = self._session.conversation.turn.state != "running"
+        between_turns = self._log.conversation.turn.state != "running"
         if between_turns and gap > NEW_REPLY_SECONDS:
             self._discarding = False
         if self._discarding:
@@ -136,10 +142,6 @@ class Player:
     def _next_reply(self) -> None:
         self._discarding = False
         self.speaker.next_sound()
-
-    def _mark_cut(self) -> None:
-        if (heard := self.heard_of_reply) is not None and not self._replaying:
-            self._session.log.add("cut", round(heard, 2))
 
     def _note_sound(self) -> None:
         if self._sounding:

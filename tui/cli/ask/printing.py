@@ -4,7 +4,6 @@ import asyncio
 import os
 import shutil
 import sys
-import time
 from collections.abc import Coroutine
 from typing import Any
 
@@ -12,9 +11,10 @@ from models import events as ev
 from models.entries import Entry, Reply, Speech, Thinking, ToolExchange
 from models.records import Record
 from models.values import to_json
+from tui.core.changes import Change, Remark
 from tui.core.session import Session
 from tui.render.charts import ChartRenderer
-from tui.render.lines import UNBOUNDED
+from tui.render.lines import UNBOUNDED, clean
 from tui.render.markdown import Document
 from tui.render.text import TextRenderer, reply_blocks
 
@@ -27,7 +27,7 @@ class Printer:
     def __init__(self, session: Session, format: str, charts: ChartRenderer) -> None:
         self._session, self._log, self._format = session, session.log, format
         self._charts = charts
-        self._said_trouble = False
+        session.subscribe(self._print_state)
         self._said_resend_at: float | None = None
         self._on_terminal = sys.stdout.isatty()
         width = shutil.get_terminal_size().columns if self._on_terminal else UNBOUNDED
@@ -51,7 +51,7 @@ class Printer:
 
         running = asyncio.create_task(turn)
         running.add_done_callback(wake)
-        self._log.listeners.append(wake)
+        unsubscribe = self._session.subscribe(wake)
         try:
             while not running.done():
                 await changed.wait()
@@ -64,20 +64,20 @@ class Printer:
         finally:
             running.cancel()
             await asyncio.wait([running])
-            self._log.listeners.remove(wake)
+            unsubscribe()
             await self._catch_up(settled=True)
 
-    def _print_state(self) -> None:
-        if self._log.store_error and not self._said_trouble:
-            self._said_trouble = True
-            print(self._log.store_error, "This session is not being saved.", file=sys.stderr)
+    def _print_state(self, change: Change) -> None:
+        if isinstance(change, Remark):
+            print(clean(change.text), file=sys.stderr)
         if (resend_at := self._session.resend_at) and resend_at != self._said_resend_at:
             self._said_resend_at = resend_at
-            print(f"Over quota. Sending again in {resend_at - time.time():.0f} s.", file=sys.stderr)
+            print(
+                f"Over quota. Sending again in {self._session.quota_wait:.0f} s.", file=sys.stderr
+            )
 
     async def _catch_up(self, settled: bool) -> None:
         """Until the turn has `settled`, a reply can still gain words and citations."""
-        self._print_state()
         if self._unprinted:
             self._print_frames()
         turns = self._log.conversation.turns

@@ -15,7 +15,7 @@ from models.inputs import Input, Say, Trigger
 from models.records_in_json import tables_of
 from tui.cli.ask.printing import Printer
 from tui.cli.common.output import write_out
-from tui.core.answer_sources import Answerer
+from tui.core.prepared_answers import PreparedAnswers
 from tui.core.session import Session
 from tui.core.turns import taking_turns
 from tui.core.typed_inputs import given_answers, variables
@@ -47,11 +47,11 @@ def take_turns(
         variables=variables(assignments), greeting=event, voice=voice or bool(spoken or save_audio)
     )
     profile = agent.profile
-    answerer = Answerer(profile.tools, given_answers(answers))
+    prepared = PreparedAnswers(profile.tools, given_answers(answers))
     turns: list[Sequence[Input] | Path] = [[Trigger(profile.greeting)]] if profile.greeting else []
     turns += [[Say(_text(text))] for text in texts]
     session = workspace.new_session(agent)
-    asyncio.run(_converse(session, [*turns, *spoken], answerer, format, save_audio))
+    asyncio.run(_converse(session, [*turns, *spoken], prepared, format, save_audio))
 
 
 def _text(argument: str) -> str:
@@ -71,7 +71,7 @@ def _text(argument: str) -> str:
 async def _converse(
     session: Session,
     turns: Sequence[Sequence[Input] | Path],
-    answerer: Answerer,
+    answers: PreparedAnswers,
     format: str,
     save_audio: Path | None,
 ) -> None:
@@ -84,7 +84,7 @@ async def _converse(
         printer = Printer(session, format, charts)
         async with taking_turns(session, session.profile.voice) as taker:
             for inputs in turns:
-                await printer.follow(taker.take(inputs, answerer))
+                await printer.follow(taker.take(inputs, answers))
                 if session.conversation.turn.state == "failed":
                     raise CallboardError  # the printer has said why
     if format == "csv":

@@ -63,13 +63,13 @@ class Checker:
                     self._measure(turn.wav, session)
                 for name, item in turn.inputs:
                     key = name
-                    session.stage(item)
+                    session.validate(item)
             except InputError as error:
                 raise key_error(plan.path, ("turn", index, key), str(error)) from error
 
     def _measure(self, wav: Path, session: Session) -> None:
         start = session.conversation.start
-        if start.service != "ces":
+        if not session.capabilities.voice:
             raise InputError("Calls need a CES agent.")
         if wav not in self._speech_seconds:
             samples = read_wav(wav, start.input_audio)
@@ -78,7 +78,7 @@ class Checker:
     async def _run(self, plan: Plan) -> Run:
         click.echo(f"Checking {one_line(plan.title)}", err=True)
         session = self._workspace.new_session(self._agent)
-        session.waits_out_quota = True
+        session.wait_out_quota()
         began = time.monotonic()
         countdown = asyncio.create_task(_count_down_to_resends(session))
         verdict = "stopped"
@@ -117,7 +117,7 @@ class Checker:
 
 async def _count_down_to_resends(session: Session) -> None:
     changed = asyncio.Event()
-    session.log.listeners.append(lambda _: changed.set())
+    session.subscribe(lambda _: changed.set())
     on_terminal = sys.stderr.isatty()
     while await changed.wait():
         changed.clear()

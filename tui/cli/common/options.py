@@ -7,21 +7,12 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from models.errors import CallboardError
+from tui.core.flags import Flags
 
 if TYPE_CHECKING:
     from tui.core.workspace import Workspace
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
-
-
-class Flags:
-    config: Path | None = None
-    verbose = False
-    endpoint = ""
-    project = ""
-    location = ""
-    no_save = False
-    present = False
 
 
 def _keep(context: click.Context, option: click.Parameter, value: object) -> None:
@@ -64,10 +55,10 @@ def current_flags() -> Flags:
 
 
 def open_workspace(on_screen: bool = False) -> "Workspace":
-    """It closes with the command."""
+    """Return a workspace that closes with the command."""
     from tui.core.workspace import Workspace
 
-    workspace = Workspace(current_flags())
+    workspace = Workspace(current_flags(), attended=on_screen)
     if workspace.flags.verbose and not on_screen:
         from tui.cli.common.logs import log_to_stderr
 

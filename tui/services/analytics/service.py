@@ -23,8 +23,6 @@ MAX_TITLE = 63  # characters
 
 
 class AnalyticsService:
-    resends_on_quota = True
-
     def __init__(self, target: Target, profile: Profile, start: Start) -> None:
         self._target = target
         self._profile = profile

@@ -19,8 +19,6 @@ from tui.services.curl import curl_command
 
 
 class CesService:
-    resends_on_quota = False  # the quota is on tokens, so a tool may have run before it struck
-
     def __init__(self, target: Target, profile: Profile, start: Start) -> None:
         self.http = Client("ces", target.location, profile, start.endpoint)
         self._target = target

@@ -32,11 +32,14 @@ class SessionPicker(Dialog[tuple[str, bool]]):
         Binding("ctrl+r", "choose(True)", "replay", id="sessions.replay"),
         Binding("f2", "rename", "rename", id="sessions.rename"),
         Binding("ctrl+d", "delete", "delete", priority=True, id="sessions.delete"),
+        Binding("ctrl+t", "titles", "show titles", id="sessions.titles"),
     ]
 
-    def __init__(self, store: Store, query: str, presenting: bool) -> None:
+    def __init__(self, store: Store, query: str, agent_key: str | None) -> None:
+        """With an `agent_key` it is for an audience: one agent's sessions, and no titles yet."""
         super().__init__()
-        self._store, self._presenting = store, presenting
+        self._store, self._agent_key = store, agent_key
+        self._shows_titles = agent_key is None
         self._found: list[Summary] = []
         self._search = Input(query, "Search all that was said", compact=True)
         self._list = OptionList(compact=True)
@@ -55,13 +58,14 @@ class SessionPicker(Dialog[tuple[str, bool]]):
 
     def _own_keys(self) -> list[tuple[str, Binding]]:
         bound = self._bindings.key_to_bindings.items()
-        return [(key, binding) for key, (binding, *_) in bound if binding.id]
+        own = ((key, binding) for key, (binding, *_) in bound if binding.id)
+        return [(key, binding) for key, binding in own if self.check_action(binding.action, ())]
 
     def on_input_submitted(self) -> None:
         self.action_choose(False)
 
     def on_key(self, event: events.Key) -> None:
-        """Like the search below, in the screen's own queue, so that keys keep their order."""
+        """Move the highlight. It is done in the screen's own queue, so keys keep their order."""
         if event.key == "down":
             self._list.action_cursor_down()
         elif event.key == "up":
@@ -69,7 +73,9 @@ class SessionPicker(Dialog[tuple[str, bool]]):
 
     async def on_input_changed(self) -> None:
         try:
-            self._found = await asyncio.to_thread(self._store.search, self._search.value)
+            self._found = await asyncio.to_thread(
+                self._store.search, self._search.value, agent_key=self._agent_key
+            )
         except CallboardError as error:
             show_toast(self.app, str(error), problem=True)
         rows = [self._row(summary) for summary in self._found]
@@ -80,10 +86,20 @@ class SessionPicker(Dialog[tuple[str, bool]]):
         facts = [
             f"{datetime.fromtimestamp(summary.updated):%Y-%m-%d %H:%M}",
             count(summary.turns, "turn"),
-            *([] if self._presenting else [one_line(summary.agent), summary.id]),
+            *([one_line(summary.agent), summary.id] if self._agent_key is None else []),
         ]
-        title = shorten(one_line(summary.title or summary.draft or "Untitled"), 66)
+        title = shorten(one_line(self._title(summary)), 66)
         return Content.assemble(title, "\n", ("  " + " · ".join(facts), "dim"))
+
+    def _title(self, summary: Summary) -> str:
+        return (summary.title or summary.draft or "Untitled") if self._shows_titles else "Session"
+
+    async def action_titles(self) -> None:
+        self._shows_titles = True
+        await self.on_input_changed()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "titles" or not self._shows_titles
 
     @property
     def _chosen(self) -> Summary | None:
@@ -100,14 +116,16 @@ class SessionPicker(Dialog[tuple[str, bool]]):
     @work
     async def action_rename(self) -> None:
         summary = self._chosen
-        if summary and (title := await ask_text(self.app, "Title", summary.title)):
+        if summary and (
+            title := await ask_text(self.app, "Title", summary.title if self._shows_titles else "")
+        ):
             await self._change(lambda: self._store.rename(summary.id, title))
 
     @work
     async def action_delete(self) -> None:
         summary = self._chosen
         if summary and await confirm(
-            self.app, f"Delete “{summary.title or 'Untitled'}” for good?", "Delete"
+            self.app, f"Delete “{self._title(summary)}” for good?", "Delete"
         ):
             await self._change(lambda: self._store.delete(summary.id))
 

@@ -3,18 +3,20 @@
 from collections.abc import Awaitable, Callable
 from typing import NamedTuple, TypeAlias
 
-from tui.ui.session.view import SessionView
+from models.capabilities import Capabilities
+from tui.ui.commands.context import Context
 
-Run: TypeAlias = Callable[[SessionView, str], Awaitable[None]]
+Action: TypeAlias = Callable[[Context, str], Awaitable[None]]
+Options: TypeAlias = Callable[[Context, str], list[str]]
 
 
 class Command(NamedTuple):
     name: str
     argument: str  # in brackets if it is optional
     help: str
-    run: Run
-    ces_only: bool
-    options: Callable[[SessionView, str], list[str]] | None  # completes the argument
+    run: Action
+    needs: str  # the name of a capability without which it is not offered
+    options: Options | None  # completes the argument
 
     @property
     def needs_argument(self) -> bool:
@@ -25,19 +27,19 @@ COMMANDS: dict[str, Command] = {}
 
 
 def command(
-    usage: str,
-    help: str,
-    ces_only: bool = False,
-    options: Callable[[SessionView, str], list[str]] | None = None,
-) -> Callable[[Run], Run]:
-    def register(run: Run) -> Run:
+    usage: str, help: str, needs: str = "", options: Options | None = None
+) -> Callable[[Action], Action]:
+    """Return a decorator that adds its function to the table."""
+
+    def register(run: Action) -> Action:
         name, _, argument = usage.partition(" ")
-        COMMANDS[name] = Command(name, argument, help, run, ces_only, options)
+        COMMANDS[name] = Command(name, argument, help, run, needs, options)
         return run
 
     return register
 
 
-def listed(view: SessionView) -> list[Command]:
-    ces = view.session.conversation.start.service == "ces"
-    return [COMMANDS[name] for name in sorted(COMMANDS) if ces or not COMMANDS[name].ces_only]
+def listed(capabilities: Capabilities) -> list[Command]:
+    """Return the commands that a service with these capabilities can carry out."""
+    commands = (COMMANDS[name] for name in sorted(COMMANDS))
+    return [one for one in commands if not one.needs or getattr(capabilities, one.needs)]

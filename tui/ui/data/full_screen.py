@@ -4,22 +4,22 @@ from typing import Any
 
 from textual.app import App, ComposeResult
 from textual.binding import Binding
-from textual.screen import ModalScreen
 
 from models.tables import Table
 from tui.render.lines import BOLD, spread
 from tui.ui.data.view import TableView, title
 from tui.ui.widgets.caption import Caption, links
+from tui.ui.widgets.dialogs import Modal
 
 
-class TableScreen(ModalScreen[None]):
+class TableScreen(Modal[None]):
     DEFAULT_CSS = "TableScreen { background: $background; padding: 0 1; }"
     AUTO_FOCUS = "Grid"
     BINDINGS = [Binding("escape", "dismiss", "Close", id="grid.close")]
 
     def __init__(self, table: Table) -> None:
         super().__init__()
-        self.view = TableView(table, presenting=False)  # a chart's rows have no query to hide
+        self.view = TableView(table)
 
     def compose(self) -> ComposeResult:
         (name, _), size = title(self.view.table)

@@ -8,6 +8,7 @@ from models.entries import Entry, ToolExchange, Turn
 from models.events import Result
 from models.records_in_json import tables_of
 from models.tables import Table
+from tui.conversation.audience import FullView
 from tui.core.session import Session
 from tui.render.lines import MUTED, Line, plain
 from tui.render.wrap import wrap
@@ -28,14 +29,14 @@ class DataPane(Pane):
         Binding("t", "list", "Tables", id="data.list"),
     ]
 
-    def __init__(self, session: Session, presenting: bool = False) -> None:
-        super().__init__(session, presenting)
+    def __init__(self, session: Session, shown: FullView) -> None:
+        super().__init__(session, shown)
         self.tables: list[Table] = []  # in order of arrival, with asides last
         self._turn = 0  # the turns before this one have been read
         self._log_length = 0
         self._read: dict[int, object] = {}  # keeps each alive, so that its id stays its own
         self._list = Caption(self._list_lines, self)
-        self.view = TableView(Table((), []), presenting)
+        self.view = TableView(Table((), []))
         self.view.display = False
 
     def compose(self) -> ComposeResult:
@@ -45,7 +46,7 @@ class DataPane(Pane):
         if self._log_length == len(self.session.log):
             return
         self._log_length = len(self.session.log)
-        turns = self.session.conversation.turns
+        turns = self.shown.turns()
         found = [pair for turn in turns[self._turn :] for pair in self._new_tables(turn)]
         self._turn = max(len(turns) - 1, 0)
         if not found:

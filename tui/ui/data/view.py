@@ -73,9 +73,8 @@ class TableView(Widget):
         Binding("w", "save", "Save", id="grid.save"),
     ]
 
-    def __init__(self, table: Table, presenting: bool) -> None:
+    def __init__(self, table: Table) -> None:
         super().__init__()
-        self.presenting = presenting
         self.grid = Grid(table)
         self._origin = Caption(self._origin_lines, self)
         self._search = SearchLine(self.grid, "Words, or such as: year >= 2020 and team = OKC")
@@ -109,11 +108,11 @@ class TableView(Widget):
 
     @property
     def _query(self) -> str:
-        return "" if self.presenting else self.table.query  # it names projects
+        return self.table.query
 
     @property
     def _job_url(self) -> str:
-        return "" if self.presenting else web_url(self.table.job_url)
+        return web_url(self.table.job_url)
 
     def _origin_lines(self, width: int) -> list[Line]:
         """Return the question and the query's start, in as many lines as the grid can spare."""

@@ -11,7 +11,6 @@ from textual import work
 from textual.app import App, ComposeResult
 from textual.binding import Binding
 from textual.containers import Container
-from textual.screen import ModalScreen
 
 from models.errors import CallboardError, InputError
 from models.events import Chart, Picture
@@ -22,13 +21,13 @@ from tui.render.lines import MUTED, Line, indent, line_width, one_line, spread
 from tui.render.pictures import describe, picture_lines, picture_png, suffix
 from tui.ui.figures.pixels import Pixels, pixel_renderer
 from tui.ui.widgets.caption import Caption, links
-from tui.ui.widgets.dialogs import save_file, show_toast
+from tui.ui.widgets.dialogs import Modal, save_file, show_toast
 from tui.ui.widgets.lines_view import LinesView
 from tui.ui.widgets.other_programs import launch
 from tui.ui.widgets.paint import painter
 
 
-class _Viewer(ModalScreen[None]):
+class _Viewer(Modal[None]):
     DEFAULT_CSS = """
     _Viewer { background: $background; padding: 0 1; }
     _Viewer > Container { height: 1fr; align: center middle; overflow: hidden hidden; }
@@ -140,7 +139,7 @@ class PictureScreen(_Viewer):
         self.redraw()
 
     def on_screen_resume(self) -> None:
-        """A notice that follows a dialog leaves a hole in a sixel when it goes."""
+        """Paint again later, since a toast that follows a dialog leaves a hole in a sixel."""
         self.set_timer(self.app.NOTIFICATION_TIMEOUT + 1, self.stage.refresh)
 
     @work

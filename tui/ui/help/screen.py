@@ -8,9 +8,7 @@ from textual.containers import Vertical
 
 from tui.render.lines import MUTED, PLAIN, PRIMARY, Line, TextStyle, indent, one_line, spread
 from tui.render.wrap import wrap
-from tui.ui.commands import listed
 from tui.ui.help.key_list import Key
-from tui.ui.session.view import SessionView
 from tui.ui.widgets.caption import Caption
 from tui.ui.widgets.dialogs import Dialog
 from tui.ui.widgets.lines_view import LinesView
@@ -27,13 +25,12 @@ class HelpScreen(Dialog[None]):
     """
     BINDINGS = [Binding("f1,q", "dismiss(None)", show=False)]
 
-    def __init__(self, view: SessionView, places: dict[str, list[Key]]) -> None:
+    def __init__(self, commands: list[tuple[str, str]], places: dict[str, list[Key]]) -> None:
         super().__init__()
         first, *others = [
             (place, [(key.keys, key.description) for key in keys if not _is_later_choice(key)])
             for place, keys in places.items()
         ]
-        commands = [(f"/{one.name} {one.argument}", one.help) for one in listed(view)]
         self._sections = [first, *others[:2], ("Commands", commands), *others[2:]]
 
     def compose(self) -> ComposeResult:

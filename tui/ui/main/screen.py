@@ -1,4 +1,4 @@
-"""The main screen. It is drawn at once, and a session is put on it as soon as that is ready."""
+"""The main screen. It is drawn at once, and the first session is put on it when that is ready."""
 
 import asyncio
 import time
@@ -15,9 +15,8 @@ from textual.widget import Widget
 from textual.worker import Worker
 
 from models.errors import CallboardError
+from tui.core.workspace import Workspace
 from tui.render.lines import PLAIN, Line, TextStyle
-from tui.ui.main.drafts import Drafts
-from tui.ui.main.host import Host, Opened, Opener
 from tui.ui.widgets.caption import Caption
 from tui.ui.widgets.keys import SCREEN_KEYS
 from tui.ui.widgets.prompt import Prompt
@@ -25,50 +24,67 @@ from tui.ui.widgets.prompt import Prompt
 if TYPE_CHECKING:
     from textual.css.query import QueryType
 
-    from tui.render.charts import ChartRenderer
+    from tui.core.opening import Open
+    from tui.core.session import Session
+    from tui.ui.commands.context import Context
+    from tui.ui.session.tabs import Tabs
     from tui.ui.session.view import SessionView
+    from tui.ui.transcript.widget import Transcript
 
 KEYS_WAIT_SECONDS = 0.08
 _BRAND = TextStyle("primary", bold=True)
 
 
 class MainScreen(Screen[None]):
+    """Its methods import what they need, because the first frame must not wait for that."""
+
     AUTO_FOCUS = "Prompt"
     BINDINGS = list(SCREEN_KEYS)
     DEFAULT_CSS = """
     MainScreen { overflow: hidden; background: $background; }
     MainScreen > #status, MainScreen > #completions { padding: 0 2; }
+    MainScreen > #tabs { padding: 0 1; }
     MainScreen > #body { height: 1fr; }
     MainScreen > #entry { height: auto; border-top: solid $panel; }
     MainScreen #mark { width: 2; }
     """
 
-    def __init__(self, host: Host, opener: Opener) -> None:
+    def __init__(self, workspace: Workspace, first: "Open") -> None:
         super().__init__()
-        self.host: Host = host
-        self._opener = opener
-        self.view: SessionView | None = None
-        self.prompt = Prompt()
+        self.workspace = workspace
+        self.tabs: Tabs | None = None  # None until the first session is open
+        self.prompt = Prompt(self._submit)
         self.error: CallboardError | None = None  # why the first session could not be opened
-        self._charts: ChartRenderer | None = None
-        self._shown_one = self._left = False
         self.takes_keys = asyncio.Event()
-        self._ready = asyncio.Event()
-        self._turnstile = asyncio.Lock()  # messages go in the order that they were typed
-        self._switching = asyncio.Lock()
-        self._drafts = Drafts(self.prompt)
-        self._body = Vertical(id="body")
+        self.ready = asyncio.Event()
+        self._first = first
+        self._leaving: asyncio.Task[None] | None = None
+        self._in_order = asyncio.Lock()  # submitted lines take effect in the order typed
         self._header = Caption(self._draw_header, self)
-        self._status = Caption(self._draw_status, self, "status")
+        self._strip = Caption(self._draw_tabs, self, "tabs")
+        self._body = Vertical(id="body")
         self._completions = Caption(self._draw_completions, self, "completions")
-        self._completions.display = False
+        mark = Caption(lambda _: [[(">", _BRAND)]], self, "mark")
+        self._entry = Horizontal(mark, self.prompt, id="entry")
+        self._status = Caption(self._draw_status, self, "status")
+        self._strip.display = self._completions.display = False
+
+    @property
+    def view(self) -> "SessionView | None":
+        """The session in front."""
+        return self.tabs.front if self.tabs else None
+
+    @property
+    def context(self) -> "Context | None":
+        """What a command would act on at this moment."""
+        if not (self.tabs and self.tabs.front):
+            return None
+        from tui.ui.commands.context import Context
+
+        return Context(self.tabs, self.tabs.front, self.prompt.text)
 
     def compose(self) -> ComposeResult:
-        yield self._header
-        yield self._body
-        yield self._completions
-        mark = Caption(lambda _: [[(">", _BRAND)]], self, "mark")
-        yield Horizontal(mark, self.prompt, id="entry")
+        yield from (self._header, self._strip, self._body, self._completions, self._entry)
         yield self._status
 
     def on_mount(self) -> None:
@@ -76,110 +92,57 @@ class MainScreen(Screen[None]):
         self.takes_keys.set()
         self.call_after_refresh(self.run_worker, self._start)
 
+    # Starting and leaving.
+
     @cached_property
-    def _first_session(self) -> asyncio.Task[Opened]:
-        return asyncio.create_task(asyncio.to_thread(self._opener))
+    def _first_session(self) -> "asyncio.Task[Session]":
+        def open_first() -> "Session":
+            from tui.core.opening import SessionOpener
+
+            return self._first(SessionOpener(self.workspace))
+
+        return asyncio.create_task(asyncio.to_thread(open_first))
 
     async def _start(self) -> None:
         try:
-            opened = await asyncio.shield(self._first_session)
+            session = await asyncio.shield(self._first_session)
         except CallboardError as error:
             self.error = error
             self.app.exit()
             return
-        await asyncio.to_thread(lambda: import_module("tui.ui.commands"))
-        if self._left:
+        launch = await asyncio.to_thread(import_module, "tui.ui.main.launch")
+        if self._leaving:
             return
         self.prompt.launching = False
-        await self.take_up(opened)
-        from tui.ui.main.after_launch import finish_launch
-
-        await finish_launch(self, opened.session.conversation.start.service)
-
-    async def open(self, opener: Opener) -> None:
-        await self.take_up(await asyncio.to_thread(opener))
-
-    async def take_up(self, opened: Opened) -> None:
-        """Put a session on the screen, in place of the one before."""
-        async with self._switching:
-            await self._replace_desk(opened)
-
-    async def _replace_desk(self, opened: Opened) -> None:
-        from tui.render.charts import ChartRenderer
-        from tui.ui.session.replay_controls import ReplayControls
-        from tui.ui.session.view import SessionView
-
-        old = self.view
-        await self._put_away()
-        self._charts = self._charts or ChartRenderer()
-        view = SessionView(self, opened, self._charts)
-        with self.app.batch_update():  # no empty screen between two sessions
-            if old:
-                view.voice.keep_volume_of(old.voice)
-                await old.remove()
-                await self.query(ReplayControls).remove()
-            await self._body.mount(view)
-            self.view, self._shown_one = view, True
-            self._drafts.take_up(opened)
-            self.prompt.display = not opened.replayer
-            if opened.replayer:
-                await self.query_one("#entry").mount(ReplayControls(view, opened.replayer))
-            self.focus_home()
-            self.redraw_bars()
-        self.refresh()  # a batch drops the paint of a dialog's closing
-        await view.begin()
-        self._ready.set()
+        self.tabs = tabs = launch.new_tabs(
+            self.workspace, self._body, self._entry, self.prompt, self.redraw_bars, self.focus_home
+        )
+        await self._reporting(tabs.adopt(session))
+        self.ready.set()
+        await launch.finish(tabs, session)
 
     async def leave(self) -> None:
-        if not self._left:
-            self._left = True
-            await self._keep_early_text()
-        await self._put_away()
-        if self._charts:
-            self._charts.close()
+        """Close every session, and keep what was typed. It may be called more than once."""
+        self._leaving = self._leaving or asyncio.create_task(self._close_sessions())
+        await asyncio.shield(self._leaving)
 
-    async def _keep_early_text(self) -> None:
-        """What was typed before a session showed is the draft of the first."""
-        if self._drafts.text and not self._shown_one:
+    async def _close_sessions(self) -> None:
+        if self.tabs and self.tabs.front:
+            await self.tabs.aclose()
+            self.tabs.around.charts.close()
+        elif early := self.prompt.unsent:  # typed before the first session showed
             with suppress(CallboardError):
-                self._drafts.take_up(await self._first_session)
-                await self._drafts.save()
+                session = await self._first_session
+                session.set_draft("\n".join(filter(None, (session.outbox.draft, early))))
+                await session.aclose()
 
-    async def _put_away(self) -> None:
-        if view := self.view:
-            self.view = None
-            self._ready.clear()
-            give_back = self._drafts.keep if self._left else self.prompt.restore
-            give_back(view.take_queued_text())
-            await self._drafts.save()
-            await view.close()
-            self._drafts.log = None
-
-    def focus_home(self) -> None:
-        self.query("ReplayControls, Prompt").last().focus()
-
-    def attempt(self, work: Awaitable[object]) -> Worker[None]:
-        """Run something that the user asked for, and tell them if it cannot be done."""
-
-        async def guarded() -> None:
-            try:
-                await work
-            except CallboardError as error:
-                from tui.ui.widgets.dialogs import show_toast
-
-                show_toast(self.app, str(error), problem=True)
-
-        return self.app.run_worker(guarded())
-
-    async def ready_view(self) -> "SessionView":
-        while not (self.view and self._ready.is_set()):
-            await self._ready.wait()
-        return self.view
+    # The bars around the session.
 
     def redraw_bars(self) -> None:
         if self.is_current:
-            self._header.redraw()
-            self._status.redraw()
+            self._strip.display = bool(self.tabs and len(self.tabs.views) > 1)
+            for bar in (self._header, self._strip, self._status):
+                bar.redraw()
 
     def on_descendant_focus(self) -> None:
         self.redraw_bars()
@@ -187,16 +150,86 @@ class MainScreen(Screen[None]):
     def on_screen_resume(self) -> None:
         self.redraw_bars()
 
-    def on_prompt_submitted(self, message: Prompt.Submitted) -> None:
-        self.attempt(self._submit(message.text))
+    def _draw_header(self, width: int) -> list[Line]:
+        words: Line = [("Callboard", _BRAND)]
+        if self.view:
+            from tui.ui.main.status import header
 
-    async def _submit(self, text: str) -> None:
-        with self._drafts.sending(text):
-            async with self._turnstile:
-                view = await self.ready_view()
-                from tui.ui.commands import submit
+            words = header(self.view, width - 4)
+        line = [("  ", PLAIN), *words, (" " * width, PLAIN)]
+        return [[(text, style._replace(background="surface")) for text, style in line]]
 
-                await submit(view, text)
+    def _draw_tabs(self, width: int) -> list[Line]:
+        if not (self.tabs and self.view and len(self.tabs.views) > 1):
+            return [[]]
+        from tui.ui.session.tab_strip import tab_strip
+
+        return [tab_strip(self.tabs.views, self.view, width)]
+
+    def _draw_status(self, width: int) -> list[Line]:
+        if not (self.tabs and self.view):
+            return [[]]
+        from tui.ui.main.status import status
+
+        return [status(self.view, len(self.tabs.views), width)]
+
+    def _draw_completions(self, width: int) -> list[Line]:
+        if not (context := self.context):
+            return []
+        from tui.ui.main.completion import completion_lines
+
+        return completion_lines(context, self.prompt.text, width)
+
+    # Messages and commands.
+
+    def attempt(self, work: Awaitable[object]) -> Worker[None]:
+        """Run something that the user asked for, and tell them if it cannot be done."""
+        return self.app.run_worker(self._reporting(work))
+
+    async def _reporting(self, work: Awaitable[object]) -> None:
+        try:
+            await work
+        except CallboardError as error:
+            from tui.conversation.audience import error_sentence
+            from tui.ui.widgets.dialogs import show_toast
+
+            text = error_sentence(error) if self.workspace.flags.present else str(error)
+            show_toast(self.app, text, problem=True)
+
+    async def _settled_context(self, typed: str) -> "Context | None":
+        """Wait for any session that is being opened. Return None if the app is closing."""
+        await self.ready.wait()
+        front = await self.tabs.settled_front() if self.tabs else None
+        context = self.context if front else None
+        return context and context._replace(typed=typed)
+
+    def _submit(self, text: str) -> None:
+        async def submit() -> None:
+            async with self._in_order:
+                if context := await self._settled_context(""):
+                    from tui.ui.commands.submitting import submit
+
+                    await submit(context, text)
+
+        self.attempt(submit())
+
+    def run_command(self, name: str, argument: str = "") -> Worker[None]:
+        typed = self.prompt.text
+
+        async def run() -> None:
+            context = await self._settled_context(typed)
+            if context and self.is_active:  # a key pressed twice must not open two dialogs
+                from tui.ui.commands.table import COMMANDS
+
+                await COMMANDS[name].run(context, argument)
+
+        return self.attempt(run())
+
+    def on_transcript_act(self, message: "Transcript.Act") -> None:
+        from tui.ui.commands import block_actions
+
+        if context := self.context:
+            self.attempt(block_actions.run(context, message.name, message.block))
 
     def on_text_area_changed(self, message: Prompt.Changed) -> None:
         if message.text_area is not self.prompt:
@@ -205,41 +238,31 @@ class MainScreen(Screen[None]):
         if self._completions.display or text.startswith("/") or text.isdecimal():
             self._completions.display = bool(self._draw_completions(self.size.width))
             self._completions.redraw()
-        self._drafts.save_soon()
+        if self.tabs:
+            self.tabs.keep_draft()
 
-    def _draw_header(self, width: int) -> list[Line]:
-        words = self.view.header(width - 4) if self.view else [("Callboard", _BRAND)]
-        line = [("  ", PLAIN), *words, (" " * width, PLAIN)]
-        return [[(text, style._replace(background="surface")) for text, style in line]]
+    # Keys.
 
-    def _draw_status(self, width: int) -> list[Line]:
-        return [self.view.status(width) if self.view else []]
-
-    def _draw_completions(self, width: int) -> list[Line]:
-        if not self.view:
-            return []
-        from tui.ui.main.completion import completion_lines
-
-        return completion_lines(self.view, self.prompt.text, width)
+    def focus_home(self) -> None:
+        self.set_focus(self.tabs.home if self.tabs else self.prompt)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        if action == "page":  # a grid or an editor keeps these keys for itself
-            return not (self.view and self.view.side.has_focus_within)
+        if action == "page" or parameters == ("answer",):  # a pane keeps these keys for itself
+            return not (self.view and self.view.side.has_focus_within) or (
+                action != "page" and bool(self.view and self.view.side.current != "tools")
+            )
         replaying = bool(self.view and self.view.replayer)
         return not (replaying and parameters in (("next",), ("rehearsal",)))
 
-    def run_command(self, name: str, argument: str = "") -> Worker[None]:
-        async def run() -> None:
-            view = await self.ready_view()
-            from tui.ui.commands import COMMANDS
-
-            if self.is_active:  # a key pressed twice must not open two dialogs
-                await COMMANDS[name].run(view, argument)
-
-        return self.attempt(run())
-
     async def action_command(self, name: str, argument: str = "") -> None:
-        """Keys that follow at once wait here, or they would miss the dialog that this opens."""
+        """Run a command in its place among the keys.
+
+        Earlier keys reach the prompt first. Later ones wait a moment, or they would miss the
+        dialog or the session that the command opens.
+        """
+        deadline = time.monotonic() + KEYS_WAIT_SECONDS
+        while self.prompt.message_queue_size and time.monotonic() < deadline:
+            await asyncio.sleep(0)
         worker, deadline = self.run_command(name, argument), time.monotonic() + KEYS_WAIT_SECONDS
         while not worker.is_finished and time.monotonic() < deadline:
             if not self.is_active and self.app.focused:
@@ -252,17 +275,17 @@ class MainScreen(Screen[None]):
     def action_complete(self) -> None:
         from tui.ui.main.completion import completed
 
-        view, text = self.view, self.prompt.text
-        if view and self.prompt.has_focus and text in view.choices:
+        context, text = self.context if self.prompt.has_focus else None, self.prompt.text
+        if context and text in context.view.choices:
             self.prompt.replace_text("")
             self.run_command("choose", text)
-        elif view and self.prompt.has_focus and text.startswith("/"):
-            self.prompt.replace_text(completed(view, text))
+        elif context and text.startswith("/"):
+            self.prompt.replace_text(completed(context, text))
         else:
             self.focus_next()
 
     def focus_previous(self, selector: "str | type[QueryType]" = "*") -> Widget | None:
-        """From the prompt, the chat comes before a pane that may have opened by itself."""
+        """Go from the prompt to the chat first, past any pane that has opened by itself."""
         if self.view and self.prompt.has_focus and self.view.transcript in self.focus_chain:
             self.set_focus(self.view.transcript)
             return self.focused

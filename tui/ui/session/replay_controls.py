@@ -1,7 +1,8 @@
 """Stands in for the prompt during a replay: shows the typing, and takes the replay's keys."""
 
 import asyncio
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Coroutine
+from typing import Any
 
 from textual.binding import Binding
 from textual.worker import Worker
@@ -9,10 +10,8 @@ from textual.worker import Worker
 from tui.core.replay import Replayer
 from tui.render.lines import MUTED, PLAIN, Line, clean
 from tui.render.wrap import wrap
+from tui.ui.session.view import SessionView
 from tui.ui.widgets.caption import Caption
-
-if TYPE_CHECKING:
-    from tui.ui.session.view import SessionView
 
 
 class ReplayControls(Caption, can_focus=True):
@@ -27,22 +26,36 @@ class ReplayControls(Caption, can_focus=True):
         Binding("home", "seek(False)", "To the start", show=False, id="replay.start"),
     ]
 
-    def __init__(self, view: "SessionView", replayer: Replayer) -> None:
+    def __init__(
+        self,
+        view: SessionView,
+        replayer: Replayer,
+        seek: Callable[[int], Coroutine[Any, Any, None]],
+    ) -> None:
+        """`seek` puts a view of the replay at another position in the place of this one."""
         super().__init__(self._draw_typing, self)
-        self._view, self._replayer = view, replayer
+        self._view, self._replayer, self._seek = view, replayer, seek
         self._typed = ""
         self._playing: Worker[None] | None = None
 
-    def on_mount(self) -> None:
-        self._playing = self.run_worker(self._replayer.play(self))
+    def set_in_front(self, in_front: bool) -> None:
+        """Start the replay when it first shows, and pause it whenever it is hidden."""
+        self.display = in_front
+        if not in_front:
+            self._replayer.pause(True)
+        elif not self._playing:
+            self._playing = self.run_worker(self._replayer.play(self))
 
     def typed(self, text: str) -> None:
         self._typed = text
         self.redraw()
 
-    async def heard_out(self, seconds: float) -> None:
-        voice = self._view.voice
-        while voice.playing and voice.heard_of_reply < seconds:
+    def paused(self) -> None:
+        self._view.around.redraw_bars()
+
+    async def wait_for_sound(self, seconds: float) -> None:
+        sound = self._view.sound
+        while sound.playing and sound.heard_of_reply < seconds:
             await asyncio.sleep(0.05)
 
     def _draw_typing(self, width: int) -> list[Line]:
@@ -50,21 +63,24 @@ class ReplayControls(Caption, can_focus=True):
         return wrap([text], width)[-8:]
 
     def action_pause(self) -> None:
-        self._run(paused=not self._replayer.paused, stepping=False)
+        if self._replayer.paused:
+            self._replayer.resume(stepping=False)
+        else:
+            self._replayer.pause(True)
+        self._show_state()
 
     def action_step(self) -> None:
-        self._view.voice.stop_sound()
-        self._replayer.released = self._replayer.at_input
-        self._run(paused=False, stepping=True)
+        self._view.sound.stop()
+        self._replayer.resume(stepping=True)
+        self._show_state()
 
-    def _run(self, paused: bool, stepping: bool) -> None:
-        self._replayer.paused, self._replayer.stepping = paused, stepping
-        self._view.voice.pause(paused)
-        self._view.main.redraw_bars()
+    def _show_state(self) -> None:
+        self._view.sound.pause(self._replayer.paused)
+        self._view.around.redraw_bars()
 
     def action_speed(self, step: int) -> None:
         self._replayer.change_speed(step)
-        self._view.main.redraw_bars()
+        self._view.around.redraw_bars()
 
     def action_back(self) -> None:
         self._go_to(self._replayer.previous_input())
@@ -75,7 +91,4 @@ class ReplayControls(Caption, can_focus=True):
     def _go_to(self, position: int) -> None:
         if self._playing:
             self._playing.cancel()
-        replayer, opened, main = self._replayer, self._view.opened, self._view.main
-        replayer.seek(position)
-        replayer.paused = True
-        main.attempt(main.take_up(opened._replace(session=replayer.session)))
+        self.app.run_worker(self._seek(position))  # the app's, since this widget will be removed

@@ -1,11 +1,12 @@
-"""The side of the screen: tabs, and a pane that is built when it is first needed."""
+"""The side of a session's view: one of its panes, each built when it is first needed."""
 
 from importlib import import_module
 from typing import Any
 
 from textual.app import ComposeResult
-from textual.widget import Widget
+from textual.widget import AwaitMount, Widget
 
+from tui.conversation.audience import FullView
 from tui.core.session import Session
 from tui.render.lines import MUTED, PLAIN, WARNING, Line, TextStyle, spread
 from tui.ui.widgets.caption import Caption
@@ -19,23 +20,26 @@ class Side(Widget):
     Side { display: none; height: 55%; border-top: solid $panel; padding: 0 2; }
     """
 
-    def __init__(self, session: Session, presenting: bool) -> None:
+    def __init__(self, session: Session, shown: FullView) -> None:
         super().__init__()
-        self.session, self.presenting = session, presenting
+        self.session, self.shown = session, shown
+        self.offered = [name for name in PANES if shown.shows_details or name != "trace"]
         self.panes: dict[str, Pane] = {}
+        self._mounting: dict[str, AwaitMount] = {}
         self.current = ""  # empty while the side is closed
-        self._tabs = Caption(self._draw_tabs, self, "tabs")
+        self._names = Caption(self._draw_names, self, "panes")
 
     def compose(self) -> ComposeResult:
-        yield self._tabs
+        yield self._names
 
     async def pane(self, name: str) -> Any:
-        """The pane, mounted and up to date, whether or not it shows."""
+        """Return a pane, mounted and up to date, whether or not it shows."""
         if name not in self.panes:
             kind = getattr(import_module(f"tui.ui.{name}"), f"{name.title()}Pane")
-            self.panes[name] = pane = kind(self.session, self.presenting)
+            self.panes[name] = pane = kind(self.session, self.shown)
             pane.display = False
-            await self.mount(pane)
+            self._mounting[name] = self.mount(pane)
+        await self._mounting[name]
         self.panes[name].sync()
         return self.panes[name]
 
@@ -44,22 +48,20 @@ class Side(Widget):
         self.current, self.display = name, True
         for pane in self.panes.values():
             pane.display = pane is shown
-        self._tabs.redraw()
+        self._names.redraw()
         return shown
 
     def close(self) -> None:
         self.current, self.display = "", False
 
     def sync(self) -> None:
-        for name, pane in self.panes.items():
-            if pane.is_mounted and name in (self.current, "tools"):  # it answers while hidden
-                pane.sync()
         if self.current:
-            self._tabs.redraw()
+            self.panes[self.current].sync()
+            self._names.redraw()
 
-    def _draw_tabs(self, width: int) -> list[Line]:
+    def _draw_names(self, width: int) -> list[Line]:
         line: Line = []
-        for name in PANES[: 2 if self.presenting else 3]:
+        for name in self.offered:
             style = (
                 TextStyle("primary", bold=True, underline=True) if name == self.current else MUTED
             )

@@ -1,17 +1,15 @@
-"""A session's sound on the screen: what the keys do, and what the status line says."""
+"""A session's speaker and microphone: what the keys do to them, and what the status line says."""
 
 import asyncio
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import Any
 
-from textual.app import App
+from textual.widget import Widget
 
 from models.entries import Speech
-from models.errors import CallboardError
 from models.events import Event
-from tui.config import Sound
+from tui import config
 from tui.core.session import Session
 from tui.render.lines import (
     ACCENT,
@@ -26,7 +24,7 @@ from tui.render.lines import (
 )
 from tui.render.wording import clock
 from tui.ui.widgets.dialogs import save_file, show_toast
-from tui.voice.call import OpenSocket, VoiceCall
+from tui.voice.call import VoiceCall
 from tui.voice.codecs import read_wav, to_wav
 from tui.voice.devices.microphone import Microphone
 from tui.voice.player import Player
@@ -41,82 +39,126 @@ CALL_STATES = {
 }
 
 
-class Voice:
+class Volume:
+    """One setting for all sessions."""
+
+    def __init__(self, percent: int) -> None:
+        self.percent = percent
+        self.muted = False
+
+
+class Sound:
+    """Its methods that start a call raise CallboardError where there can be none."""
+
     def __init__(
         self,
-        app: App[Any],
+        owner: Widget,
         session: Session,
-        sound: Sound,
-        dial: OpenSocket | None,
+        settings: config.Sound,
+        volume: Volume,
         changed: Callable[[], None],
     ) -> None:
-        """With no `dial` there are no calls. `changed` says that the status may be different."""
-        self._app = app
+        """It is silent until `switch_on`. `changed` says that the status may be different."""
+        self._owner = owner
         self._session = session
-        self._sound = sound
-        self._dial = dial
+        self._settings = settings
+        self._volume = volume
         self._changed = changed
-        self._call: VoiceCall | None = None
-        self._player = Player(session, sound, self._on_playback, self._tell_problem)
-        self._speaker = self._player.speaker
-        self._microphone = Microphone(sound.input_device, self._on_speech, self._on_no_microphone)
+        self._on = False
+        self._call: VoiceCall | None = None  # the one that the devices were prepared for
+        self._player, self._microphone = self._new_devices()
+        self._closing: set[asyncio.Future[tuple[None, None]]] = set()
         self._speaker_levels: deque[float] = deque(maxlen=METER_CELLS)
         self._microphone_levels: deque[float] = deque(maxlen=METER_CELLS)
         self._shown: Line = []
-        session.log.listeners.append(self._on_events)
-
-    @property
-    def in_call(self) -> bool:
-        return self._call is not None
 
     @property
     def playing(self) -> bool:
-        return self._speaker.playing
+        return self._player.speaker.playing
 
     @property
     def heard_of_reply(self) -> float:
         return self._player.heard_of_reply or 0
 
-    def toggle_call(self) -> None:
+    def switch_on(self) -> None:
+        self._on = True
+        self._apply_volume()
+        self.follow_call()
+
+    def switch_off(self) -> None:
+        """Fall silent, close the microphone, and end the devices' processes. A call goes on."""
+        self._on = False
         if self._call:
+            self._call.uplink.pause_speech()
+        self._call = None
+        self._microphone.close()
+        self._player.speaker.stop()
+        self._closing.add(
+            closing := asyncio.gather(self._microphone.aclose(), self._player.aclose())
+        )
+        closing.add_done_callback(self._closing.discard)
+        self._player, self._microphone = self._new_devices()
+
+    async def aclose(self) -> None:
+        self._changed = lambda: None
+        self.switch_off()
+        await asyncio.gather(*self._closing)
+
+    def play(self, events: Sequence[Event]) -> None:
+        """Play the sound in these events, which have just been logged."""
+        if self._on:
+            self._player.follow(events)
+            self._refresh()
+
+    def follow_call(self) -> None:
+        """Prepare the devices when a call begins, and close the microphone when it ends."""
+        if self._on and self._call is not (call := self._session.voice_call):
+            self._call = call
+            if call:
+                self._player.speaker.prepare()
+                self._microphone.prepare()
+            else:
+                self._microphone.close()
+        self._refresh()
+
+    def toggle_call(self) -> None:
+        if call := self._session.voice_call:
             self._player.stop()
             self._microphone.close()
-            self._call.hang_up()
+            call.hang_up()
         else:
-            self._ensure_call()
+            self._session.start_call()
         self._refresh()
 
     def toggle_microphone(self) -> None:
-        """Opening it starts a call if there is none, and on speakers cuts the agent short."""
+        """Close it, or open it: that starts a call, and on speakers cuts the agent short."""
         if self._microphone.is_open:
             self._close_microphone()
-        elif self._call_to_speak_in():
-            if not self._sound.headphones:
+        elif self._on:
+            self._session.prepare_to_speak()
+            if not self._settings.headphones:
                 self._player.stop()
             self._microphone_levels.clear()
             self._microphone.open(self._session.conversation.start.input_audio)
         self._refresh()
 
     def toggle_mute(self) -> None:
-        self._player.set_volume(self._player.volume, not self._player.muted)
-        self._refresh()
+        self._volume.muted = not self._volume.muted
+        self._apply_volume()
 
-    def keep_volume_of(self, other: "Voice") -> None:
-        self._player.set_volume(other._player.volume, other._player.muted)
+    def change_volume(self, percent: int) -> None:
+        self._volume.percent = min(max(self._volume.percent + percent, 0), 100)
+        self._volume.muted = False
+        self._apply_volume()
 
     def toggle_pause(self) -> None:
-        self.pause(not self._speaker.paused)
+        self.pause(not self._player.speaker.paused)
 
     def pause(self, paused: bool) -> None:
-        self._speaker.pause(paused)
+        self._player.speaker.pause(paused)
         self._refresh()
 
-    def change_volume(self, step: int) -> None:
-        """`step` is in per cent."""
-        self._player.set_volume(self._player.volume + step, muted=False)
-        self._refresh()
-
-    def stop_sound(self) -> bool:
+    def stop(self) -> bool:
         """Stop the reply that plays, or else the file that is being said. False if neither."""
         if self._player.stop():
             return True
@@ -126,51 +168,43 @@ class Voice:
             return True
         return False
 
-    async def play(self, speech: Speech) -> None:
-        try:
+    async def play_again(self, speech: Speech) -> None:
+        if self._on:
             await self._player.play_again(speech)
-        except CallboardError as error:
-            self._tell_problem(str(error))
 
     async def save(self, speech: Speech) -> None:
-        """It asks for a path, so await it from a worker."""
-        try:
-            samples = await self._player.samples(speech)
-        except CallboardError as error:
-            self._tell_problem(str(error))
-            return
+        """Ask for a path, and save a spoken reply there."""
+        samples, question = await self._player.samples(speech), "Save the reply as"
         await save_file(
-            self._app, "Save the reply as", "reply.wav", lambda _: to_wav(samples, speech.format)
+            self._owner.app, question, "reply.wav", lambda _: to_wav(samples, speech.format)
         )
 
     async def say(self, path: Path) -> None:
         """Send a WAV file in place of the microphone, on a call that starts if there is none."""
         format = self._session.conversation.start.input_audio
-        try:
-            samples = await asyncio.to_thread(read_wav, path, format)
-        except CallboardError as error:
-            self._tell_problem(str(error))
-            return
-        if call := self._call_to_speak_in():
-            call.uplink.say_recording(samples)
-            self._refresh()
-
-    async def aclose(self) -> None:
-        self._session.log.listeners.remove(self._on_events)
-        self._changed = lambda: None
-        if self._call:
-            self._call.hang_up()
-        await asyncio.gather(self._microphone.aclose(), self._player.aclose())
-        if self._call:
-            await self._call.ended()
+        samples = await asyncio.to_thread(read_wav, path, format)
+        self._session.prepare_to_speak().uplink.say_recording(samples)
+        self._refresh()
 
     def status(self) -> Line:
-        """The microphone comes first, so that a narrow screen never cuts it off."""
+        """Return the status line's part. The microphone is first, so that it is never cut off."""
         parts = (self._microphone_status(), self._call_status(), self._playback_status())
         line: Line = []
         for part in filter(None, (*parts, self._volume_status())):
             line += [(" · ", FAINT), *part] if line else part
         return line
+
+    def _new_devices(self) -> tuple[Player, Microphone]:
+        session, settings = self._session, self._settings
+        cut = session.mark_playback_cut if session.service else None
+        player = Player(
+            session.log, settings, session.profile.http_audio, cut, self._on_playback, self._warn
+        )
+        return player, Microphone(settings.input_device, self._on_speech, self._warn)
+
+    def _apply_volume(self) -> None:
+        self._player.set_volume(self._volume.percent, self._volume.muted)
+        self._refresh()
 
     def _microphone_status(self) -> Line:
         if not self._microphone.is_open:
@@ -191,7 +225,7 @@ class Voice:
         return [CALL_STATES[self._call.state]]
 
     def _playback_status(self) -> Line:
-        speaker = self._speaker
+        speaker = self._player.speaker
         if not speaker.playing:
             return []
         times = (f" {clock(speaker.heard)} / {clock(speaker.heard + speaker.left)}", MUTED)
@@ -202,35 +236,14 @@ class Voice:
     def _volume_status(self) -> Line:
         if self._player.muted:
             return [("Muted", WARNING)]
-        if self._player.volume != self._sound.volume or not self._player.volume:
+        if self._player.volume != self._settings.volume or not self._player.volume:
             return [(f"Vol {self._player.volume}%", MUTED)]
         return []
 
     @property
     def _microphone_held(self) -> bool:
-        echo = self._player.audible and not self._sound.headphones
+        echo = self._player.audible and not self._settings.headphones
         return echo or bool(self._session.conversation.pending)
-
-    def _ensure_call(self) -> VoiceCall | None:
-        if not self._dial:
-            self._tell_problem("Calls need a live CES agent.")
-        elif not self._call:
-            try:
-                self._call = VoiceCall(self._session, self._dial, self._sound.record_microphone)
-            except CallboardError as error:
-                self._tell_problem(str(error))
-            else:
-                self._speaker.prepare()
-                self._microphone.prepare()
-        return self._call
-
-    def _call_to_speak_in(self) -> VoiceCall | None:
-        """Speech carries no other inputs, so those that wait for a message go ahead of it."""
-        session, call = self._session, self._ensure_call()
-        conversation = session.conversation
-        if call and session.staged and not (conversation.pending or conversation.ended):
-            session.send()
-        return call
 
     def _close_microphone(self) -> None:
         self._microphone.close()
@@ -238,16 +251,9 @@ class Voice:
             self._call.uplink.pause_speech()
             self._microphone.prepare()
 
-    def _on_events(self, events: Sequence[Event]) -> None:
-        self._player.follow(events)
-        if self._call and self._call.state == "ended":
-            self._call = None
-            self._microphone.close()
-        self._refresh()
-
     def _on_playback(self) -> None:
-        if self._speaker.playing and self._speaker.heard:
-            self._speaker_levels.append(self._speaker.level)
+        if self._player.speaker.playing and self._player.speaker.heard:
+            self._speaker_levels.append(self._player.speaker.level)
         else:
             self._speaker_levels.clear()
         self._refresh()
@@ -260,12 +266,9 @@ class Voice:
         self._microphone_levels.append(level)
         self._refresh()
 
-    def _on_no_microphone(self, problem: str) -> None:
-        self._tell_problem(problem)
+    def _warn(self, problem: str) -> None:
+        show_toast(self._owner.app, one_line(problem), problem=True)
         self._refresh()
-
-    def _tell_problem(self, text: str) -> None:
-        show_toast(self._app, one_line(text), problem=True)
 
     def _refresh(self) -> None:
         if (status := self.status()) != self._shown:

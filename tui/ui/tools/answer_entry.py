@@ -1,45 +1,42 @@
 """The answer to one call while it is being written."""
 
 from collections import deque
+from collections.abc import Callable
 from contextlib import suppress
 from itertools import islice
-from typing import Literal, TypeAlias
 
-from models.entries import ToolExchange
 from models.errors import InputError
 from models.inputs import Answer
 from models.outbox import AnswerText
 from models.tool_info import ToolInfo
 from models.tool_schema import Problem, Schema
 from tui.answer_json import answer_text, is_json_error, parse_answer
+from tui.core.pending_call import CallState, PendingCall
+from tui.render.lines import clean
 from tui.ui.tools.form import UNSET, Form
 
 LIVE_LIMIT = 40_000  # characters; longer text has no form, and is checked only when it is sent
 EDITOR_LIMIT = 80_000  # longer text is held but not shown, since loading it would stall the screen
 UNDO_STEPS = 50
 
-State: TypeAlias = Literal["open", "running", "ready", "sent"]
-
 
 class AnswerEntry:
-    def __init__(self, exchange: ToolExchange) -> None:
-        self.exchange = exchange
-        self.call = exchange.call
-        self.revision = exchange.revision
-        self.state: State = "open"
-        self.settled: Answer | None = None  # what goes, once it is ready
+    def __init__(self, pending: PendingCall, edited: Callable[[AnswerText], None]) -> None:
+        """`edited` is given the text whenever the user has changed it."""
+        self.pending = pending
+        self.call = pending.call
         self.info = ToolInfo()
         self.schema: Schema | None = None
         self.form: Form | None = None  # while the form is the view of the result
         self.result = ""  # JSON text; the form writes it too
         self.error = ""
         self.failing = False  # the error is the answer, and the result is only kept
-        self.typed = False  # the user has had a hand in it
-        self.announced = False
-        self.comes_first = False  # the user rewound to change this answer
         self.warned = False  # the form was refused once, and has not changed since
         self.note = ""  # why it was not sent, or why its command failed
         self.version = 0  # counts changes that did not come from the editor
+        self._edited = edited
+        self._proposal: AnswerText | None = None
+        self._times_opened = 0
         self._earlier: deque[AnswerText] = deque(maxlen=UNDO_STEPS)
 
     @property
@@ -50,8 +47,29 @@ class AnswerEntry:
     def shown_form(self) -> Form | None:
         return None if self.failing else self.form
 
+    @property
+    def state(self) -> CallState:
+        return self.pending.state
+
+    @property
+    def typed(self) -> bool:
+        return self.pending.by_user
+
+    def follow(self) -> bool:
+        """Take in what the session has learnt. Return whether it newly asks for an answer."""
+        pending = self.pending
+        if pending.proposal and pending.proposal is not self._proposal:
+            self._proposal = pending.proposal
+            self.fill(pending.proposal)
+        if pending.info != self.info:
+            self.describe(pending.info)
+        opened = pending.times_opened != self._times_opened
+        if opened or pending.state == "running":
+            self._times_opened, self.note = pending.times_opened, pending.note
+        return opened and pending.state == "open"
+
     def describe(self, info: ToolInfo) -> None:
-        """The form opens only where that moves nothing from under the user's hands."""
+        """Take in the tool's schema, and open its form unless the user has begun to type."""
         self.info = info
         if info.response_schema:
             self.schema = Schema(info.response_schema)
@@ -92,17 +110,16 @@ class AnswerEntry:
         self.touch()
 
     def touch(self) -> None:
-        self.typed = self.announced = True
+        """Report that the user has changed the answer."""
         self.warned, self.note = False, ""
-        if self.state != "sent":
-            self.state = "open"
+        self._edited(self.written)
 
     def fill(self, written: AnswerText) -> None:
         """Replace the text, in a way that `undo` reverses."""
         self._earlier.append(
             AnswerText(self.error, True) if written.error else AnswerText(self.result)
         )
-        self._put(written)
+        self._put(AnswerText(clean(written.text), written.error))
 
     def checkpoint(self) -> None:
         if not self._earlier or self._earlier[-1] != self.written:
@@ -116,7 +133,7 @@ class AnswerEntry:
             self.touch()
 
     def answer(self) -> Answer:
-        """Raises InputError, which points at the fault if the JSON is invalid."""
+        """Return the answer. Raises InputError, which points at any fault in the JSON."""
         if self.failing:
             if not self.error.strip():
                 raise InputError("Say what went wrong.")
@@ -128,11 +145,8 @@ class AnswerEntry:
             raise InputError("Type a result first. {} is an empty one.")
         return Answer.result(self.call, parse_answer(self.result))
 
-    def settle(self, answer: Answer) -> None:
-        self.state, self.settled, self.note = "ready", answer, ""
-
     def advice(self) -> list[Problem]:
-        """What the schema has against the JSON text. Raises InputError if it is not JSON."""
+        """Return where the text goes against the schema. Raises InputError if it is not JSON."""
         text = self.written.text
         if len(text) > LIVE_LIMIT or not text.strip() or (self.failing and not is_json_error(text)):
             return []

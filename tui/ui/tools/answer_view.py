@@ -1,4 +1,4 @@
-"""One draft on the screen: as a form with the editor on its current field, or as text."""
+"""One entry on the screen: as a form with the editor on its current field, or as text."""
 
 from collections.abc import Callable
 from typing import Literal
@@ -12,12 +12,12 @@ from textual.widgets.text_area import Selection
 
 from models.outbox import AnswerText
 from models.tool_schema import MISSING, Path
+from tui.answer_json import tidy
 from tui.render.lines import FAINT, Line, line_width, shorten
 from tui.ui.tools.answer_entry import EDITOR_LIMIT, AnswerEntry
 from tui.ui.tools.editor import Editor
 from tui.ui.tools.form import Form
 from tui.ui.tools.form_lines import label_width, placeholder, row_line
-from tui.ui.tools.pending import tidy
 from tui.ui.widgets.dialogs import literal
 from tui.ui.widgets.paint import painter
 
@@ -49,7 +49,7 @@ class AnswerView(Widget):
         super().__init__()
         self.changed = changed
         self.editor = Editor(self._admit, self._edited)
-        self.draft: AnswerEntry | None = None
+        self.entry: AnswerEntry | None = None
         self._version = 0
         self._top = 0
         self._labels = 0
@@ -63,13 +63,13 @@ class AnswerView(Widget):
 
     @property
     def form(self) -> Form | None:
-        return self.draft.shown_form if self.draft else None
+        return self.entry.shown_form if self.entry else None
 
-    def show(self, draft: AnswerEntry | None) -> None:
-        """The editor is loaded again only if something else has changed the draft."""
-        if draft is not self.draft or (draft and draft.version != self._version):
+    def show(self, entry: AnswerEntry | None) -> None:
+        """Show an answer. The editor is loaded again only if something else has changed it."""
+        if entry is not self.entry or (entry and entry.version != self._version):
             self._at_start = True
-            self.draft, self._version = draft, draft.version if draft else 0
+            self.entry, self._version = entry, entry.version if entry else 0
             self._load()
         self._arrange()
 
@@ -85,10 +85,10 @@ class AnswerView(Widget):
         self._change(lambda form: form.choose(form.row.choices[index]))
 
     def _load(self) -> None:
-        editor, form, draft = self.editor, self.form, self.draft
-        failing = bool(draft and draft.failing)
+        editor, form, entry = self.editor, self.form, self.entry
+        failing = bool(entry and entry.failing)
         editor.is_field, editor.is_json = bool(form), not form and not failing
-        text = form.row.text if form else draft.written.text if draft else ""
+        text = form.row.text if form else entry.written.text if entry else ""
         self._withheld = len(text) if len(text) > EDITOR_LIMIT else 0
         # A field of options wraps only because a suggestion is cut off otherwise.
         wraps = bool(form.row.schema.options) if form else len(text) <= WRAP_LIMIT
@@ -105,7 +105,7 @@ class AnswerView(Widget):
     def _arrange(self) -> None:
         form, styles = self.form, self.editor.styles
         width, height = self.size.width, max(self.size.height, 1)
-        if not form or not self.draft:
+        if not form or not self.entry:
             hint = "What went wrong?" if self.has_class("-error") else "The result, as JSON"
             if self._withheld:
                 hint = f"{self._withheld:,} characters are here, too many to show. " + _WITHHELD
@@ -116,7 +116,7 @@ class AnswerView(Widget):
             self._top = min(max(self._top, form.index - height + 1), form.index - context)
             self._top = max(min(self._top, len(form.rows) - height), 0)
             self._labels = label_width(form, width)
-            strict = self.draft.warned
+            strict = self.entry.warned
             self._doubted = {path for path, advice in form.problems if strict or advice != MISSING}
             room = max(width - self._labels - self._bar_width(form), 4)
             hint = shorten(placeholder(form.row), room - 2)
@@ -146,16 +146,16 @@ class AnswerView(Widget):
         return painter(self.app).window(line, 0, width)
 
     def _admit(self, text: str) -> bool:
-        draft, form = self.draft, self.form
-        if not draft:
+        entry, form = self.entry, self.form
+        if not entry:
             return False
         if not form:
-            return len(text) <= WRAP_LIMIT or self._splice(draft, text)
-        if self._at_start and not draft.typed and text.lstrip().startswith(("{", "[")):
+            return len(text) <= WRAP_LIMIT or self._splice(entry, text)
+        if self._at_start and not entry.typed and text.lstrip().startswith(("{", "[")):
             # The form may have opened a moment ago, under someone who set out to type JSON.
-            draft.close_form()
-            draft.fill(AnswerText(tidy(text) if len(text) > 1 else text))
-            draft.touch()
+            entry.close_form()
+            entry.fill(AnswerText(tidy(text) if len(text) > 1 else text))
+            entry.touch()
             self.changed()
             return False
         whole = self.editor.selected_text == self.editor.text
@@ -164,14 +164,14 @@ class AnswerView(Widget):
             return False
         return form.row.shape == "field" or (self._enter_group(form) and text != " ")
 
-    def _splice(self, draft: AnswerEntry, pasted: str) -> Literal[False]:
-        """A long paste goes round the editor, which then loads as much as it can bear."""
+    def _splice(self, entry: AnswerEntry, pasted: str) -> Literal[False]:
+        """Store a long paste directly, since the editor is slow to take in large text."""
         editor = self.editor
         start, end = sorted(editor.selection)
         before = editor.get_text_range((0, 0), start)
         after = editor.get_text_range(end, editor.document.end)
-        draft.fill(AnswerText(tidy(before + pasted + after), draft.failing))
-        draft.touch()
+        entry.fill(AnswerText(tidy(before + pasted + after), entry.failing))
+        entry.touch()
         self.changed()
         return False
 
@@ -184,21 +184,21 @@ class AnswerView(Widget):
         return form.row.shape == "field"
 
     def _edited(self) -> None:
-        draft, form, text = self.draft, self.form, self.editor.text
-        if not draft:
+        entry, form, text = self.entry, self.form, self.editor.text
+        if not entry:
             return
         if not form:
             if self._withheld:
-                draft.checkpoint()
+                entry.checkpoint()
                 self._withheld = 0
-            draft.type(text)
+            entry.type(text)
         elif form.row.shape == "field" or form.row.text:
             if not self._field_edited:
-                draft.checkpoint()
+                entry.checkpoint()
             self._field_edited = True
             path = form.row.path
             form.write(text)
-            draft.form_changed(form)
+            entry.form_changed(form)
             if form.row.path != path or form.row.shape != "field":
                 self.call_next(self._load)
             meant = form.row.text if text and form.row.schema.options else ""
@@ -207,10 +207,10 @@ class AnswerView(Widget):
         self.changed()
 
     def _change(self, change: Callable[[Form], None]) -> None:
-        if self.draft and (form := self.form):
-            self.draft.checkpoint()
+        if self.entry and (form := self.form):
+            self.entry.checkpoint()
             change(form)
-            self.draft.form_changed(form)
+            self.entry.form_changed(form)
             self._moved()
 
     def _moved(self) -> None:
@@ -250,8 +250,8 @@ class AnswerView(Widget):
         self._change(Form.remove)
 
     def action_undo(self) -> None:
-        if self.draft:
-            self.draft.undo()
+        if self.entry:
+            self.entry.undo()
             self.changed()
 
     def on_click(self, event: events.Click) -> None:

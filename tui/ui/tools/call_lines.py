@@ -7,7 +7,7 @@ from itertools import islice
 from models.entries import ToolExchange
 from models.errors import InputError
 from models.inputs import ToolCall
-from models.outbox import AnswerText
+from models.outbox import KeptAnswer
 from models.values import to_json
 from tui.render.json_tree import json_lines
 from tui.render.lines import (
@@ -45,39 +45,39 @@ EMPTY = (
 )
 
 
-def call_list(drafts: Sequence[AnswerEntry], current: int, width: int, rows: int) -> list[Line]:
-    if len(drafts) == 1:
-        return [spread([(_name(drafts[0].call), BOLD)], [_state(drafts[0])], width)]
-    first = max(min(current - rows // 2, len(drafts) - rows), 0)
+def call_list(entries: Sequence[AnswerEntry], current: int, width: int, rows: int) -> list[Line]:
+    if len(entries) == 1:
+        return [spread([(_name(entries[0].call), BOLD)], [_state(entries[0])], width)]
+    first = max(min(current - rows // 2, len(entries) - rows), 0)
     lines = []
-    for index, draft in enumerate(drafts[first : first + rows], first):
+    for index, entry in enumerate(entries[first : first + rows], first):
         action, here = f"select({index})", index == current
         left = [
             (
-                f"{'›' if here else ' '} {index + 1}/{len(drafts)} ",
+                f"{'›' if here else ' '} {index + 1}/{len(entries)} ",
                 TextStyle("primary" if here else "faint"),
             ),
-            (_name(draft.call), BOLD if here else PLAIN),
-            (" " + _arguments(draft.call, width), MUTED),
+            (_name(entry.call), BOLD if here else PLAIN),
+            (" " + _arguments(entry.call, width), MUTED),
         ]
-        state = _state(draft)
+        state = _state(entry)
         if line_width([*left, state]) + 2 > width:  # the arguments tell the calls apart
-            state = _state(draft, brief=True)
+            state = _state(entry, brief=True)
         line = spread(left, [state], width)
         lines.append([(text, style._replace(action=action)) for text, style in line])
     return lines
 
 
 def details(
-    draft: AnswerEntry, width: int, roomy: bool, listed: bool, deployed: bool
+    entry: AnswerEntry, width: int, roomy: bool, listed: bool, deployed: bool
 ) -> list[Line]:
     """`listed` says that the call stands in a list, which shows the start of its arguments."""
-    about: Line = [("The schema is the draft's. ", ACCENT)] if deployed and draft.schema else []
-    if description := draft.info.description[:DESCRIPTION_LIMIT].strip():
+    about: Line = [("The schema is the draft's. ", ACCENT)] if deployed and entry.schema else []
+    if description := entry.info.description[:DESCRIPTION_LIMIT].strip():
         about.append((clean(description), MUTED))
     lines = wrap(about, width) if about else []
-    args, short = draft.call.args, _arguments(draft.call, width)
-    if not args or (listed and not roomy and len(_name(draft.call) + short) < width - _LIST_TRIM):
+    args, short = entry.call.args, _arguments(entry.call, width)
+    if not args or (listed and not roomy and len(_name(entry.call) + short) < width - _LIST_TRIM):
         return lines
     if not roomy and len(short) < width - 2:
         arguments = [crop([(f"  {short}", PLAIN)], width)]
@@ -87,21 +87,21 @@ def details(
     return [*lines, *arguments] if fits_first else [*arguments, *lines]
 
 
-def hint(draft: AnswerEntry, command_key: str, roomy: bool) -> Line:
+def hint(entry: AnswerEntry, command_key: str, roomy: bool) -> Line:
     """`command_key` is empty for a tool with no command."""
-    if draft.note:
-        return [(clean(draft.note), WARNING if draft.warned else ERROR)]
-    if draft.state == "ready":
+    if entry.note:
+        return [(clean(entry.note), WARNING if entry.warned else ERROR)]
+    if entry.state == "ready":
         return [("Ready. The answers go together, once the agent waits for them all.", MUTED)]
-    if command_key and draft.state == "open" and not (draft.written.text or draft.failing):
+    if command_key and entry.state == "open" and not (entry.written.text or entry.failing):
         return [(f"This tool has a command: {command_key} offers to run it.", MUTED)]
-    if form := draft.shown_form:
-        return row_hint(form, draft.warned, "\n" if roomy else "  ")
+    if form := entry.shown_form:
+        return row_hint(form, entry.warned, "\n" if roomy else "  ")
     try:
-        advice = " ".join(map(str, draft.advice()))
+        advice = " ".join(map(str, entry.advice()))
     except InputError as error:
         return [(str(error), MUTED)]  # calm, since it may only be unfinished
-    if draft.failing:
+    if entry.failing:
         return [('The tool fails: this goes as {"error": …}.', MUTED)]
     return [(one_line(advice[:DESCRIPTION_LIMIT]), WARNING)]
 
@@ -119,9 +119,10 @@ def button_lines(buttons: Iterable[tuple[str, str, str]], width: int) -> list[Li
 
 
 def history(
-    newest_first: Iterable[ToolExchange], unsent: dict[int, AnswerText], width: int
+    newest_first: Iterable[ToolExchange], kept_answers: Iterable[KeptAnswer], width: int
 ) -> list[Line]:
     lines: list[Line] = []
+    unsent = {kept.tool: kept.answer for kept in kept_answers if not kept.sent}
     for exchange in islice(newest_first, HISTORY_CALLS):
         call, answer = exchange.call, exchange.answer
         lines += [spread([(_name(call), BOLD)], [_outcome(exchange)], width)]
@@ -129,7 +130,7 @@ def history(
         if answer:
             reply = json_lines(answer.response, width - 2, HISTORY_LINES)
             lines += indent(reply, "▏ ", ERROR if answer.failed else SUCCESS)
-        elif kept := unsent.get(id(exchange)):
+        elif kept := unsent.pop(call.name, None):
             words = [("Kept for this tool's next call:\n", MUTED), (clean(kept.text[:2000]), PLAIN)]
             lines += indent(wrap(words, width - 2)[:HISTORY_LINES])
         lines.append([])
@@ -142,13 +143,13 @@ def _outcome(exchange: ToolExchange) -> StyledText:
     return ("waiting", WARNING) if exchange.state == "waiting" else ("not answered", FAINT)
 
 
-def _state(draft: AnswerEntry, brief: bool = False) -> StyledText:
-    if draft.state == "ready" and draft.settled:
-        return ("error ready", ERROR) if draft.settled.failed else ("ready", SUCCESS)
-    if draft.state == "sent":
+def _state(entry: AnswerEntry, brief: bool = False) -> StyledText:
+    if entry.state == "ready" and entry.pending.answer:
+        return ("error ready", ERROR) if entry.pending.answer.failed else ("ready", SUCCESS)
+    if entry.state == "sent":
         return "sending", MUTED
-    waited, limit = time.time() - draft.exchange.asked_at, draft.info.timeout
-    words = f"{'running' if draft.state == 'running' else 'waited'} {_clock(waited)}"
+    waited, limit = time.time() - entry.pending.exchange.asked_at, entry.info.timeout
+    words = f"{'running' if entry.state == 'running' else 'waited'} {_clock(waited)}"
     style = WARNING if limit and waited > limit else MUTED
     if brief:
         return words.removeprefix("waited "), style

@@ -1,18 +1,17 @@
-"""The pane itself: the waiting calls, the answer to the current one, and the keys."""
+"""The Tools pane: the waiting calls, the answer to the current one, and the keys."""
 
-from collections.abc import Awaitable, Callable, Sequence
-from typing import cast
+from collections.abc import Awaitable, Callable
+from functools import partial
 
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Vertical
-from textual.message import Message
 from textual.timer import Timer
-from textual.worker import WorkType
 
-from models.errors import InputError
-from models.inputs import Answer
+from models.errors import CallboardError, InputError
 from tui.answer_json import JsonError
+from tui.conversation.audience import FullView
+from tui.core.answer_history import last_answer
 from tui.core.session import Session
 from tui.render.lines import Line
 from tui.render.wrap import wrap
@@ -21,7 +20,6 @@ from tui.ui.tools.answer_entry import AnswerEntry
 from tui.ui.tools.answer_view import AnswerView
 from tui.ui.tools.history import History
 from tui.ui.tools.menu import Menu
-from tui.ui.tools.pending import Job, Pending, Work
 from tui.ui.widgets.caption import Caption
 from tui.ui.widgets.keys import key_of
 from tui.ui.widgets.lines_view import LinesView
@@ -47,21 +45,18 @@ class ToolsPane(Pane):
         Binding("ctrl+g", "edit", "Write the answer in $EDITOR", show=False, id="tools.editor"),
     ]
 
-    class NeedsUser(Message):
-        """Calls wait that no automatic answer will settle."""
-
-    def __init__(self, session: Session, presenting: bool = False) -> None:
-        super().__init__(session, presenting)
-        self.pending = Pending(session, self._spawn, self._changed)
-        self.draft: AnswerEntry | None = None
-        self.view = AnswerView(self._changed)
+    def __init__(self, session: Session, shown: FullView) -> None:
+        super().__init__(session, shown)
+        self.entries: list[AnswerEntry] = []  # one for each call that waits
+        self.entry: AnswerEntry | None = None
+        self.view = AnswerView(self._draw)
         self._calls = Caption(self._call_lines, self)
         self._details = LinesView(self._detail_lines)
         self._details.can_focus = False
         self._hint = Caption(self._hint_lines, self)
         self._buttons = Caption(self._button_lines, self)
         self._work = Vertical(self._calls, self._details, self.view, self._hint, self._buttons)
-        self._history = History(self.pending)
+        self._history = History(session)
         self._details_key: object = None
         self._clock: Timer | None = None
 
@@ -70,48 +65,29 @@ class ToolsPane(Pane):
         yield self._work
         yield self._history
 
-    def offer(self, answers: Sequence[Answer], changing: Answer | None = None) -> None:
-        """Prefill these, each once, when their tools are next called. `changing` shows first."""
-        self.pending.offer(answers, changing)
-
     def sync(self) -> None:
-        if not self.is_mounted:
-            return
-        if self.pending.sync():
-            self._changed()
-        else:
-            self._send_if_due()
-        if not self.draft:
+        tools = self.session.tools
+        known = {entry.pending: entry for entry in self.entries}
+        self.entries = [
+            known.get(pending) or AnswerEntry(pending, partial(tools.edit, pending))
+            for pending in tools.pending
+        ]
+        opened = [entry for entry in self.entries if entry.follow()]
+        current = self.entry if self.entry in self.entries else None
+        if opened and not (current and current.state == "open"):
+            current = opened[0]
+        current = next((entry for entry in opened if entry.pending.comes_first), current)
+        self.entry = current or next(iter(self.entries), None)
+        self._draw()
+        if not self.entry:
             self._history.sync()
 
     def take_focus(self) -> None:
-        self.screen.set_focus(self.view.editor if self.draft else self._history)
+        self.screen.set_focus(self.view.editor if self.entry else self._history)
 
     def send_answers(self) -> None:
         """Take the current answer as ready. All go together, once all are."""
         self.view.editor.call_later(self.action_send)  # behind any keys that are on their way
-
-    def _spawn(self, work: Work) -> Job:
-        return self.run_worker(cast("WorkType[None]", work))
-
-    def _changed(self) -> None:
-        drafts = self.pending.drafts
-        unannounced = [draft for draft in drafts if draft.state == "open" and not draft.announced]
-        for draft in unannounced:
-            draft.announced = True
-        current = self.draft if self.draft in drafts else None
-        if unannounced and not (current and current.state == "open"):
-            current = unannounced[0]
-        current = next((draft for draft in unannounced if draft.comes_first), current)
-        self.draft = current or next(iter(drafts), None)
-        if unannounced:
-            self.post_message(self.NeedsUser())
-        self._send_if_due()
-        self._draw()
-
-    def _send_if_due(self) -> None:
-        if answers := self.pending.due():
-            self.post_message(self.Send(answers))
 
     @property
     def _roomy(self) -> bool:
@@ -119,20 +95,20 @@ class ToolsPane(Pane):
 
     def _draw(self) -> None:
         had_focus = self.has_focus_within
-        if self._work.display != bool(self.draft):
-            self._work.display, self._history.display = bool(self.draft), not self.draft
+        if self._work.display != bool(self.entry):
+            self._work.display, self._history.display = bool(self.entry), not self.entry
             if had_focus:
                 self.take_focus()
-        self.view.show(self.draft)
-        self._keep_time(bool(self.draft and self.size.width))
-        if self.draft and self.size.width:
+        self.view.show(self.entry)
+        self._keep_time(bool(self.entry and self.size.width))
+        if self.entry and self.size.width:
             for caption in (self._calls, self._hint, self._buttons):
                 caption.redraw()
-            self._draw_details(self.draft)
+            self._draw_details(self.entry)
 
-    def _draw_details(self, draft: AnswerEntry) -> None:
-        """They can be long, and typing does not change them."""
-        key = (draft, id(draft.info), len(self.pending.drafts), self.size)
+    def _draw_details(self, entry: AnswerEntry) -> None:
+        """Draw the call's description and arguments, if they have changed. They can be long."""
+        key = (entry, id(entry.info), len(self.entries), self.size)
         if key != self._details_key:
             self._details_key = key
             self.set_class(self._roomy, "-roomy")
@@ -160,39 +136,36 @@ class ToolsPane(Pane):
     def on_click(self) -> None:
         self.take_focus()
 
-    def on_unmount(self) -> None:
-        self.pending.put_away(self.pending.drafts)
-
     def _call_lines(self, width: int) -> list[Line]:
-        drafts = self.pending.drafts
-        if self.draft not in drafts:
+        entries = self.entries
+        if self.entry not in entries:
             return []
         rows = max(self.size.height // 5, 2)
-        return call_lines.call_list(drafts, drafts.index(self.draft), width, rows)
+        return call_lines.call_list(entries, entries.index(self.entry), width, rows)
 
     def _detail_lines(self, width: int) -> list[Line]:
-        if not self.draft:
+        if not self.entry:
             return []
         deployed = self.session.conversation.start.variant not in ("", "draft")
-        listed = len(self.pending.drafts) > 1
-        return call_lines.details(self.draft, width, self._roomy, listed, deployed)
+        listed = len(self.entries) > 1
+        return call_lines.details(self.entry, width, self._roomy, listed, deployed)
 
     def _hint_lines(self, width: int) -> list[Line]:
-        if not (draft := self.draft):
+        if not (entry := self.entry):
             return []
-        key = self._key("tools.more") if self.pending.tool(draft.call).command else ""
-        lines = wrap(call_lines.hint(draft, key, self._roomy), width)
+        key = self._key("tools.more") if self.session.tools.tool(entry.call).command else ""
+        lines = wrap(call_lines.hint(entry, key, self._roomy), width)
         least = 3 if self._roomy else 1  # so that the buttons keep still
         return lines[: least * 3] + [[]] * (least - len(lines))
 
     def _button_lines(self, width: int) -> list[Line]:
-        if not (draft := self.draft):
+        if not (entry := self.entry):
             return []
-        last = all(other is draft or other.state == "ready" for other in self.pending.drafts)
+        last = all(other is entry or other.state == "ready" for other in self.entries)
         buttons = [
             ("Send" if last else "Next", "tools.send", "send"),
-            ("JSON" if draft.form else "Form", "tools.view", "switch"),
-            ("Result" if draft.failing else "Error", "tools.error", "fail"),
+            ("JSON" if entry.form else "Form", "tools.view", "switch"),
+            ("Result" if entry.failing else "Error", "tools.error", "fail"),
             ("Last", "tools.last", "last"),
             ("More", "tools.more", "menu"),
         ]
@@ -209,81 +182,87 @@ class ToolsPane(Pane):
         return key_of(self.app, id, self.BINDINGS)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        draft = self.draft
+        entry = self.entry
         if action == "switch":
-            return bool(draft and draft.schema and not draft.failing)
-        return len(self.pending.drafts) > 1 if action == "step" else bool(draft)
+            return bool(entry and entry.schema and not entry.failing)
+        return len(self.entries) > 1 if action == "step" else bool(entry)
 
     def action_send(self) -> None:
-        draft = self.draft
-        if not draft or self.pending.sending:
+        entry = self.entry
+        if not entry or entry.state == "sent":
             return
         try:
-            answer = draft.answer()
+            answer = entry.answer()
         except InputError as error:
-            self._refuse(draft, error)
+            self._refuse(entry, error)
         else:
-            if not self._warn(draft):
-                draft.touch()
-                draft.settle(answer)
-                self.draft = self.pending.go_on_from(draft)
-        self._changed()
+            if not self._warn(entry):
+                entry.touch()
+                self.session.tools.answer(entry.pending, answer)
+                self.entry = self._next_open(entry) or entry
+        self._draw()
 
-    def _refuse(self, draft: AnswerEntry, error: InputError) -> None:
-        draft.note = str(error)
-        if isinstance(error, JsonError) and not draft.shown_form:
+    def _next_open(self, after: AnswerEntry) -> AnswerEntry | None:
+        """Return the next unanswered tool call, or None."""
+        index = self.entries.index(after)
+        others = self.entries[index + 1 :] + self.entries[:index]
+        return next((entry for entry in others if entry.state == "open"), None)
+
+    def _refuse(self, entry: AnswerEntry, error: InputError) -> None:
+        entry.note = str(error)
+        if isinstance(error, JsonError) and not entry.shown_form:
             self.view.point_at(error.line, error.column)
 
-    def _warn(self, draft: AnswerEntry) -> bool:
-        """The form objects once to what the schema is against, or to having nothing in it."""
-        form = draft.shown_form
-        if not form or draft.warned or not (form.problems or form.value == {}):
+    def _warn(self, entry: AnswerEntry) -> bool:
+        """Object once to a form that is empty or breaks the schema. Return whether it did."""
+        form = entry.shown_form
+        if not form or entry.warned or not (form.problems or form.value == {}):
             return False
         doubt = str(form.problems[0]) if form.problems else "Nothing is filled in."
         if form.problems:
             self.view.go_to(form.problems[0].path)
-        draft.warned, draft.note = True, f"{doubt} {self._key('tools.send')} again sends it anyway."
+        entry.warned, entry.note = True, f"{doubt} {self._key('tools.send')} again sends it anyway."
         return True
 
     def action_step(self, step: int) -> None:
-        if self.draft:
-            self.action_select(self.pending.drafts.index(self.draft) + step)
+        if self.entry:
+            self.action_select(self.entries.index(self.entry) + step)
 
     def action_select(self, index: int) -> None:
-        if drafts := self.pending.drafts:
-            self.draft = drafts[index % len(drafts)]
+        if entries := self.entries:
+            self.entry = entries[index % len(entries)]
             self._draw()
 
     def action_choose(self, index: int) -> None:
         self.view.choose(index)
 
     def action_switch(self) -> None:
-        if draft := self.draft:
+        if entry := self.entry:
             try:
-                if draft.form:
-                    draft.close_form()
+                if entry.form:
+                    entry.close_form()
                 else:
-                    draft.open_form()
-                draft.note, draft.warned = "", False
+                    entry.open_form()
+                entry.note, entry.warned = "", False
             except InputError as error:
-                self._refuse(draft, error)
+                self._refuse(entry, error)
             self._draw()
 
     def action_fail(self) -> None:
-        if self.draft:
-            self.draft.set_failing(not self.draft.failing)
+        if self.entry:
+            self.entry.set_failing(not self.entry.failing)
             self._draw()
 
     def action_last(self) -> None:
-        if draft := self.draft:
+        if entry := self.entry:
             try:
-                if written := self.pending.last_answer(draft.call):
-                    draft.fill(written)
-                    draft.touch()
+                if written := last_answer(self.session, entry.call.name):
+                    entry.fill(written)
+                    entry.touch()
                 else:
-                    draft.note = "This tool has had no answer yet."
-            except InputError as error:
-                draft.note = str(error)
+                    entry.note = "This tool has had no answer yet."
+            except CallboardError as error:
+                entry.note = str(error)
             self._draw()
 
     def action_menu(self) -> None:
@@ -292,12 +271,10 @@ class ToolsPane(Pane):
     def action_edit(self) -> None:
         self._run_menu(Menu.edit)
 
-    def _run_menu(self, entry: Callable[[Menu], Awaitable[None]]) -> None:
-        async def run(draft: AnswerEntry) -> None:
-            await entry(Menu(self.app, self.pending, draft))
-            if draft not in self.pending.drafts:  # the agent moved on meanwhile
-                self.pending.put_away([draft])
-            self._changed()
+    def _run_menu(self, choose: Callable[[Menu], Awaitable[None]]) -> None:
+        async def run(entry: AnswerEntry) -> None:
+            await choose(Menu(self.app, self.session, entry))
+            self.sync()
 
-        if self.draft:
-            self.run_worker(run(self.draft))
+        if self.entry:
+            self.run_worker(run(self.entry))

@@ -9,11 +9,11 @@ from textual.widgets import Input
 
 from models.entries import Turn
 from models.errors import CallboardError
+from tui.conversation.audience import FullView
 from tui.core.session import Session
 from tui.render import wording
 from tui.render.lines import MUTED, PLAIN, Line, crop, one_line, plain, spread
 from tui.render.waterfall import Waterfall, timing_lines
-from tui.render.wrap import wrap
 from tui.ui.trace.outline import MOST_MATCHES, Outline
 from tui.ui.trace.sections import sections
 from tui.ui.widgets.caption import Caption, choice_lines, links
@@ -21,8 +21,6 @@ from tui.ui.widgets.cursor_view import SearchLine
 from tui.ui.widgets.dialogs import pick, show_toast
 from tui.ui.widgets.other_programs import copy
 from tui.ui.widgets.pane import Pane
-
-_HIDDEN = "Traces are hidden while presenting."
 
 
 class TracePane(Pane):
@@ -36,8 +34,8 @@ class TracePane(Pane):
         Binding("u", "curl", "Copy the turn as curl", show=False, id="trace.curl"),
     ]
 
-    def __init__(self, session: Session, presenting: bool = False) -> None:
-        super().__init__(session, presenting)
+    def __init__(self, session: Session, shown: FullView) -> None:
+        super().__init__(session, shown)
         self.turn: Turn | None = None  # the one shown
         self._pinned: Turn | None = None  # None follows the latest
         self._log_length = 0
@@ -74,7 +72,7 @@ class TracePane(Pane):
         self.outline.focus()
 
     def _catch_up(self) -> None:
-        if self.presenting or not self._turns:
+        if not self._turns:
             return
         self._log_length = len(self.session.log)
         turn = self._pinned or self._turns[-1]
@@ -101,14 +99,12 @@ class TracePane(Pane):
 
     def _head_lines(self, width: int) -> list[Line]:
         if not (self.turn and self._waterfall):
-            return wrap([(_HIDDEN, MUTED)], width) if self.presenting else []
+            return []
         turns, height = self._turns, self.size.height
         lines = choice_lines(len(turns), self._chosen, lambda i: _title(turns[i]), width, height)
         return lines + [crop(line, width) for line in timing_lines(self.turn, self._waterfall)]
 
     def _footer_lines(self, width: int) -> list[Line]:
-        if self.presenting:
-            return []
         outline, status = self.outline, ""
         if outline.matches:
             more = "+" if len(outline.matches) == MOST_MATCHES else ""

@@ -3,6 +3,7 @@
 from models.entries import Reply, Speech, ToolExchange, Utterance
 from models.events import Cards, Chart, Job, Picture, Result, SearchSuggestions
 from models.records_in_json import tables_of
+from tui.conversation.audience import FullView
 from tui.ui.transcript.blocks import EntryBlock, ReplyBlock
 
 
@@ -12,7 +13,7 @@ def chart_in(block: EntryBlock) -> Chart | None:
     return block.entry if isinstance(block.entry, Chart) else None
 
 
-def abilities(block: EntryBlock, presenting: bool) -> set[str]:
+def abilities(block: EntryBlock, shown: FullView) -> set[str]:
     entry, chart = block.entry, chart_in(block)
     answered = isinstance(entry, ToolExchange) and entry.state == "answered"
     applies = {
@@ -21,7 +22,7 @@ def abilities(block: EntryBlock, presenting: bool) -> set[str]:
         "save": chart or isinstance(entry, Reply | Result | Picture | Speech),
         "data": chart or tables_of(entry),
         "outside": isinstance(entry, Reply | Picture | Job | Cards | SearchSuggestions),
-        "rewind": (answered or isinstance(entry, Utterance)) and not presenting,
-        "trace": not presenting and block.turn.started_at,
+        "rewind": (answered or isinstance(entry, Utterance)) and shown.shows_details,
+        "trace": shown.shows_details and block.turn.started_at,
     }
     return {name for name, holds in applies.items() if holds}

@@ -16,14 +16,11 @@ Piece: TypeAlias = tuple[Hashable, Callable[[], list[Line]]]
 """A key that changes whenever the lines do, and what makes them."""
 
 
-class Surroundings(Protocol):
+class Viewport(Protocol):
     """What blocks need to know of the place where they are shown."""
 
     @property
     def width(self) -> int: ...
-
-    @property
-    def presenting(self) -> bool: ...
 
     def seconds(self, turn: Turn) -> float: ...
 
@@ -43,53 +40,52 @@ class Block:
         self.turn = turn
         self.gap = True  # whether a blank line comes first
 
-    def count(self, surroundings: Surroundings) -> int:
+    def count(self, viewport: Viewport) -> int:
         return 2
 
-    def piece(self, index: int, surroundings: Surroundings) -> Piece:
+    def piece(self, index: int, viewport: Viewport) -> Piece:
         if index:
-            return self.body(index - 1, surroundings)
+            return self.body(index - 1, viewport)
         return _GAP if self.gap else ("no gap", list)
 
-    def body(self, index: int, surroundings: Surroundings) -> Piece:
+    def body(self, index: int, viewport: Viewport) -> Piece:
         raise NotImplementedError
 
 
 class Heading(Block):
     """Opens the agent's side of a turn."""
 
-    def body(self, index: int, surroundings: Surroundings) -> Piece:
-        line = heading_line(self.turn, surroundings.seconds(self.turn), surroundings.width)
+    def body(self, index: int, viewport: Viewport) -> Piece:
+        line = heading_line(self.turn, viewport.seconds(self.turn), viewport.width)
         return tuple(line), lambda: [line]
 
 
 class EntryBlock(Block):
     entry: Entry
 
-    def __init__(self, turn: Turn, entry: Entry, presenting: bool) -> None:
+    def __init__(self, turn: Turn, entry: Entry) -> None:
         super().__init__(turn)
         self.entry = entry
-        self.unfolded = starts_unfolded(entry, presenting)
+        self.unfolded = starts_unfolded(entry)
 
-    def body(self, index: int, surroundings: Surroundings) -> Piece:
+    def body(self, index: int, viewport: Viewport) -> Piece:
         if isinstance(self.entry, Chart | Picture):
-            return surroundings.figure(self.entry)
-        look = self.look(surroundings)
+            return viewport.figure(self.entry)
+        look = self.look(viewport)
         revision = self.entry.revision if isinstance(self.entry, Changing) else 0
         return (self, revision, look), lambda: entry_lines(self.entry, look)
 
-    def look(self, surroundings: Surroundings) -> Look:
+    def look(self, viewport: Viewport) -> Look:
         first_choice = 0
-        if isinstance(self.entry, Choices) and surroundings.offering is self.turn:
+        if isinstance(self.entry, Choices) and viewport.offering is self.turn:
             first_choice = 1
             for other in self.turn.entries:
                 if other is self.entry:
                     break
                 first_choice += len(other.choices) if isinstance(other, Choices) else 0
         return Look(
-            surroundings.width,
+            viewport.width,
             bool(self.unfolded),
-            presenting=surroundings.presenting,
             running=self.turn.state == "running",
             first_choice=first_choice,
         )
@@ -100,8 +96,8 @@ class ReplyBlock(EntryBlock):
 
     entry: Reply
 
-    def __init__(self, turn: Turn, entry: Reply, presenting: bool) -> None:
-        super().__init__(turn, entry, presenting)
+    def __init__(self, turn: Turn, entry: Reply) -> None:
+        super().__init__(turn, entry)
         self.charts: dict[int, Chart] = {}  # fenced in the text, by piece
         self._document: Document | None = None
         self._pieces_read = self._anchors_read = 0
@@ -119,22 +115,22 @@ class ReplyBlock(EntryBlock):
             self.unfolded = False
         return self._document
 
-    def count(self, surroundings: Surroundings) -> int:
+    def count(self, viewport: Viewport) -> int:
         return len(self.document().blocks) + 2
 
-    def body(self, index: int, surroundings: Surroundings) -> Piece:
+    def body(self, index: int, viewport: Viewport) -> Piece:
         blocks = self.document().blocks
         if index >= len(blocks):
-            look = self.look(surroundings)
+            look = self.look(viewport)
             return (self, len(self.entry.sources), look), lambda: sources_lines(self.entry, look)
         block = blocks[index]
         if spec := block.chart:
-            key, draw = surroundings.figure(self.charts.setdefault(index, Chart(spec)))
+            key, draw = viewport.figure(self.charts.setdefault(index, Chart(spec)))
             return key, lambda: [[], *draw()] if index else draw()
-        return block, lambda: block.lines(surroundings.width)
+        return block, lambda: block.lines(viewport.width)
 
 
-def block_for(turn: Turn, entry: Entry, presenting: bool) -> EntryBlock:
+def block_for(turn: Turn, entry: Entry) -> EntryBlock:
     if isinstance(entry, Reply):
-        return ReplyBlock(turn, entry, presenting)
-    return EntryBlock(turn, entry, presenting)
+        return ReplyBlock(turn, entry)
+    return EntryBlock(turn, entry)

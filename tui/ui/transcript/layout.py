@@ -10,10 +10,9 @@ from typing import NamedTuple
 from textual.cache import LRUCache
 
 from models.entries import Turn
-from models.events import Job
 from tui.render.entries import follows_closely
 from tui.render.lines import Line
-from tui.ui.transcript.blocks import Block, Heading, Surroundings, block_for
+from tui.ui.transcript.blocks import Block, Heading, Viewport, block_for
 
 CACHED_PIECES = 800
 
@@ -28,8 +27,8 @@ Row = tuple[Place, Line]
 
 
 class Layout:
-    def __init__(self, surroundings: Surroundings) -> None:
-        self.surroundings = surroundings
+    def __init__(self, viewport: Viewport) -> None:
+        self.viewport = viewport
         self.blocks: list[Block] = []
         self._starts: list[int] = []  # each turn's first block
         self._cache: LRUCache[Hashable, list[Line]] = LRUCache(CACHED_PIECES)
@@ -38,7 +37,7 @@ class Layout:
         self._cache.clear()
 
     def sync(self, turns: Sequence[Turn]) -> None:
-        """Only the last turn that was seen can have gained entries."""
+        """Add the blocks of new entries. Of the known turns, only the last can have gained any."""
         seen = max(len(self._starts) - 1, 0)
         start = self._starts[seen] if self._starts else 0
         known = {id(block.entry): block for block in self.blocks[start:] if block.entry}
@@ -48,16 +47,13 @@ class Layout:
             self._add_turn(turn, known)
 
     def _add_turn(self, turn: Turn, known: dict[int, Block]) -> None:
-        presenting = self.surroundings.presenting
         if said := turn.utterance:
-            self.blocks.append(known.get(id(said)) or block_for(turn, said, presenting))
+            self.blocks.append(known.get(id(said)) or block_for(turn, said))
             if turn.entries or (turn.state == "running" and not said.heard):
                 self.blocks.append(Heading(turn))
         before = None
         for entry in turn.entries:
-            if presenting and isinstance(entry, Job):
-                continue
-            block = known.get(id(entry)) or block_for(turn, entry, presenting)
+            block = known.get(id(entry)) or block_for(turn, entry)
             if before is None:
                 block.gap = not said
             else:
@@ -66,11 +62,11 @@ class Layout:
             before = entry
 
     def forward(self, start: Place) -> Iterator[Row]:
-        """The rows from this place on."""
+        """Yield the rows from this place on."""
         _, first_piece, first_line = start
         for index in range(start.block, len(self.blocks)):
             block = self.blocks[index]
-            for piece in range(first_piece, block.count(self.surroundings)):
+            for piece in range(first_piece, block.count(self.viewport)):
                 lines = self._lines(block, piece)
                 for number in range(first_line, len(lines)):
                     yield Place(index, piece, number), lines[number]
@@ -78,11 +74,11 @@ class Layout:
             first_piece = first_line = 0
 
     def backward(self, end: Place | None = None) -> Iterator[Row]:
-        """The rows before this place, or before the end, nearest first."""
+        """Yield the rows before this place, or before the end, nearest first."""
         end = end or Place(len(self.blocks))
         for index in reversed(range(min(end.block + 1, len(self.blocks)))):
             block = self.blocks[index]
-            count = block.count(self.surroundings)
+            count = block.count(self.viewport)
             for piece in reversed(
                 range(min(count, end.piece + 1) if index == end.block else count)
             ):
@@ -92,21 +88,21 @@ class Layout:
                     yield Place(index, piece, number), lines[number]
 
     def share(self, place: Place) -> float:
-        """Roughly how far into the transcript a place is, from 0 to 1."""
+        """Return roughly how far into the transcript a place is, from 0 to 1."""
         if place.block >= len(self.blocks):
             return 1
         block = self.blocks[place.block]
-        count = block.count(self.surroundings)
+        count = block.count(self.viewport)
         piece = min(place.piece, count - 1)
         within = (piece + place.line / max(len(self._lines(block, piece)), 1)) / count
         return (place.block + within) / len(self.blocks)
 
     def place_at(self, share: float) -> Place:
         index, within = divmod(min(max(share, 0), 0.999) * len(self.blocks), 1)
-        return Place(int(index), int(within * self.blocks[int(index)].count(self.surroundings)))
+        return Place(int(index), int(within * self.blocks[int(index)].count(self.viewport)))
 
     def _lines(self, block: Block, piece: int) -> list[Line]:
-        key, draw = block.piece(piece, self.surroundings)
+        key, draw = block.piece(piece, self.viewport)
         lines = self._cache.get(key)
         if lines is None:
             lines = self._cache[key] = draw()

@@ -8,7 +8,9 @@ from textual.binding import Binding
 from textual.message import Message
 
 from models.entries import Turn
-from tui.core.session import BUSY_LOOP_SECONDS, Session
+from tui.conversation.audience import FullView
+from tui.core.session import Session
+from tui.interpreter import BUSY_LOOP_SECONDS
 from tui.render.charts import ChartRenderer
 from tui.render.figures import Figure
 from tui.render.lines import TextStyle
@@ -47,12 +49,14 @@ class Transcript(Window):
         """The cursor moved, or the transcript began or stopped following the end."""
 
     def __init__(
-        self, session: Session, charts: ChartRenderer, presenting: bool, welcome: Turn
+        self, session: Session, shown: FullView, charts: ChartRenderer, large_figures: bool = False
     ) -> None:
         super().__init__()
-        self._welcome = welcome
+        self._welcome = Turn(0, 0, 0, 0, "done", entries=list(session.opening.welcome))
         self.session = session
-        self.presenting = presenting
+        self.shown = shown
+        self._large_figures = large_figures
+        self._latest = self._welcome
         self.document = Layout(self)
         self._figures = FigureCache(self, charts, self.redraw)
         self._sought = ""
@@ -62,7 +66,9 @@ class Transcript(Window):
         self.sync()
 
     def sync(self) -> None:
-        self.document.sync([self._welcome, *self.session.conversation.turns])
+        turns = self.shown.turns()
+        self._latest = turns[-1] if turns[-1].number else self._welcome
+        self.document.sync([self._welcome, *turns])
         self.redraw()
 
     def seconds(self, turn: Turn) -> float:
@@ -71,13 +77,10 @@ class Transcript(Window):
     @property
     def offering(self) -> Turn | None:
         """The turn whose choices can be sent."""
-        conversation = self.session.conversation
-        if conversation.ended:
-            return None
-        return conversation.turn if conversation.turn.number else self._welcome
+        return None if self.session.conversation.ended else self._latest
 
     def figure(self, figure: Figure) -> Piece:
-        if self.presenting:
+        if self._large_figures:
             rows = self.size.height  # the words that follow must not push its legend away
             return self._figures.piece(
                 figure, self.width, max(rows * 3 // 5, min(rows - 6, 14), 10)
@@ -122,7 +125,7 @@ class Transcript(Window):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "act":
-            return bool(self.block and parameters[0] in abilities(self.block, self.presenting))
+            return bool(self.block and parameters[0] in abilities(self.block, self.shown))
         return bool(self._sought) if action == "find_again" else True
 
     def action_act(self, name: str) -> None:

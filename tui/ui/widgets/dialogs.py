@@ -1,11 +1,13 @@
-"""Short questions to the user. Await these from a worker."""
+"""Toasts, and short questions to the user. Await the questions from a worker."""
 
 import asyncio
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
 from textual.app import App, ComposeResult
+from textual.await_complete import AwaitComplete
 from textual.binding import Binding
 from textual.containers import Vertical
 from textual.content import Content
@@ -20,7 +22,7 @@ _Result = TypeVar("_Result")
 
 
 def literal(text: str) -> Content:
-    """Text for any stock widget, which would otherwise parse a string as markup."""
+    """Wrap text for a stock widget, which would parse a plain string as markup."""
     return Content(clean(text))
 
 
@@ -28,7 +30,42 @@ def show_toast(app: App[Any], text: str, problem: bool = False) -> None:
     app.notify(clean(text), severity="error" if problem else "information", markup=False)
 
 
-class Dialog(ModalScreen[_Result | None]):
+class Modal(ModalScreen[_Result | None]):
+    """A screen over the main one that closes once, however many keys or clicks ask it to."""
+
+    _answered = False
+
+    @cached_property
+    def _result(self) -> "asyncio.Future[_Result | None]":
+        return asyncio.get_running_loop().create_future()
+
+    async def ask(self, app: App[Any]) -> _Result | None:
+        """Show it, and return its result. It closes if the caller is cancelled."""
+        app.push_screen(self)
+        try:
+            return await asyncio.shield(self._result)
+        finally:
+            self._close(None)
+
+    def dismiss(self, result: _Result | None = None) -> AwaitComplete:
+        """Close it, unless another has opened over it since the key was pressed."""
+        if self.is_active:
+            self._close(result)
+        return AwaitComplete()
+
+    def on_screen_resume(self) -> None:
+        if self._answered and self.is_active:  # it was closed while another covered it
+            self.app.pop_screen()
+
+    def _close(self, result: _Result | None) -> None:
+        if not self._answered:
+            self._answered = True
+            self._result.set_result(result)
+            if self.is_active and self.app.is_running:
+                self.app.pop_screen()
+
+
+class Dialog(Modal[_Result]):
     DEFAULT_CSS = """
     Dialog { align: center middle; background: $background 60%; }
     Dialog > Vertical {
@@ -73,15 +110,15 @@ class _PickDialog(Dialog[int]):
 
 
 async def ask_text(app: App[Any], question: str, value: str = "") -> str | None:
-    return await app.push_screen_wait(_TextDialog(question, value))
+    return await _TextDialog(question, value).ask(app)
 
 
 async def pick(app: App[Any], question: str, options: Sequence[str]) -> int | None:
-    return await app.push_screen_wait(_PickDialog(question, options))
+    return await _PickDialog(question, options).ask(app)
 
 
 async def confirm(app: App[Any], question: str, yes: str) -> bool:
-    """Cancel comes first, so that a stray Enter does no harm."""
+    """Ask for a yes. Cancel comes first, so that a stray Enter does no harm."""
     return await pick(app, question, ["Cancel", yes]) == 1
 
 

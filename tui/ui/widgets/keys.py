@@ -40,13 +40,19 @@ SCREEN_KEYS = [
     _action("ctrl+up", "command('volume', '+10')", "Louder", "louder"),
     _action("ctrl+down", "command('volume', '-10')", "Softer", "softer"),
     _command("ctrl+n", "new", "New session"),
+    _action("alt+n,ctrl+pagedown", "command('tab', 'next')", "Next tab", "next_tab", True),
+    _action(
+        "alt+p,ctrl+pageup", "command('tab', 'previous')", "Previous tab", "previous_tab", True
+    ),
+    _command("alt+t", "open", "New session in a new tab"),
+    _command("alt+w", "leave", "Close this tab"),
     _command("ctrl+o", "sessions", "Find a stored session"),
     _command("ctrl+f", "find", "Search the chat"),
     _command("ctrl+r", "retry", "Send a failed turn again"),
     _command("ctrl+l", "next", "Put the next prepared line in the prompt"),
     _command("ctrl+t", "rehearsal", "Go on with the rehearsal's replay"),
     _action("ctrl+g", "command('editor')", "Write the message in $EDITOR", "editor"),
-    _action("ctrl+s", "command('answer')", "Send the tool answers", "answer"),
+    _command("ctrl+s", "answer", "Send the tool answers"),
     _action("escape", "escape", "Stop the sound, then the turn; or go to the prompt", "stop"),
     _action("tab", "complete", "Complete a command, or move the focus", "focus"),
     _action("pageup", "page(-1)", "Scroll the chat up", "page_up", priority=True),
@@ -64,14 +70,14 @@ SCREEN_KEYS = [
 
 
 def key_of(app: App[Any], id: str, bindings: Iterable[BindingType] = SCREEN_KEYS) -> str:
-    """The first key of one of these bindings, as remapped."""
+    """Return the first key of one of these bindings, as the user has remapped it."""
     default = next((one.key for one in bindings if isinstance(one, Binding) and one.id == id), "")
     keymap: dict[str, str] = getattr(app, "keymap", {})
     return keymap.get(id, default).split(",")[0].strip()
 
 
 def textual_keys(written: str) -> str:
-    """Keys as people write them, and as the help shows them: `Ctrl+PgUp, esc`."""
+    """Turn keys as people write them, such as `Ctrl+PgUp, esc`, into Textual's names."""
     return ",".join(_textual_key(key.strip()) for key in written.split(","))
 
 
@@ -91,7 +97,7 @@ def key_name(key: str) -> str:
 
 
 def hint(key: str, label: str) -> Line:
-    """A key and what it does. A click presses it."""
+    """Draw a key and what it does. A click on it presses the key."""
     action = f"app.simulate_key({key!r})"
     name, muted = one_line(key_name(key)), MUTED._replace(action=action)
     return [("   ", PLAIN), (name, TextStyle(action=action)), (f" {label}", muted)]

@@ -14,6 +14,7 @@ from typing import Any
 
 from textual.app import App, SuspendNotSupported
 
+from tui.interpreter import user_environment
 from tui.render.lines import web_url
 from tui.ui.widgets.dialogs import show_toast
 
@@ -107,7 +108,9 @@ def _run_editor(path: Path) -> str:
     heed_keys = partial(_handle_keys, dict.fromkeys(_KEY_SIGNALS, signal.SIG_DFL))
     try:
         command = [*shlex.split(editor, posix=not windows), str(path)]
-        code = subprocess.call(command, preexec_fn=None if windows else heed_keys)
+        code = subprocess.call(
+            command, env=user_environment(), preexec_fn=None if windows else heed_keys
+        )
     except (OSError, ValueError) as error:
         return str(error)
     finally:

@@ -1,10 +1,25 @@
 """Where the user types."""
 
+from collections.abc import Callable
+
 from textual import events
 from textual.binding import Binding
-from textual.message import Message
 
 from tui.ui.widgets.text_box import TextBox
+
+
+def is_command(text: str) -> bool:
+    return text.startswith("/") and not text.startswith("//")
+
+
+def message_in(text: str) -> str:
+    """Return the message that typed text would send, which for a command is none."""
+    return "" if is_command(text) or not text.strip() else text.removeprefix("/")
+
+
+def as_typed(message: str) -> str:
+    """Return what to put in the prompt so that it sends this message, and runs no command."""
+    return f"/{message}" if message.startswith("/") else message
 
 
 class Prompt(TextBox):
@@ -28,23 +43,31 @@ class Prompt(TextBox):
     ]
     TALLEST = 8
 
-    class Submitted(Message):
-        def __init__(self, text: str) -> None:
-            super().__init__()
-            self.text = text
-
-    def __init__(self) -> None:
+    def __init__(self, submit: Callable[[str], None]) -> None:
         placeholder = "Type a message, or / for commands"
         super().__init__(placeholder=placeholder, highlight_cursor_line=False)
         self.cursor_blink = False  # an idle Callboard does nothing at all
         self.launching = True
         self.earlier: list[str] = []
-        self.on_their_way: list[str] = []  # submitted, and not yet in a session
-        self._recalled = 0  # how far back; 0 is the draft
-        self._draft = ""
+        self.submitted: list[str] = []  # lines that have not reached a session yet
+        self._submit = submit
+        self._recalled = 0  # how far back; 0 is the text that is being typed
+        self._before_recall = ""
+
+    @property
+    def unsent(self) -> str:
+        """All that the user has typed as a message, and no session has taken."""
+        return "\n".join(filter(None, map(message_in, (*self.submitted, self.text))))
+
+    def show(self, text: str) -> None:
+        """Show another session's draft. Undo does not lead back to this one's."""
+        self.move_cursor((0, 0))
+        self.load_text(text)
+        self.move_cursor(self.document.end)
+        self._recalled = 0
 
     def replace_text(self, text: str) -> None:
-        """Unlike setting `text`, this can be undone."""
+        """Replace the text, in a way that can be undone."""
         self.replace(text, (0, 0), self.document.end)
         self.move_cursor(self.document.end)
 
@@ -85,8 +108,8 @@ class Prompt(TextBox):
         if self.document[row][:column].endswith("\\"):
             self.replace("\n", (row, column - 1), (row, column))
         elif self.text.strip():
-            self.on_their_way.append(text := self.take())
-            self.post_message(self.Submitted(text))
+            self.submitted.append(text := self.take())
+            self._submit(text)
 
     def action_new_line(self) -> None:
         self.replace("\n", *self.selection, maintain_selection_offset=False)
@@ -98,6 +121,6 @@ class Prompt(TextBox):
         elif direction > 0 and not navigator.is_last_wrapped_line(here):
             self.action_cursor_down()
         elif 0 <= (back := self._recalled - direction) <= len(self.earlier):
-            self._draft = self._draft if self._recalled else self.text
+            self._before_recall = self._before_recall if self._recalled else self.text
             self._recalled = back
-            self.replace_text(self.earlier[-back] if back else self._draft)
+            self.replace_text(self.earlier[-back] if back else self._before_recall)

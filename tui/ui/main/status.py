@@ -1,8 +1,6 @@
 """What the header and the status line say."""
 
-import time
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from tui.render import wording
 from tui.render.lines import (
@@ -18,10 +16,8 @@ from tui.render.lines import (
     one_line,
     spread,
 )
+from tui.ui.session.view import SessionView
 from tui.ui.widgets.keys import focus_hints, hint, key_of
-
-if TYPE_CHECKING:
-    from tui.ui.session.view import SessionView
 
 _STATES = {
     "running": ("working", ACCENT),
@@ -32,12 +28,12 @@ _STATES = {
 _DOT = (" · ", TextStyle("faint"))
 
 
-def header(view: "SessionView", width: int) -> Line:
+def header(view: SessionView, width: int) -> Line:
     conversation = view.session.conversation
     start, turn = conversation.start, conversation.turn
-    detailed = not view.presenting
+    detailed = view.shown.shows_details
     facts = [
-        (start.title or detailed, start.label, BOLD),
+        (True, view.shown.name(), BOLD),
         (view.replayer, "replay", ACCENT),
         (start.scripted, "scripted demo", MUTED),
         (detailed and not start.scripted, start.variant, MUTED),
@@ -52,11 +48,11 @@ def header(view: "SessionView", width: int) -> Line:
     return spread(brand + _dotted(about), _dotted(progress), width)
 
 
-def status(view: "SessionView", width: int) -> Line:
-    parts = [part for part in _happenings(view) if part]
+def status(view: SessionView, tabs: int, width: int) -> Line:
+    parts = [part for part in _states(view) if part]
     left = [span for part in parts for span in (_DOT, *part)][1:]
     right: Line = []
-    for line in _hints(view):
+    for line in _hints(view, tabs):
         if line_width(left) + line_width(right) + line_width(line) < width or not right:
             right += line
     return spread(left, right, width)
@@ -66,9 +62,9 @@ def _dotted(spans: Line) -> Line:
     return [span for text, style in spans if text for span in (_DOT, (one_line(text), style))][1:]
 
 
-def _happenings(view: "SessionView") -> Iterator[Line]:
+def _states(view: SessionView) -> Iterator[Line]:
     session = view.session
-    yield view.voice.status()
+    yield view.sound.status()
     if session.log.store_error:
         yield [("Not being saved", ERROR)]
     if replayer := view.replayer:
@@ -78,47 +74,43 @@ def _happenings(view: "SessionView") -> Iterator[Line]:
             (f"{state} {done}/{total}" if total else state, ACCENT),
             (f" {replayer.speed:g}x", MUTED),
         ]
-    if (wait := quota_wait(view)) > 0:
+    if wait := session.quota_wait:
         verb = "sending again" if session.resend_at else "try again"
         yield [(f"Over quota: {verb} in {wording.clock(wait)}", WARNING)]
-    if session.queue:
-        yield [(f"{len(session.queue)} queued", ACCENT)]
-    if session.staged and not view.presenting:
-        yield [(f"{wording.count(len(session.staged), 'input')} for the next message", MUTED)]
+    if session.outbox.queue:
+        yield [(f"{len(session.outbox.queue)} queued", ACCENT)]
+    staged = len(session.outbox.preset + session.outbox.staged)
+    if staged and view.shown.shows_details:
+        yield [(f"{wording.count(staged, 'input')} for the next message", MUTED)]
 
 
-def quota_wait(view: "SessionView") -> float:
-    """Seconds until a request that was refused for its quota may go again."""
-    until = view.session.resend_at or view.quota_frees_at
-    return until - time.time() if until else 0
-
-
-def _hints(view: "SessionView") -> Iterator[Line]:
-    """The most useful first, since a narrow screen drops the rest."""
+def _hints(view: SessionView, tabs: int) -> Iterator[Line]:
+    """Yield the keys that apply now, the most useful first, since a narrow screen drops some."""
     app, session = view.app, view.session
     conversation = session.conversation
     live = session.service is not None
-    typing = view.main.prompt.has_focus
+    typing = view.around.prompt.has_focus
     failed = live and conversation.turn.state in ("failed", "stopped")
     lines = session.profile.lines
     offers = [
-        (view.voice.playing or session.busy, "stop", "stop"),
+        (view.sound.playing or session.busy, "stop", "stop"),
         (session.can_retry, "retry", "retry"),
-        (failed and view.presenting, "rehearsal", "rehearsal"),
+        (failed and view.around.presenting, "rehearsal", "rehearsal"),
         (live and conversation.ended, "new", "new session"),
         (view.transcript.top is not None and typing, "latest", "latest"),
         (live and conversation.pending and typing, "tools", "answer"),
-        (view.presenting and view.lines_used < len(lines), "next", "next line"),
-        (view.voice.in_call and typing, "microphone", "microphone"),
+        (view.around.presenting and view.lines_used < len(lines), "next", "next line"),
+        (session.voice_call and typing, "microphone", "microphone"),
+        (tabs > 1 and typing, "next_tab", "next tab"),
     ]
     yield from (hint(key_of(app, id), label) for applies, id, label in offers if applies)
     yield from focus_hints(app)
-    if view.has_focus_within and not (view.voice.playing or session.busy):
+    if view.has_focus_within and not (view.sound.playing or session.busy):
         yield hint(key_of(app, "stop"), "back")
     if typing and view.choices and live:
         last = min(len(view.choices), 9)
         key = key_of(app, "choice_1")
         yield [(f"   {key}…{last}" if last > 1 else f"   {key}", PLAIN), (" choose", MUTED)]
     yield hint(key_of(app, "help"), "help")
-    if typing and not view.presenting:
+    if typing and not view.around.presenting:
         yield hint("ctrl+p", "commands")

@@ -1,0 +1,13 @@
+"""The settings that one run of Callboard was started with. They outrank the config."""
+
+from pathlib import Path
+
+
+class Flags:
+    config: Path | None = None
+    verbose = False
+    endpoint = ""
+    project = ""
+    location = ""
+    no_save = False
+    present = False

@@ -1,0 +1,91 @@
+"""Draws the strip of tabs, which says what each open session is doing."""
+
+from collections.abc import Sequence
+
+from tui.core.continuing import typed_in
+from tui.render.lines import (
+    ACCENT,
+    ERROR,
+    MUTED,
+    PLAIN,
+    SUCCESS,
+    WARNING,
+    Line,
+    StyledText,
+    TextStyle,
+    line_width,
+    one_line,
+    shorten,
+)
+from tui.ui.session.view import SessionView
+
+LONGEST_TITLE, SHORTEST_TITLE = 28, 10
+_BESIDE_A_TITLE = 14  # cells for a tab's number, state and padding
+_MORE_WIDTH = 16  # cells for the count of the tabs that do not fit, on one side
+
+
+def tab_strip(views: Sequence[SessionView], front: SessionView, width: int) -> Line:
+    """Return as many tabs as fit around the one in front, with a count of the rest on each side."""
+    room = min(max(width // len(views) - _BESIDE_A_TITLE, SHORTEST_TITLE), LONGEST_TITLE)
+    tabs = [_tab(number, view, view is front, room) for number, view in enumerate(views, 1)]
+    if sum(map(line_width, tabs)) > width:
+        width -= 2 * _MORE_WIDTH
+    first = views.index(front)
+    end = first + 1
+    while True:
+        free = width - sum(map(line_width, tabs[first:end]))
+        fits_left = first > 0 and line_width(tabs[first - 1]) <= free
+        fits_right = end < len(tabs) and line_width(tabs[end]) <= free
+        if fits_left and (not fits_right or views.index(front) - first < end - views.index(front)):
+            first -= 1
+        elif fits_right:
+            end += 1
+        else:
+            break
+    shown = [span for tab in tabs[first:end] for span in tab]
+    return [*_more(views[:first], "‹ {} "), *shown, *_more(views[end:], " {} ›")]
+
+
+def tab_title(view: SessionView) -> str:
+    """Return a session's first question. An audience gets only the agent's name."""
+    turns = view.session.conversation.turns if view.shown.shows_details else []
+    question = next(filter(None, map(typed_in, turns)), "")
+    return one_line((view.label or question or view.shown.name() or "Session")[:200])
+
+
+def tab_state(view: SessionView) -> StyledText:
+    """Return a word for what a session is doing, which is empty if it is at rest."""
+    session = view.session
+    state = "" if view.replayer else session.conversation.turn.state
+    if any(pending.state == "open" for pending in session.tools.pending):
+        return "waiting", WARNING
+    if session.working or state == "running":
+        return "working", ACCENT
+    if state == "failed":
+        return "failed", ERROR
+    if session.voice_call:
+        return "on call", SUCCESS
+    return ("answered", SUCCESS) if view.has_news else ("", PLAIN)
+
+
+def _tab(number: int, view: SessionView, in_front: bool, room: int) -> Line:
+    word, style = tab_state(view)
+    title = shorten(tab_title(view), room)
+    line: Line = [
+        (f" {number} ", TextStyle("primary", bold=True) if in_front else MUTED),
+        (f"{title} ", TextStyle(bold=True) if in_front else MUTED),
+        (f"{word} " if word else "", style),
+    ]
+    action, background = f"command('tab', '{number}')", "surface" if in_front else ""
+    tab = [(text, style._replace(action=action, background=background)) for text, style in line]
+    return [*tab, (" ", PLAIN)]
+
+
+def _more(hidden: Sequence[SessionView], form: str) -> Line:
+    """Count the tabs that do not fit, or those of them that wait, or else those that work."""
+    words = [tab_state(view)[0] for view in hidden]
+    text, style = f"{len(hidden)} more", MUTED
+    for word, word_style in (("working", ACCENT), ("waiting", WARNING)):
+        if word in words:
+            text, style = f"{words.count(word)} {word}", word_style
+    return [(form.format(text), style._replace(action="command('tabs')"))] if hidden else []
