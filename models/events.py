@@ -51,6 +51,7 @@ class Ended(Event, frozen=True):
 class Notice(Event, frozen=True):
     text: str
     warning: bool = False
+    failed_step: Literal["", "query", "other"] = ""  # set if it is the agent's own error
 
 
 # Words.

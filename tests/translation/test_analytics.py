@@ -170,7 +170,7 @@ def test_the_rarer_kinds(reader):
         {"data": {"graph": 1}},
         result([1]),
     ) == [
-        ev.Notice("Retrying", warning=True, group=0),
+        ev.Notice("Retrying", warning=True, failed_step="other", group=0),
         ev.Code("Example query", "SELECT 2", "sql"),
         ev.Text("Which? (You can name several.)"),
         ev.Choices((ev.Choice("A", "A"),)),

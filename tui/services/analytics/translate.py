@@ -3,6 +3,7 @@
 import csv
 import json
 from collections.abc import Iterator
+from typing import Literal
 
 from msgspec.structs import replace
 
@@ -47,6 +48,7 @@ class AnalyticsDialect:
         self._queries = Queries(question)
         self._analysis: wire.AnalysisQuery | None = None
         self._charted = ""  # the result that the coming chart draws
+        self._step: Literal["query", "other"] = "other"  # an error does not say which failed
 
     def sent(self, frame: JsonObject) -> list[ev.Event]:
         return self.received(frame)
@@ -71,6 +73,10 @@ class AnalyticsDialect:
 
     def _system(self, message: wire.SystemMessage) -> Iterator[ev.Event]:
         yield from text_events(message.text, message.citation)
+        if message.schema_ or message.data:
+            self._step = "query"
+        elif message.analysis or message.chart:
+            self._step = "other"
         if message.schema_:
             yield from schema_events(message.schema_)
         if message.data:
@@ -85,7 +91,7 @@ class AnalyticsDialect:
         if message.chart:
             yield from self._chart(message.chart)
         if message.error:
-            yield ev.Notice(message.error.text or "A step failed.", warning=True)
+            yield ev.Notice(message.error.text or "A step failed.", True, self._step)
         if message.example_queries:
             for example in message.example_queries.example_queries:
                 yield example_code("Example query", example, [])
@@ -123,7 +129,7 @@ class AnalyticsDialect:
         if step.result_reference_data:
             yield ev.Notice(f"The analysis refers to {step.result_reference_data}")
         for error in filter(None, (step.execution_error, step.error)):
-            yield ev.Notice(error, warning=True)
+            yield ev.Notice(error, True, "other")
 
     @property
     def _analysed(self) -> list[str]:

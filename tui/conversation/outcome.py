@@ -1,0 +1,97 @@
+"""Judges whether the agent gave a whole answer. Exit codes follow from that."""
+
+from collections.abc import Iterable, Sequence
+from typing import Literal, TypeAlias
+
+from models import events as ev
+from models.entries import Entry, Reply, Speech, Thinking, ToolExchange, Turn
+from models.inputs import words_in
+from models.values import Value
+
+State: TypeAlias = Literal["failed", "waiting", "partial", "whole"]
+
+EXIT_CODES: dict[State, int] = {"failed": 1, "waiting": 3, "partial": 4, "whole": 0}  # worst first
+
+_DRAWN = ev.Chart | ev.Picture
+_SHOWN = _DRAWN | Speech | ev.Cards | ev.Payload
+_DONE = ToolExchange | ev.ServerTool | ev.Transfer | ev.Ended
+
+
+class Outcome(Value, frozen=True):
+    state: State = "whole"
+    reason: str = ""  # a sentence, unless the answer is whole
+
+    @property
+    def exit_code(self) -> int:
+        return EXIT_CODES[self.state]
+
+
+def worst(outcomes: Iterable[Outcome]) -> Outcome:
+    return min(outcomes, key=lambda one: list(EXIT_CODES).index(one.state), default=Outcome())
+
+
+def outcome_of(turns: Sequence[Turn]) -> Outcome:
+    """Judge the answer to one input. That is one turn, unless speech with a pause made several."""
+    last = turns[-1]
+    entries = [entry for turn in turns for entry in turn.entries]
+    if last.state == "failed":
+        failures = (entry.failure for entry in reversed(entries) if isinstance(entry, ev.Failed))
+        return Outcome("failed", next(failures).cause)
+    if last.state == "waiting":
+        return Outcome("waiting", "A tool call was left unanswered.")
+    if last.state != "done":
+        return Outcome("partial", "The turn was stopped before it ended.")
+    asked = any(t.utterance and (t.utterance.heard or words_in(t.utterance.inputs)) for t in turns)
+    return _outcome_of_entries(entries, asked)
+
+
+def ends_in_a_query_with_no_result(entries: Sequence[Entry]) -> bool:
+    """Return whether any result among the entries is only a step towards one that never came."""
+    for entry in reversed(entries):
+        if _is_result(entry) or isinstance(entry, _DRAWN):  # a chart's query is sent again
+            return False
+        if _is_query(entry) or (isinstance(entry, ev.Notice) and entry.failed_step == "query"):
+            return True
+    return False
+
+
+def _outcome_of_entries(entries: list[Entry], asked: bool) -> Outcome:
+    answered = any(map(_is_answer, entries))
+    error: ev.Notice | None = None  # the one that the agent has not recovered from
+    for entry in entries:
+        query_failed = error is not None and error.failed_step == "query"
+        if isinstance(entry, ev.Notice) and entry.failed_step and not query_failed:
+            error = entry
+        elif _is_result(entry) or (_is_answer(entry) and not query_failed):
+            error = None  # words do not make up for a query, since they may be an apology
+    if error and error.failed_step == "query":
+        return Outcome("failed", "A query failed, and no result came after it.")
+    if error and answered:
+        return Outcome("partial", "The last step failed, so the answer may not be whole.")
+    thought = any(isinstance(entry, Thinking) for entry in entries)
+    # Buttons alone are an answer, but the follow-up questions after a thought are not.
+    acted = any(isinstance(entry, _DONE if thought else _DONE | ev.Choices) for entry in entries)
+    if error or ((asked or thought) and not answered and not acted):  # an event needs no reply
+        return Outcome("failed", "The agent gave no answer.")
+    results = [entry.table for entry in entries if isinstance(entry, ev.Result)]
+    if any(table.capped and not table.aside for table in results):
+        return Outcome("partial", "A result is at the service's limit, so it may be incomplete.")
+    if any(map(_is_result, entries)) and ends_in_a_query_with_no_result(entries):
+        return Outcome("partial", "The last query gave no result.")
+    return Outcome()
+
+
+def _is_answer(entry: Entry) -> bool:
+    if isinstance(entry, Reply):
+        return bool(entry.text.strip())
+    return _is_result(entry) or isinstance(entry, _SHOWN)
+
+
+def _is_result(entry: Entry) -> bool:
+    return isinstance(entry, ev.Result) and not entry.table.aside
+
+
+def _is_query(entry: Entry) -> bool:
+    if not isinstance(entry, ev.Code) or entry.title.startswith("Example query"):
+        return False
+    return entry.language == "sql" or entry.title == "Looker query"
