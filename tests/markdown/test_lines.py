@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 from tests.markdown.strategies import markdown, quick
 from tui.render.lines import BOLD, PLAIN, UNBOUNDED, clean, line_width, plain, web_url
 from tui.render.markdown import Document, markdown_lines
+from tui.render.markdown.emphasis import find_emphasis
 from tui.render.markdown.inline import passages
-from tui.render.markdown.open_blocks import PIECE
+from tui.render.markdown.long_lines import PIECE
 from tui.render.markdown.styling import styled
 
 SPEC = {"mark": "bar", "encoding": {}, "data": {"values": [{"n": n} for n in range(400)]}}
@@ -175,10 +176,12 @@ WORDS = ["**", "**", " **", "** ", "a", "b c", " ", ".", ":", "(", ")", "Ã©", "ã
 
 @settings(quick, max_examples=600)
 @given(st.lists(st.sampled_from(WORDS), max_size=9).map("".join), st.sampled_from([PLAIN, BOLD]))
-def test_the_short_cut_for_bold_words_agrees_with_markdown_it(text, style):
+def test_the_short_cut_for_emphasis_agrees_with_the_parser(text, style):
+    text = f"a {text} z"
+
     def letters(parts):
         return [
             [(letter, style) for text, style in part.spans for letter in text] for part in parts
         ]
 
-    assert letters(passages(f"a {text} z", style)) == letters(styled(f"a {text} z", style))
+    assert letters(passages(text, style)) == letters(styled(text, style, find_emphasis(text).marks))

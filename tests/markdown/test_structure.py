@@ -41,16 +41,19 @@ def ours(text):
 
 
 def theirs(text):
-    found, numbers, depth, tag = [], [], 0, ""
+    found, lists, depth, tag = [], [], 0, ""
     for token in REFERENCE.parse(text):
         match token.type:
             case "ordered_list_open":
-                numbers.append(token.attrs.get("start", 1))
+                lists.append([])
             case "ordered_list_close":
-                numbers.pop()
+                places = lists.pop()
+                if len({found[place][2] for place in places}) == 1:  # items written alike count up
+                    for count, place in enumerate(places):
+                        found[place] = (*found[place][:2], found[place][2] + count)
             case "list_item_open" if token.info:
-                found.append(("open", token.markup, numbers[-1]))
-                numbers[-1] += 1
+                lists[-1].append(len(found))
+                found.append(("open", token.markup, int(token.info)))
             case "list_item_open" | "blockquote_open":
                 found.append(("open", token.markup, None))
             case "fence" | "code_block":

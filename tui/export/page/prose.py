@@ -34,12 +34,14 @@ def prose(blocks: list[list[Block]], chart: Callable[[JsonObject], str]) -> str:
 
 
 def _move(old: tuple[Container, ...], new: tuple[Container, ...], shared: int) -> str:
-    """The tags between a block in the old containers and one in the new."""
+    """Return the tags between a block in the old containers and one in the new."""
     old, new = old[shared:], new[shared:]
     ends = [_ends(container)[1] for container in old]
     starts = [_ends(container)[0] for container in new]
     if old and new and old[0] is not QUOTE and old[0].sign == new[0].sign:
-        ends[0], starts[0] = "</li>", "<li>"
+        number = new[0].number
+        follows = number is None or number - 1 == old[0].number
+        ends[0], starts[0] = "</li>", "<li>" if follows else f'<li value="{number}">'
     return "".join([*reversed(ends), *starts])
 
 
@@ -63,7 +65,7 @@ def _block(pieces: list[Block]) -> str:
             rows = (block.header, *rows_of(pieces))
             header, *body = ([_passages(passages(cell)) for cell in row] for row in rows)
             return grid(header, body, [_ALIGNS[align] for align in block.aligns])
-    return tag("p", _passages(passages_of(pieces)))
+    return tag("p", html) if (html := _passages(passages_of(pieces))) else ""
 
 
 def _passages(parts: list[Passage]) -> str:
@@ -79,14 +81,14 @@ def _passages(parts: list[Passage]) -> str:
 
 
 def _span(span: StyledText) -> str:
-    words, text_style = span
+    words, style = span
     html = text(words)
-    if is_code(text_style):
+    if is_code(style):
         html = tag("code", html)
-    for style, name in _STYLES.items():
-        html = tag(name, html) if getattr(text_style, style) else html
-    if text_style.colour == "muted":
+    for flag, name in _STYLES.items():
+        html = tag(name, html) if getattr(style, flag) else html
+    if style.colour == "muted":
         return tag("span", html, "address")
-    if text_style.link:
-        return anchor(html, text_style.link)
-    return tag("u", html) if text_style.underline else html
+    if style.link:
+        return anchor(html, style.link)
+    return tag("u", html) if style.underline else html

@@ -1,8 +1,9 @@
 """The immutable pieces of a document, each of which draws itself alone."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from models.values import JsonObject
 from tui.render.code import panel
@@ -43,7 +44,7 @@ class Block(Struct, frozen=True, eq=False):
         return lines
 
     def estimate(self, width: int) -> int:
-        """Roughly how many lines it has."""
+        """Return roughly how many lines it has, without drawing it."""
         room = max(width - 2 * len(self.margin.containers), 1)
         breaks = self.text.count("\n")
         return self.margin.gap + 1 + max(breaks, breaks // 2 + len(self.text) // room)
@@ -53,8 +54,11 @@ class Block(Struct, frozen=True, eq=False):
 
 
 class Paragraph(Block, frozen=True):
+    opened: tuple[str, ...] = ()  # the signs of emphasis that an earlier piece begins
+    left_open: tuple[str, ...] = ()  # and of that which a later piece ends
+
     def passages(self, style: TextStyle = PLAIN) -> list[Passage]:
-        parts = passages(self.text, style)
+        parts = passages(self.text, style, self.opened, self.left_open)
         if self.runs_on and parts and self.text.endswith(" "):
             parts[-1].spans.append((" ", style))
         return parts
@@ -83,7 +87,7 @@ class Code(Block, frozen=True):
 
 
 class Rows(Block, frozen=True):
-    """Some of a table."""
+    """A table, or some of the rows of a long one."""
 
     header: Cells = ()
     aligns: Cells = ()
@@ -99,8 +103,17 @@ class Rows(Block, frozen=True):
         return table_lines(self.header, self.aligns, self.above, self.cells(), width)
 
 
+def revised(blocks: Sequence[Block], change: Callable[[Block], Block]) -> list[Block]:
+    """Apply a change to each block, and keep the pieces of a long line linked to each other."""
+    result: list[Block] = []
+    for block in map(change, blocks):
+        is_stale = block.before and result and block.before is not result[-1]
+        result.append(replace(block, before=result[-1]) if is_stale else block)
+    return result
+
+
 def passages_of(pieces: Sequence[Block]) -> list[Passage]:
-    """The passages of a paragraph that was cut into these pieces."""
+    """Return the passages of a paragraph that was cut into these pieces."""
     found: list[Passage] = []
     for piece in pieces:
         parts = piece.passages() if isinstance(piece, Paragraph) else []
@@ -115,5 +128,5 @@ def rows_of(pieces: Sequence[Block]) -> list[Cells]:
 
 
 def source_of(pieces: Sequence[Block]) -> str:
-    """The text of a block that was cut into these pieces."""
+    """Return the text of a block that was cut into these pieces."""
     return "".join(piece.text if piece.runs_on else piece.text + "\n" for piece in pieces)[:-1]

@@ -7,20 +7,23 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from models.entries import Reply
+from tui.render.markdown.emphasis import find_emphasis
 from tui.render.markdown.latex import FORMULA
 
-# A marker may follow any character of `words`, the whole of a `unit`, or the marks that close a
-# `stress`, and nothing else.
+# A marker may follow any character of `words`, the whole of a `unit`, or the signs that close
+# `emphasis`, and nothing else.
 _PARTS = re.compile(
     r"""
       ^[ \t>]*+(?:(?:[-+*]|\d+[.)])[ \t]+)?(?P<fence>`{3,}+(?!.*`)|~{3,}+)
         (?s:.*?)(?:^[ \t>]*+(?P=fence)[`~]*[ \t\r]*$|\Z)
+    | ^[ ]*\[[^\[\]\n]+\]:[ ]*<?https?://.*
     | ^[-=*_|:> \t\r]++$
     | ^(?:[ \t>]|(?:[-+*]|\d{1,9}[.)]|\#{1,6})(?=\s|$))++
     | (?<=[ \t])\#++[ \t\r]*$
     | (?P<unit>
           (?P<ticks>`++).{1,500}?(?<!`)(?P=ticks)(?!`)
         | !?\[(?:[^\[\]\n]|\[[^\[\]\n]*\]){0,500}\]\((?:[^()\n]|\([^()\n]*\)){0,2000}\)
+        | \[[^\[\]\n]{1,500}\]\[[^\[\]\n]{0,200}\]
         | <[^<>\s][^<>\n]{0,2000}>
         | https?://[^\s<>|]++
         | &\#?\w{1,32};
@@ -28,7 +31,7 @@ _PARTS = re.compile(
         | \\[^\s]
       )
     | `++
-    | (?P<stress>\*{1,3}+|~~|(?<!\w)_{1,3}+)(?!\s)
+    | (?P<emphasis>[*_~]++)
     | (?P<words>(?:(?!https?://)[^\s*_~`|\\<&$!\[])++|[<&$!\[])
     """.replace("FORMULA", f"(?-x:{FORMULA.pattern})"),
     re.VERBOSE | re.MULTILINE,
@@ -36,7 +39,7 @@ _PARTS = re.compile(
 _REST_OF_GRAPHEME = re.compile(
     "(?:[\u0300-\u036f\u20d0-\u20ff\u3099\u309a\ufe00-\ufe0f\U0001f3fb-\U0001f3ff]|\u200d.?){0,99}"
 )
-_LONGEST_STRESS = 500
+_LONGEST_EMPHASIS = 500  # a marker goes within a longer one, to stay near its words
 
 
 class _Part(NamedTuple):
@@ -46,7 +49,7 @@ class _Part(NamedTuple):
 
 
 def cited(reply: Reply) -> str:
-    """The text, with [n] at the nearest harmless place to each anchor."""
+    """Return the text, with [n] at the nearest harmless place to each anchor."""
     text = reply.text
     if not reply.anchors:
         return text
@@ -73,37 +76,27 @@ def cited(reply: Reply) -> str:
 
 
 def _parts(text: str) -> Iterator[_Part]:
-    stresses = _Stresses(text)
+    emphasis_ends = _emphasis_ends(text)
     position = 0
     while part := _PARTS.search(text, position):
         start, position = part.span()
         if part.lastgroup in ("words", "unit"):
             yield _Part(start, position, part.lastgroup == "words")
-        elif part.lastgroup == "stress":
-            if end := stresses.end(part[0], position):
-                yield _Part(start, end, False)
-            position = end or start + 1
+        elif part.lastgroup == "emphasis" and start in emphasis_ends:
+            position = emphasis_ends[start]
+            yield _Part(start, position, False)
 
 
-class _Stresses:
-    """Finds each kind's closing marks once. A search from every opening mark is slow."""
-
-    def __init__(self, text: str) -> None:
-        self._text = text
-        self._closings: dict[str, list[tuple[int, int]]] = {}
-
-    def end(self, mark: str, opened: int) -> int | None:
-        """Where a stress ends whose words begin at `opened`, if it ends soon and on that line."""
-        if mark not in self._closings:
-            found = re.finditer(r"(?<![\s*_~])[*_~]*" + re.escape(mark), self._text)
-            self._closings[mark] = [closing.span() for closing in found]
-        closings = self._closings[mark]
-        index = bisect_left(closings, (opened + 1, 0))
-        if index == len(closings):
-            return None
-        start, end = closings[index]
-        is_near = start - opened <= _LONGEST_STRESS and "\n" not in self._text[opened:start]
-        return end if is_near else None
+def _emphasis_ends(text: str) -> dict[int, int]:
+    """Return where each short stretch of emphasis within a line ends, by where it starts."""
+    ends = {}
+    for line in re.finditer(r"^[^*_~\n]*+[*_~].*", text, re.MULTILINE):
+        depth = start = 0
+        for mark in find_emphasis(line[0]).marks:
+            start, depth = start if depth else mark.start, depth + mark.change
+            if not depth and mark.start - start <= _LONGEST_EMPHASIS + 1:
+                ends[line.start() + start] = line.start() + mark.end
+    return ends
 
 
 def _place(text: str, part: _Part, offset: int) -> int:

@@ -1,4 +1,4 @@
-"""A Markdown text that grows."""
+"""A Markdown text that grows as it streams in."""
 
 import re
 
@@ -6,14 +6,13 @@ from msgspec.structs import astuple
 
 from tui.render.lines import Line, clean
 from tui.render.markdown.blocks import Block
-from tui.render.markdown.open_blocks import PIECE
+from tui.render.markdown.long_lines import PIECE, first_piece
+from tui.render.markdown.references import has_definition, may_be_resolved, resolved
 from tui.render.markdown.scanner import Scanner
 
 LONGEST_TABLE_ROW = 6_000  # characters; a longer one is shown as text
 
 _TABLE_ROW = re.compile(r"[ >]{0,40}\|")
-_PLACES_TO_CUT = [re.compile(pattern) for pattern in (r"[.!?] |[。！？]", " ", "[,;、，]")]
-_TRIES = 20
 
 
 class Document:
@@ -23,7 +22,9 @@ class Document:
         self._scanner = Scanner()
         self._unfinished = ""  # the last line, or what is left of it
         self._blocks: list[Block] = []
-        self._settled = 0  # so many of them can no longer change
+        self._scanned: list[Block] = []  # the finished ones, before references are resolved
+        self._settled = 0  # how many of them can no longer change
+        self._has_definitions = False
         self._stale = False
 
     def append(self, text: str) -> None:
@@ -35,34 +36,40 @@ class Document:
 
     @property
     def blocks(self) -> list[Block]:
-        """A block that has not changed is the same object as before."""
+        """All the blocks so far. One that has not changed is the same object as before."""
         if self._stale:
-            settled = self._scanner.take()
-            fresh = settled + self._scanner.preview(_tidy(self._unfinished))
-            for index, old in enumerate(self._blocks[self._settled : self._settled + len(fresh)]):
+            first = len(self._scanned)
+            self._scanned += self._scanner.take()
+            fresh = self._scanned[first:] + self._scanner.preview(_tidy(self._unfinished))
+            if self._has_definitions or any(map(has_definition, fresh)):
+                self._has_definitions = True
+                first, fresh = 0, resolved(self._scanned[:first] + fresh)
+            for index, old in enumerate(self._blocks[first : first + len(fresh)]):
                 new = fresh[index]
                 if old is not new and type(old) is type(new) and astuple(old) == astuple(new):
                     fresh[index] = old
-            self._blocks = self._blocks[: self._settled] + fresh
-            self._settled += len(settled)
+            self._blocks = self._blocks[:first] + fresh
             self._stale = False
         return self._blocks
 
     @property
     def settled(self) -> list[Block]:
-        """The blocks that no later text can change."""
-        return self.blocks[: self._settled]
+        """The first blocks, which no later text can change."""
+        blocks, scanned = self.blocks, self._scanned
+        while self._settled < len(scanned) and not may_be_resolved(scanned[self._settled]):
+            self._settled += 1
+        return blocks[: self._settled]
 
     def _read_excess(self, line: str) -> str:
-        """Hand over a very long line in parts, and return the last."""
+        """Give the scanner all but the last piece of a very long line, and return that piece."""
         start = 0
         while len(line) - start > PIECE:
             is_row = not self._scanner.mid_line and _TABLE_ROW.match(line)
             if is_row and len(line) <= LONGEST_TABLE_ROW:
                 break
-            end = start + _cut(line[start : start + PIECE])
-            self._scanner.read_part(_tidy(line[start:end]))
-            start = end
+            piece = first_piece(line[start : start + PIECE])
+            self._scanner.read_part(_tidy(piece))
+            start += len(piece)
         return line[start:]
 
 
@@ -73,7 +80,7 @@ def markdown_lines(text: str, width: int) -> list[Line]:
 
 
 def whole_blocks(text: str) -> list[list[Block]]:
-    """Each paragraph, table and so on, as the pieces that it was cut into."""
+    """Return each paragraph, table and so on, as the pieces that it was cut into."""
     document = Document()
     document.append(text)
     found: list[list[Block]] = []
@@ -87,18 +94,3 @@ def whole_blocks(text: str) -> list[list[Block]]:
 
 def _tidy(line: str) -> str:
     return line if line.isprintable() else clean(line.expandtabs(4))
-
-
-def _cut(text: str) -> int:
-    """A late place, after a sentence if possible, at which no markup seems to be open."""
-    for pattern in _PLACES_TO_CUT:
-        places = [match.end() for match in pattern.finditer(text, len(text) // 2)]
-        for place in reversed(places[-_TRIES:]):
-            if _is_balanced(text[:place]):
-                return place
-    return text.rfind(" ", len(text) // 2) + 1 or len(text)
-
-
-def _is_balanced(text: str) -> bool:
-    paired = not any(text.count(mark) % 2 for mark in ("**", "*", "`", "~~"))
-    return paired and all(text.rfind(a) <= text.rfind(b) for a, b in ("[]", "()"))

@@ -1,41 +1,83 @@
 """The text within a block: emphasis, code, links and simple HTML."""
 
 import re
-from itertools import chain, cycle
+from collections import Counter
+from functools import lru_cache
 from typing import NamedTuple
 
 from tui.render.lines import MUTED, PLAIN, Line, TextStyle
+from tui.render.markdown.emphasis import Mark, Style, find_emphasis, marks_across
 from tui.render.markdown.margins import Prefixes
 from tui.render.wrap import wrap
 
-MAX_BRACKETS = 300  # in one piece; with more, only plain bold is formatted
+MAX_BRACKETS = 300  # in one piece; with more, only emphasis is read
 
-_MARKUP = re.compile(r"[*`\\<]|(?<![^\W_])_|~~|\]\(|://|&#?\w+;|\$(?![\d,.]+\b[^^])")
-# The only markup of most answers, where CommonMark can read it in just one way.
-_PLAIN_BOLD = re.compile(r"(?<![^ (])\*\*(?![\s*])([^*]+)(?<!\s)\*\*(?![^ .,:;!?)])")
+_NEEDS_PARSER = re.compile(r"[`\\<]|\]\(|://|&#?\w+;|\$(?![\d,.]+\b[^^])")
+_LINE_BREAK = re.compile(r"(?<! ) *\n *")
 
 
 class Passage(NamedTuple):
-    """What stands between two line breaks."""
+    """The styled text between two line breaks."""
 
     marker: str  # of an item in an HTML list, indented
     spans: Line
 
 
-def passages(text: str, style: TextStyle = PLAIN) -> list[Passage]:
-    """The text must be clean already."""
+def passages(
+    text: str,
+    style: TextStyle = PLAIN,
+    opened: tuple[str, ...] = (),
+    left_open: tuple[str, ...] = (),
+) -> list[Passage]:
+    """Read the inline markup of a clean text.
+
+    For a piece of a paragraph, `opened` has the signs of the emphasis that earlier pieces began,
+    and `left_open` those of the emphasis that later pieces end.
+    """
     if not (text := text.strip()):
         return []
-    lines = [_PLAIN_BOLD.split(line.strip(" ")) for line in text.split("\n")]
-    if text.count("[") <= MAX_BRACKETS and any(map(_MARKUP.search, chain(*lines))):
+    marks = marks_across(find_emphasis(text), opened, left_open)
+    if text.count("[") <= MAX_BRACKETS and _NEEDS_PARSER.search(text):
         from tui.render.markdown.styling import styled  # markdown-it is slow to import and to run
 
-        return styled(text, style)
-    inks = style, style._replace(bold=True)
-    return [Passage("", [span for span in zip(line, cycle(inks)) if span[0]]) for line in lines]
+        return styled(text, style, marks)
+    return _emphasised(text, style, marks)
+
+
+def _emphasised(text: str, base: TextStyle, marks: list[Mark]) -> list[Passage]:
+    """Read a text whose only markup is emphasis, as that of most answers is."""
+    lines: list[Line] = [[]]
+    active: tuple[Style, ...] = ()
+    position = 0
+    for start, end, styles, change in [*marks, Mark(len(text), len(text), (), 0)]:
+        style = _with_styles(base, active)
+        between = text[position:start]
+        words, *later = _LINE_BREAK.split(between) if "\n" in between else (between,)
+        if words:
+            lines[-1].append((words, style))
+        lines += [[(words, style)] if words else [] for words in later]
+        active, position = _changed(active, styles, change), end
+    return [Passage("", line) for line in lines if line]
+
+
+@lru_cache(maxsize=256)
+def _changed(
+    active: tuple[Style, ...], styles: tuple[Style, ...], change: int
+) -> tuple[Style, ...]:
+    counts = Counter(active)
+    counts.update(dict.fromkeys(styles, change))
+    return tuple(counts.elements())
+
+
+@lru_cache(maxsize=256)
+def _with_styles(base: TextStyle, active: tuple[Style, ...]) -> TextStyle:
+    return base._replace(
+        bold=base.bold or "bold" in active, italic="italic" in active, strike="strike" in active
+    )
 
 
 def flow(parts: list[Passage], width: int) -> list[Line]:
+    """Wrap the passages to the width."""
     lines = []
     for marker, spans in parts:
         prefixes = Prefixes("", marker, " " * len(marker)).within(width)
@@ -48,5 +90,5 @@ def is_code(style: TextStyle) -> bool:
 
 
 def is_destination(style: TextStyle) -> bool:
-    """It is the address that is shown after a link's label."""
+    """Return whether the span is the web address that is shown after a link's label."""
     return bool(style.link) and style.colour == MUTED.colour

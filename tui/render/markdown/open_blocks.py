@@ -1,22 +1,20 @@
 """Blocks that are still being read. A long one is cut into pieces as it grows.
 
-Every field is immutable, so a shallow copy of a draft can be finished without harm to it.
+Every field is immutable, so a shallow copy of an open block can be finished without harm to it.
 """
 
-import json
 from abc import ABC, abstractmethod
 
-from models.values import JsonObject
-from tui.render.markdown.blocks import Block, Code, Heading, Paragraph, Rows, source_of
+from msgspec.structs import replace
+
+from tui.render.markdown.blocks import Block, Code, Heading, Paragraph, Rows, revised, source_of
+from tui.render.markdown.chart_specs import charts_in_prose, fenced_chart
+from tui.render.markdown.emphasis import find_emphasis
+from tui.render.markdown.long_lines import PIECE, first_piece
 from tui.render.markdown.margins import Margin
 from tui.render.markdown.tables import Cells, split_row
 
-PIECE = 2_400  # characters, which bounds the work of drawing one block
 LINE_COST = 16  # what a line, or a table's cell, counts for beyond its characters
-LARGEST_CHART = 1_000_000  # characters
-
-_CHART_LANGUAGES = ("", "json", "vega", "vega-lite", "vegalite", "vega_lite", "vl")
-_CHART_VIEWS = ("layer", "concat", "hconcat", "vconcat", "facet", "repeat", "mark")
 
 
 class OpenBlock(ABC):
@@ -45,8 +43,7 @@ class OpenBlock(ABC):
 
     def _cut(self, runs_on: bool) -> None:
         self.pieces += (self._block(runs_on),)
-        containers = self.margin.containers
-        self.margin = Margin(containers, len(containers), gap=False, continues=True)
+        self.margin = self.margin.below(gap=False, continues=True)
         self.lines, self._size = (), 0
 
     @property
@@ -59,12 +56,82 @@ class OpenBlock(ABC):
 
 class ParagraphDraft(OpenBlock):
     level = 0  # of the heading that an underline has made of it
+    _unclosed: tuple[tuple[str, int], ...] = ()  # signs of emphasis, and the piece that has them
+    _mentions_mark = False  # as every chart's spec does
+
+    def finish(self) -> tuple[Block, ...]:
+        pieces = self._prose()
+        if self._mentions_mark or any('"mark"' in line for line in self.lines):
+            return tuple(_with_charts(source_of(pieces), pieces[0].margin)) or pieces
+        return pieces
+
+    def add_text(self, text: str) -> None:
+        """Add lines of any length."""
+        for line in text.split("\n"):
+            while len(line) > PIECE:
+                self.add(piece := first_piece(line))
+                self.break_line()
+                line = line[len(piece) :]
+            self.add(line)
+
+    def _prose(self) -> tuple[Block, ...]:
+        pieces = super().finish()
+        return self._emphasis_joined(pieces)[0] if self._unclosed and self.lines else pieces
+
+    def _cut(self, runs_on: bool) -> None:
+        super()._cut(runs_on)
+        self.pieces, self._unclosed = self._emphasis_joined(self.pieces)
+        self._mentions_mark |= '"mark"' in "".join(piece.text for piece in self.pieces[-2:])
+
+    def _emphasis_joined(
+        self, pieces: tuple[Block, ...]
+    ) -> tuple[tuple[Block, ...], tuple[tuple[str, int], ...]]:
+        """Tell the pieces of any emphasis that the last one closes. Also return what stays open."""
+        found, unclosed = find_emphasis(pieces[-1].text), dict(self._unclosed)
+        for closer in found.unopened:
+            if (first := unclosed.pop(closer.signs, None)) is not None:
+                pieces = pieces[:first] + _spanned(pieces[first:], closer.signs)
+        unclosed |= {opener.signs: len(pieces) - 1 for opener in found.unclosed}
+        return pieces, tuple(unclosed.items())
 
     def _block(self, runs_on: bool) -> Block:
         text = "\n".join(self.lines)
         if self.level:
             return Heading(self.margin, text, runs_on, self._before, level=self.level)
         return Paragraph(self.margin, text, runs_on, self._before)
+
+
+def _spanned(pieces: tuple[Block, ...], signs: str) -> tuple[Block, ...]:
+    """Return the pieces with emphasis that opens in the first and closes in the last."""
+
+    def change(piece: Block) -> Block:
+        assert isinstance(piece, Paragraph)
+        if piece is pieces[0]:
+            return replace(piece, left_open=(*piece.left_open, signs))
+        return replace(piece, opened=(*piece.opened, signs))
+
+    return tuple(revised(pieces, change))
+
+
+def _with_charts(text: str, margin: Margin) -> list[Block]:
+    """Return a paragraph as its charts and the prose around them, or [] if it has no chart."""
+    blocks: list[Block] = []
+
+    def add_prose(words: str) -> None:
+        if words := words.strip():
+            paragraph = ParagraphDraft(margin.below(gap=True) if blocks else margin)
+            paragraph.add_text(words)
+            blocks.extend(paragraph._prose())
+
+    position = 0
+    for start, end, spec in charts_in_prose(text):
+        add_prose(text[position:start])
+        place = margin.below(gap=True) if blocks else margin
+        blocks.append(Code(place, text[start:end], chart=spec, language="json"))
+        position = end
+    if blocks:
+        add_prose(text[position:])
+    return blocks
 
 
 class _CodeDraft(OpenBlock):
@@ -108,9 +175,9 @@ class FenceDraft(_CodeDraft):
 
     def finish(self) -> tuple[Block, ...]:
         pieces = super().finish() or (self._block(runs_on=False),)
-        if self.closed and self.language in _CHART_LANGUAGES:
+        if self.closed:
             text = source_of(pieces)
-            if chart := _chart_in(text, self.language):
+            if chart := fenced_chart(text, self.language):
                 return (Code(pieces[0].margin, text, chart=chart, language="json"),)
         return pieces
 
@@ -143,17 +210,3 @@ class TableDraft(OpenBlock):
             aligns=self._aligns,
             above=self._longest if self.pieces else (),
         )
-
-
-def _chart_in(text: str, language: str) -> JsonObject | None:
-    """The Vega-Lite spec that a fence holds, if it holds one."""
-    if len(text) > LARGEST_CHART or '"mark"' not in text:
-        return None
-    try:
-        spec = json.loads(text)
-    except (ValueError, RecursionError):
-        return None
-    if not isinstance(spec, dict) or not any(view in spec for view in _CHART_VIEWS):
-        return None
-    declared = "vega-lite" in str(spec.get("$schema")) or language.startswith("v")
-    return spec if declared or ("data" in spec and '"encoding"' in text) else None

@@ -1,4 +1,4 @@
-"""Writes Markdown that any reader takes as we do, with no HTML and no images in it.
+"""Writes Markdown that other readers show as Callboard does, with no HTML and no images in it.
 
 Remote Markdown is written again from its blocks, not patched: readers disagree on where code
 ends, and whatever one of them sees outside code could be live.
@@ -23,7 +23,7 @@ from tui.render.markdown.blocks import (
 )
 from tui.render.markdown.document import whole_blocks
 from tui.render.markdown.inline import Passage, is_code, is_destination, passages
-from tui.render.markdown.margins import BULLETS
+from tui.render.markdown.margins import BULLETS, Container, Margin
 
 BREAK = "  \n"
 
@@ -32,17 +32,19 @@ _MARK = re.compile(
     r"|[\\`*\[\]<|~${]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|[!#]$"
 )
 _STARTS_A_BLOCK = re.compile(r"^(?:(?=[-+=:>]|#+(?: |$))|\d+(?=[.)](?: |$)))")
-_STRESSES = (("strike", "~~"), ("bold", "**"), ("italic", "*"))
+_EMPHASES = (("strike", "~~"), ("bold", "**"), ("italic", "*"))
 _DELIMITERS = {"<": "---", "^": ":-:", ">": "--:"}
 
 
 def rewritten(text: str, demote: int) -> str:
-    """Headings go down by `demote` levels."""
+    """Return the text as safe Markdown, with its headings lowered by `demote` levels."""
     lines: list[str] = []
     after_text = False
+    around: tuple[Container, ...] = ()
     for pieces in whole_blocks(text):
         block = pieces[0]
-        margin = block.margin
+        margin = block.margin._replace(containers=_numbered_apart(around, block.margin))
+        around = margin.containers
         prefixes = margin.prefixes("> ", ("- ", "* "))
         source = _source(pieces, demote)
         is_text = type(block) is Paragraph and bool(source)
@@ -55,13 +57,27 @@ def rewritten(text: str, demote: int) -> str:
     return "\n".join(lines)
 
 
+def _numbered_apart(around: tuple[Container, ...], margin: Margin) -> tuple[Container, ...]:
+    """Return the block's containers, with a new list wherever a number does not follow the last.
+
+    Readers count up from a list's first number. A change between "." and ")" starts another list.
+    """
+    shared = margin.entered
+    new = list(margin.containers[shared:])
+    if new and len(around) > shared and (last := around[shared].number) is not None:
+        sign = around[shared].sign
+        if (number := new[0].number) is not None:
+            new[0] = new[0]._replace(sign=sign if number == last + 1 else ".)".replace(sign, ""))
+    return (*around[:shared], *new)
+
+
 def escaped(text: str) -> str:
-    """One clean line, as it reads."""
+    """Escape one clean line, so that none of it is read as Markdown."""
     return _as_line(_inert(text))
 
 
 def link(label: str, url: str) -> str:
-    """The label is Markdown already."""
+    """Return a link whose label is Markdown already."""
     address = quote(url, safe=":/?#@!$&*+,;=%")
     return f"<{address}>" if label == _inert(address) else f"[{label}]({address})"
 
@@ -94,7 +110,7 @@ def _passage(passage: Passage) -> str:
 
 
 def _cell(text: str) -> str:
-    """Code that holds a pipe is written as text, since a reader may end the cell there."""
+    """Write a cell. Code that holds a pipe becomes text, since a reader may end the cell there."""
     return "<br>".join(
         marker
         + _spans(
@@ -108,15 +124,43 @@ def _cell(text: str) -> str:
 
 
 def _spans(spans: Line, depth: int = 0) -> str:
-    if depth == len(_STRESSES):
+    if depth == len(_EMPHASES):
         return _links([span for span in spans if not is_destination(span[1])])
-    style, mark = _STRESSES[depth]
+    style, mark = _EMPHASES[depth]
+    runs = [(is_on, [*run]) for is_on, run in groupby(spans, lambda span: getattr(span[1], style))]
     written = []
-    for stressed, run in groupby(spans, lambda span: getattr(span[1], style)):
-        text = _spans([*run], depth + 1)
+    for index, (is_on, run) in enumerate(runs):
+        if not is_on:
+            written.append(_spans(run, depth + 1))
+            continue
+        before = plain(runs[index - 1][1])[-1:] if index else ""
+        after = plain(runs[index + 1][1])[:1] if index + 1 < len(runs) else ""
+        head, text, tail = (_spans(part, depth + 1) for part in _trimmed(run, before, after))
         core = text.strip()
-        written.append(text.replace(core, mark + core + mark, 1) if stressed and core else text)
+        written += [head, text.replace(core, mark + core + mark, 1) if core else text, tail]
     return "".join(written)
+
+
+def _trimmed(run: Line, before: str, after: str) -> tuple[Line, Line, Line]:
+    """Split emphasised spans into what must go before the marks, between them, and after them.
+
+    CommonMark does not read a mark that stands between a letter and punctuation.
+    """
+    if not (before.isalnum() or after.isalnum()):
+        return [], run, []
+    letters = [(letter, style) for text, style in run for letter in text]
+    edges = [
+        index
+        for index, (letter, style) in enumerate(letters)
+        if letter.isalnum() and not (style.link or is_code(style))
+    ]
+    if not edges:
+        return run, [], []
+    start, end = (
+        edges[0] if before.isalnum() else 0,
+        edges[-1] + 1 if after.isalnum() else len(letters),
+    )
+    return letters[:start], letters[start:end], letters[end:]
 
 
 def _links(spans: Line) -> str:

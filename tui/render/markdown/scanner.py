@@ -2,12 +2,15 @@
 
 markdown-it can only parse a text from its start, which a stream cannot afford at each chunk.
 The tests hold this scanner against it. HTML blocks and link definitions are paragraphs here.
+It departs from CommonMark where that would lose characters: see `_IS_PROSE` and `_next_item`.
 """
 
 import re
 from copy import copy
 
-from tui.render.markdown.blocks import Block, Heading, Paragraph, Rule
+from msgspec.structs import replace
+
+from tui.render.markdown.blocks import Block, Heading, Paragraph, Rule, revised
 from tui.render.markdown.margins import QUOTE, Container, Margin
 from tui.render.markdown.open_blocks import (
     FenceDraft,
@@ -20,42 +23,47 @@ from tui.render.markdown.tables import alignments, split_row
 
 MAX_DEPTH = 12  # of lists and quotes; the markers of deeper ones are text
 
-_LARGEST_NUMBER = 999_999_999
+_FIRST_YEAR = 1000  # items that share a number from here up are not counted
+_SURELY_COUNTED = 100  # this many items with one number stay counted, whatever follows
 _SIGNS = frozenset(">-+*_=#`~|:0123456789")  # a line that starts otherwise is text
+# A comparison (">= 18", "> $5"), a masked word, or a number with a leading zero.
+_IS_PROSE = re.compile(r"> ?(?![0-9]+[.)] )[-=$€£¥]?[0-9]|>=(?!=)|\*{4,} *$|0[0-9]")
 _QUOTE_SIGN = re.compile(r" {0,3}> ?")
 _ITEM = re.compile(r"([0-9]{1,9}(?=[.)])|(?=[-+*]))(.)( +|$)")
 _RULE = re.compile(r"([-*_]) *(?:\1 *){2,}$")
 _HEADING = re.compile(r"(#{1,6})(?: |$)")
 _UNDERLINE = re.compile(r"(?:=+|-+) *$")
-_FENCE = re.compile(r"(`{3,}+(?!.*`)|~{3,}) *(\S*)")
+_FENCE = re.compile(r"(`{3,}+(?!.*`)|~{3,}) *([A-Za-z][\w+#.-]*(?!\S))? *(.*)")
 
 
 class Scanner:
     def __init__(self) -> None:
         self._done: list[Block] = []
         self._containers: tuple[Container, ...] = ()
-        self._entered = 0  # so many of the containers already hold a block
+        self._entered = 0  # how many of the containers already hold a block
         self._open_block: OpenBlock | None = None
         self._started = False
         self._gap = False  # a blank line belongs before the next block
         self.mid_line = False
 
     def take(self) -> list[Block]:
-        """The blocks that have been finished since the last call."""
+        """Return the blocks that have become final since the last call."""
+        if any(0 < (item.repeats or 0) < _SURELY_COUNTED for item in self._containers):
+            return []  # an item with another number would change the numbers of these
         done, self._done = self._done, []
         return done
 
     def preview(self, last_line: str) -> list[Block]:
-        """The blocks that would follow if the text ended with this line."""
+        """Return the blocks that would follow if the text ended with this line."""
         ending = copy(self)
-        ending._done, ending._open_block = [], copy(self._open_block)
+        ending._done, ending._open_block = self._done.copy(), copy(self._open_block)
         if last_line or self.mid_line:
             ending.read(last_line)
         ending._close(0)
         return ending._done
 
     def read_part(self, text: str) -> None:
-        """Read some of a line that goes on."""
+        """Read a piece of a long line, of which more is to come."""
         self.read(text)
         self._open_block = self._open_block or ParagraphDraft(self._margin())
         self._open_block.break_line()
@@ -87,7 +95,7 @@ class Scanner:
             self._blank(depth, line)
         elif indent >= 4 and not isinstance(self._open_block, ParagraphDraft):
             self._indented(depth, line)
-        elif indent >= 4 or text[0] not in _SIGNS:
+        elif indent >= 4 or text[0] not in _SIGNS or _IS_PROSE.match(text):
             self._text(depth, text)
         elif not self._leaf(depth, indent, text):
             inner = self._container(depth, indent, text) if depth < MAX_DEPTH else None
@@ -97,7 +105,7 @@ class Scanner:
         return None
 
     def _enter(self, line: str) -> tuple[int, str]:
-        """How many of the open containers the line stays in, and the line within those."""
+        """Return how many of the open containers the line stays in, and the rest of the line."""
         for depth, container in enumerate(self._containers):
             if container is QUOTE:
                 if not (quote := _QUOTE_SIGN.match(line)):
@@ -143,11 +151,12 @@ class Scanner:
             block = Rule(self._begin(depth), "")
         elif heading := _HEADING.match(text):
             title = text[heading.end() :].strip(" ")
-            if (bare := title.rstrip("#"))[-1:] in ("", " "):
-                title = bare
+            title = title.removesuffix(f" {heading[1]}")  # other hashes are words: "Press #"
             block = Heading(self._begin(depth), title, level=len(heading[1]))
         elif fence := _FENCE.match(text):
-            self._open_block = FenceDraft(self._begin(depth), fence[1], fence[2], indent)
+            self._open_block = FenceDraft(self._begin(depth), fence[1], fence[2] or "", indent)
+            if fence[3]:  # more than a language's name follows the fence
+                self._open_block.add(text[fence.end(1) :].strip(" "))
             return True
         else:
             return False
@@ -185,14 +194,38 @@ class Scanner:
         if self._paragraph_at(depth) and (empty or number not in (1, None)):
             return None
         before = self._containers[depth] if depth < len(self._containers) else QUOTE
+        repeats: int | None = 0
         if before.sign == sign:
-            number = None if before.number is None else min(before.number + 1, _LARGEST_NUMBER)
             self._close(depth)
+            repeats = self._next_item(depth, before, number)
         else:
             self._leave(depth)
         size = item.end(2) + (1 if empty or len(spaces) > 4 else len(spaces))
-        self._containers += (Container(sign, " " * (indent + size), number),)
+        self._containers += (Container(sign, " " * (indent + size), number, repeats),)
         return text[size:]
+
+    def _next_item(self, depth: int, before: Container, number: int | None) -> int | None:
+        """Return the `repeats` of a list's next item. Once numbers differ, all show as written."""
+        if before.repeats is None or number is None:
+            return None
+        if number == before.written and number < _FIRST_YEAR:
+            return before.repeats + 1
+        if before.repeats >= _SURELY_COUNTED:
+            return None
+
+        def was_counted(block: Block) -> bool:
+            return any(item.repeats for item in block.margin.containers[depth : depth + 1])
+
+        def as_written(block: Block) -> Block:
+            items = list(block.margin.containers)
+            items[depth] = items[depth]._replace(repeats=None)
+            return replace(block, margin=block.margin._replace(containers=tuple(items)))
+
+        first = len(self._done)
+        while first and was_counted(self._done[first - 1]):
+            first -= 1
+        self._done[first:] = revised(self._done[first:], as_written)
+        return None
 
     def _paragraph_at(self, depth: int) -> ParagraphDraft | None:
         open_block = self._open_block
@@ -208,7 +241,7 @@ class Scanner:
         return self._margin()
 
     def _leave(self, depth: int) -> None:
-        """End what is open, before something else. Only a list keeps its parts together."""
+        """Close what is open before a new block, and put a gap between them except in a list."""
         self._close(depth)
         if depth <= self._entered and not self._in_item():
             self._gap = True

@@ -4,7 +4,7 @@ import re
 from itertools import zip_longest
 from typing import TypeAlias
 
-from tui.render.lines import BOLD, FAINT, MUTED, PLAIN, Line, is_unbounded, line_width
+from tui.render.lines import BOLD, FAINT, MUTED, PLAIN, Line, is_unbounded, line_width, plain
 from tui.render.markdown.inline import Passage, flow, passages
 from tui.render.wrap import wrap
 
@@ -15,6 +15,7 @@ NARROWEST_COLUMN = 8  # if wrapped columns cannot have so many cells, each row b
 
 _GUTTER = "  "
 _PIPE = re.compile(r"(?<!\\)\|")
+_FIGURE = re.compile(r"(?<!\S)[-+(−$€£¥]*\d[\d.,]{6,30}[%)]*(?!\S)")
 _DELIMITER = re.compile(r":?-+:?")
 
 
@@ -28,7 +29,7 @@ def split_row(line: str, columns: int | None = None) -> Cells:
 
 
 def alignments(line: str) -> Cells:
-    """One of `<^>` for each column, if this is the line under a table's header."""
+    """Return one of `<^>` for each column, or () if this is not the line under a header."""
     cells = split_row(line)
     if line.startswith("- ") or line == "-" or len(cells) > MAX_COLUMNS:
         return ()
@@ -40,12 +41,14 @@ def alignments(line: str) -> Cells:
 def table_lines(
     header: Cells, aligns: Cells, above: Cells, rows: list[Cells], width: int
 ) -> list[Line]:
-    """With cells `above`, these rows continue a table, and keep to its columns if they can."""
+    """Draw the rows. With cells `above` they continue a table, and keep its columns if they can."""
     names = [passages(name, BOLD) for name in header]
     body = [[passages(cell) for cell in row] for row in rows]
     measured = [names, *body, *([[passages(cell) for cell in above]] if above else [])]
     wanted = [max(map(_width, column)) or 1 for column in zip(*measured, strict=True)]
-    widths = wanted if is_unbounded(width) else _share(wanted, width)
+    widths: list[int] | None = wanted
+    if sum(wanted) + len(_GUTTER) * (len(wanted) - 1) > width and not is_unbounded(width):
+        widths = _share(wanted, [*map(_narrowest, zip(*measured, strict=True))], width)
     if widths is None:
         return _as_lists(header, body, width)[0 if above else 1 :]
     lines = []
@@ -63,14 +66,23 @@ def _width(cell: list[Passage]) -> int:
     return max((len(marker) + line_width(spans) for marker, spans in cell), default=0)
 
 
-def _share(wanted: list[int], width: int) -> list[int] | None:
-    """Narrow columns get all that they want, and the wide ones share the rest equally."""
-    room = width - len(_GUTTER) * (len(wanted) - 1)
+def _narrowest(column: tuple[list[Passage], ...]) -> int:
+    """Return the least width that the column may have. A figure is not broken over two lines."""
+    text = " ".join(plain(spans) for cell in column for _, spans in cell)
+    return max([NARROWEST_COLUMN, *map(len, _FIGURE.findall(text))])
+
+
+def _share(wanted: list[int], narrowest: list[int], width: int) -> list[int] | None:
+    """Give narrow columns all that they want, and share the rest equally among the wide ones."""
+    least = [*map(min, wanted, narrowest)]
+    room, owed = width - len(_GUTTER) * (len(wanted) - 1), sum(least)
+    if owed > room:
+        return None
     widths = wanted.copy()
     for done, index in enumerate(sorted(range(len(wanted)), key=wanted.__getitem__)):
-        widths[index] = min(wanted[index], room // (len(wanted) - done))
-        if widths[index] < min(wanted[index], NARROWEST_COLUMN):
-            return None
+        owed -= least[index]
+        share = min(wanted[index], room // (len(wanted) - done), room - owed)
+        widths[index] = max(share, least[index])
         room -= widths[index]
     return widths
 
@@ -92,7 +104,7 @@ def _row(cells: list[list[Passage]], widths: list[int], aligns: Cells) -> list[L
 
 
 def _as_lists(header: Cells, body: list[list[list[Passage]]], width: int) -> list[Line]:
-    """Each row as a blank line, then a line for each cell."""
+    """Draw each row as a blank line, then a line for each cell."""
     names = [_run_together(passages(name, MUTED)) for name in header]
     lines: list[Line] = []
     for row in body or [[[] for _ in names]]:
