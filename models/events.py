@@ -199,10 +199,12 @@ class ServerTool(Event, frozen=True):
     name: str
     args: JsonObject
     response: Json = None
+    replies_after: int = 1  # how many of the texts already received came after it
 
 
 class Transfer(Event, frozen=True):
     agent: str
+    replies_after: int = 1  # as for a ServerTool
 
 
 class VariablesChanged(Event, frozen=True):

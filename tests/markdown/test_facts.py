@@ -10,12 +10,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
+from models.entries import Reply
 from tests.markdown.strategies import quick
 from tui.export.page.prose import prose
 from tui.render.lines import UNBOUNDED, plain
 from tui.render.markdown import Document, markdown_lines, visible_text
 from tui.render.markdown.document import whole_blocks
 from tui.render.markdown.rewriting import rewritten
+from tui.render.text import TextRenderer
 
 OTHER_READER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 SPEC = {"data": {"values": [{"k": "a*b", "v": 3}]}, "mark": "bar", "encoding": {}}
@@ -239,6 +241,10 @@ def test_a_spec_in_prose_is_a_chart(indent, rows):
 @pytest.mark.parametrize("text", ['{"mark": 7}', json.dumps(SPEC)[:-1], f"`{json.dumps(SPEC)}`"])
 def test_other_json_in_prose_is_text(text):
     assert visible_text(text) == text.strip("`")
+
+
+async def test_a_pipe_shows_what_is_struck_out():
+    assert await TextRenderer(None).entry(Reply(["~~$50~~ **$40**"])) == "~~$50~~ $40\n"
 
 
 def test_a_narrow_table_does_not_break_a_figure():

@@ -117,9 +117,9 @@ def test_a_trace_gives_server_steps_but_no_text(reader):
             {"updatedVariables": {"x": 1}},
         )
     ) == [
-        ev.ServerTool("stock", {"n": 1}, {"left": 10}),
-        ev.ServerTool("stock", {"n": 2}, {"left": 20}),
-        ev.Transfer("billing"),
+        ev.ServerTool("stock", {"n": 1}, {"left": 10}, replies_after=0),
+        ev.ServerTool("stock", {"n": 2}, {"left": 20}, replies_after=0),
+        ev.Transfer("billing", replies_after=0),
         ev.VariablesChanged({"x": 0}, defaults=True),
         ev.VariablesChanged({"x": 1}),
     ]

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from models import events as ev
 from tests.translation.reading import Reader, json_with, kinds
+from tui.render.markdown import visible_text
 from tui.services.ces.cards import money
 
 
@@ -76,17 +77,42 @@ def test_a_template_is_a_payload_or_stands_beside_its_call():
     assert events[-1].calls[0].args == template
 
 
+def test_a_custom_template_is_read_by_what_it_holds():
+    inner = {"name": "quick_actions", "actions": [{"content": "Rates"}], "page": 2}
+    assert shown({"type": "custom_template", "summary": "Menu", "payload": inner}) == [
+        ev.Text("Menu"),
+        ev.Choices((ev.Choice("Rates", "Rates"),)),
+        ev.Payload("Quick actions", {"page": 2}),
+    ]
+
+
+def test_a_comparison_is_a_table_of_features_by_product():
+    specs = [{"text": "2.0"}, {"text": "*4* | 6", "anchor": {"href": "https://h/a"}}]
+    features = [{"label": "Watts", "productSpecs": specs}]
+    products = [{"title": "Lamp"}, {"title": "Torch"}]
+    widget = {"type": "product_comparison", "productDetails": products, "features": features}
+    cards, table = shown(widget)
+    assert cards == ev.Cards((ev.Card("Lamp"), ev.Card("Torch")))
+    assert visible_text(table.text).split("\n") == [
+        "Feature | Lamp | Torch",
+        "Watts | 2.0 | text: *4* | 6; anchor href: https://h/a",
+    ]
+    specs.pop()  # it is now unknown which product the value describes
+    assert shown(widget)[1] == ev.Payload("Product comparison", {"features": features})
+
+
 def test_any_other_payload_stays_whole():
     payload = {"type": "loyalty_card", "points": 3}
     assert shown(payload) == [ev.Payload("Loyalty card", payload)]
 
 
-TOP = ["actions", "productDetails", "productItem", "richContent", "context", "other"]
+TOP = ["actions", "productDetails", "productItem", "richContent", "context", "payload", "features"]
 KEYS = ["title", "text", "content", "utterance", "options", "price", "agentMessage", "x"]
 FORMS = [
     *({"type": kind} for kind in ("quick_actions", "product_detail_carousel", "order_summary")),
     *({"template_id": name} for name in ("cesm_mcq", "cesm_button")),
     {"type": "base_product_detail"},
+    {"type": "custom_template"},
 ]
 
 

@@ -105,19 +105,26 @@ class Conversation:
                 self.ended = self._place(event)
                 self._drop_calls()
             case ev.ServerTool() | ev.Transfer():
-                turn.entries.insert(self._before_answer(), event)
+                turn.entries.insert(self._place_of_step(event.replies_after), event)
             case _:
                 self._place(cast(ev.Standing, event))
 
-    def _before_answer(self) -> int:
-        """The trace comes last, but tells of what happened before the latest words."""
+    def _place_of_step(self, replies_after: int) -> int:
+        """Return where a step of a trace belongs. The trace arrives after the outputs.
+
+        The step goes before the tool calls that still wait, and before the last replies.
+        """
         entries = self.turn.entries
-        for index in reversed(range(len(entries))):
-            if isinstance(entries[index], Reply):
-                return index
-            if isinstance(entries[index], ToolExchange):
+        place = len(entries)
+        for index in reversed(range(place)):
+            entry = entries[index]
+            if isinstance(entry, Reply) and replies_after:
+                place, replies_after = index, replies_after - 1
+            elif isinstance(entry, ToolExchange) and entry.state == "waiting":
+                place = index
+            elif isinstance(entry, Reply | ToolExchange | ev.ServerTool | ev.Transfer):
                 break
-        return len(entries)
+        return place
 
     def _place(self, entry: _Kind) -> _Kind:
         """Add an entry at the end of its group, or of the turn."""
@@ -209,10 +216,9 @@ class Conversation:
 
     def _cite(self, citations: ev.Citations) -> None:
         reply = _changed(self._open_reply or self.latest(Reply) or self._place(Reply([])))
-        known = len(reply.sources)
-        reply.sources += citations.sources
+        places = _add_sources(reply.sources, citations.sources)
         reply.anchors += [
-            replace(anchor, sources=tuple(known + index for index in anchor.sources))
+            replace(anchor, sources=tuple(dict.fromkeys(places[i] for i in anchor.sources)))
             for anchor in citations.anchors
         ]
 
@@ -237,6 +243,22 @@ class Conversation:
                 self.variables[name] = value
                 if not defaults:
                     self.turn.changed_variables[name] = value
+
+
+def _add_sources(sources: list[ev.CitedSource], cited: tuple[ev.CitedSource, ...]) -> list[int]:
+    """Add each source, or merge it into one with its address. Return their places in the list."""
+    places = {source.url or source.title: place for place, source in enumerate(sources)}
+    for new in cited:
+        place = places.setdefault(new.url or new.title, len(sources))
+        if place == len(sources):
+            sources.append(new)
+            continue
+        known = sources[place]
+        title = "" if new.title in (known.title, new.url) else new.title
+        added = [text for text in (title, new.excerpt) if text not in known.excerpt]
+        excerpt = "\n\n".join(filter(None, [known.excerpt, *added]))
+        sources[place] = replace(known, excerpt=excerpt, required=known.required or new.required)
+    return [places[new.url or new.title] for new in cited]
 
 
 _Changing = TypeVar("_Changing", bound=Changing)

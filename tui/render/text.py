@@ -1,6 +1,7 @@
 """Entries as text for a pipe, a file or a plain terminal."""
 
 from collections.abc import Iterable
+from itertools import groupby
 
 from models.entries import Entry, Reply
 from models.events import Chart, Picture, Result
@@ -53,7 +54,7 @@ class TextRenderer:
     def _text(self, lines: Iterable[Line]) -> str:
         if self._colour:
             return "".join("".join(_coloured(*span) for span in line) + "\n" for line in lines)
-        return "".join(plain(line).rstrip(" ") + "\n" for line in lines)
+        return "".join(_uncoloured(line).rstrip(" ") + "\n" for line in lines)
 
 
 def reply_blocks(reply: Reply) -> list[Block]:
@@ -62,8 +63,14 @@ def reply_blocks(reply: Reply) -> list[Block]:
     return document.blocks
 
 
+def _uncoloured(line: Line) -> str:
+    """Return the line's text, with marks around what is struck out, which would read as true."""
+    runs = groupby(line, lambda span: span[1].strike)
+    return "".join(f"~~{plain(spans)}~~" if struck else plain(spans) for struck, spans in runs)
+
+
 def _coloured(text: str, style: TextStyle) -> str:
-    """In the terminal's own sixteen colours, which suit its background."""
+    """Style the text with the terminal's own sixteen colours, which suit its background."""
     faint = style.colour in ("muted", "faint")
     flags = {1: style.bold, 2: faint, 3: style.italic, 4: style.underline, 9: style.strike}
     codes = [code for code, applies in flags.items() if applies]

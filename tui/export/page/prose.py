@@ -15,8 +15,9 @@ from tui.render.markdown.blocks import (
     rows_of,
     source_of,
 )
-from tui.render.markdown.inline import Passage, is_code, passages
+from tui.render.markdown.inline import passages
 from tui.render.markdown.margins import QUOTE, Container
+from tui.render.markdown.passage import Passage, is_code
 
 _STYLES = {"bold": "strong", "italic": "em", "strike": "s"}
 _ALIGNS = {"<": "", "^": "centre", ">": "number"}

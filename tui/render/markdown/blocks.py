@@ -8,8 +8,9 @@ from msgspec.structs import replace
 from models.values import JsonObject
 from tui.render.code import panel
 from tui.render.lines import BOLD, FAINT, MUTED, PLAIN, Line, TextStyle, is_unbounded
-from tui.render.markdown.inline import Passage, flow, passages
+from tui.render.markdown.inline import passages
 from tui.render.markdown.margins import Margin
+from tui.render.markdown.passage import Passage, flow
 from tui.render.markdown.tables import Cells, split_row, table_lines
 
 _MAJOR_HEADING = TextStyle("primary", bold=True)

@@ -3,24 +3,15 @@
 import re
 from collections import Counter
 from functools import lru_cache
-from typing import NamedTuple
 
-from tui.render.lines import MUTED, PLAIN, Line, TextStyle
+from tui.render.lines import PLAIN, Line, TextStyle
 from tui.render.markdown.emphasis import Mark, Style, find_emphasis, marks_across
-from tui.render.markdown.margins import Prefixes
-from tui.render.wrap import wrap
+from tui.render.markdown.passage import Passage
 
 MAX_BRACKETS = 300  # in one piece; with more, only emphasis is read
 
 _NEEDS_PARSER = re.compile(r"[`\\<]|\]\(|://|&#?\w+;|\$(?![\d,.]+\b[^^])")
 _LINE_BREAK = re.compile(r"(?<! ) *\n *")
-
-
-class Passage(NamedTuple):
-    """The styled text between two line breaks."""
-
-    marker: str  # of an item in an HTML list, indented
-    spans: Line
 
 
 def passages(
@@ -74,21 +65,3 @@ def _with_styles(base: TextStyle, active: tuple[Style, ...]) -> TextStyle:
     return base._replace(
         bold=base.bold or "bold" in active, italic="italic" in active, strike="strike" in active
     )
-
-
-def flow(parts: list[Passage], width: int) -> list[Line]:
-    """Wrap the passages to the width."""
-    lines = []
-    for marker, spans in parts:
-        prefixes = Prefixes("", marker, " " * len(marker)).within(width)
-        lines += prefixes.before(wrap(spans, width - len(prefixes.rest)))
-    return lines
-
-
-def is_code(style: TextStyle) -> bool:
-    return bool(style.background)
-
-
-def is_destination(style: TextStyle) -> bool:
-    """Return whether the span is the web address that is shown after a link's label."""
-    return bool(style.link) and style.colour == MUTED.colour

@@ -54,7 +54,7 @@ class OpenBlock(ABC):
     def _block(self, runs_on: bool) -> Block: ...
 
 
-class ParagraphDraft(OpenBlock):
+class OpenParagraph(OpenBlock):
     level = 0  # of the heading that an underline has made of it
     _unclosed: tuple[tuple[str, int], ...] = ()  # signs of emphasis, and the piece that has them
     _mentions_mark = False  # as every chart's spec does
@@ -119,7 +119,7 @@ def _with_charts(text: str, margin: Margin) -> list[Block]:
 
     def add_prose(words: str) -> None:
         if words := words.strip():
-            paragraph = ParagraphDraft(margin.below(gap=True) if blocks else margin)
+            paragraph = OpenParagraph(margin.below(gap=True) if blocks else margin)
             paragraph.add_text(words)
             blocks.extend(paragraph._prose())
 
@@ -134,7 +134,7 @@ def _with_charts(text: str, margin: Margin) -> list[Block]:
     return blocks
 
 
-class _CodeDraft(OpenBlock):
+class _OpenCode(OpenBlock):
     language = ""
 
     def _is_full(self) -> bool:
@@ -149,14 +149,14 @@ class _CodeDraft(OpenBlock):
         return Code(self.margin, "\n".join(self.lines), runs_on, self._before, None, self.language)
 
 
-class IndentedDraft(_CodeDraft):
+class OpenIndentedCode(_OpenCode):
     def finish(self) -> tuple[Block, ...]:
         while self.lines and not self.lines[-1].strip(" "):
             self.lines = self.lines[:-1]
         return super().finish()
 
 
-class FenceDraft(_CodeDraft):
+class OpenFence(_OpenCode):
     closed = False
 
     def __init__(self, margin: Margin, fence: str, language: str, indent: int) -> None:
@@ -182,7 +182,7 @@ class FenceDraft(_CodeDraft):
         return pieces
 
 
-class TableDraft(OpenBlock):
+class OpenTable(OpenBlock):
     def __init__(self, margin: Margin, header: Cells, aligns: Cells) -> None:
         super().__init__(margin)
         self._header = self._longest = header

@@ -22,8 +22,9 @@ from tui.render.markdown.blocks import (
     source_of,
 )
 from tui.render.markdown.document import whole_blocks
-from tui.render.markdown.inline import Passage, is_code, is_destination, passages
+from tui.render.markdown.inline import passages
 from tui.render.markdown.margins import BULLETS, Container, Margin
+from tui.render.markdown.passage import Passage, is_code, is_destination
 
 BREAK = "  \n"
 

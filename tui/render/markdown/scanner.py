@@ -13,11 +13,11 @@ from msgspec.structs import replace
 from tui.render.markdown.blocks import Block, Heading, Paragraph, Rule, revised
 from tui.render.markdown.margins import QUOTE, Container, Margin
 from tui.render.markdown.open_blocks import (
-    FenceDraft,
-    IndentedDraft,
     OpenBlock,
-    ParagraphDraft,
-    TableDraft,
+    OpenFence,
+    OpenIndentedCode,
+    OpenParagraph,
+    OpenTable,
 )
 from tui.render.markdown.tables import alignments, split_row
 
@@ -65,7 +65,7 @@ class Scanner:
     def read_part(self, text: str) -> None:
         """Read a piece of a long line, of which more is to come."""
         self.read(text)
-        self._open_block = self._open_block or ParagraphDraft(self._margin())
+        self._open_block = self._open_block or OpenParagraph(self._margin())
         self._open_block.break_line()
         self.mid_line = True
 
@@ -76,7 +76,7 @@ class Scanner:
             open_block.add(line)
             return
         depth, line = self._enter(line) if self._containers else (0, line)
-        if isinstance(open_block, FenceDraft) and depth == len(self._containers):
+        if isinstance(open_block, OpenFence) and depth == len(self._containers):
             if open_block.is_closed_by(line):
                 open_block.closed = True
                 self._close(depth)
@@ -93,7 +93,7 @@ class Scanner:
         indent = len(line) - len(text)
         if not text:
             self._blank(depth, line)
-        elif indent >= 4 and not isinstance(self._open_block, ParagraphDraft):
+        elif indent >= 4 and not isinstance(self._open_block, OpenParagraph):
             self._indented(depth, line)
         elif indent >= 4 or text[0] not in _SIGNS or _IS_PROSE.match(text):
             self._text(depth, text)
@@ -118,7 +118,7 @@ class Scanner:
         return len(self._containers), line
 
     def _blank(self, depth: int, line: str) -> None:
-        if isinstance(self._open_block, IndentedDraft) and depth == len(self._containers):
+        if isinstance(self._open_block, OpenIndentedCode) and depth == len(self._containers):
             self._open_block.add(line[4:])
         elif depth == len(self._containers) > self._entered and self._in_item():
             # The empty item ends, but its list may go on: no line can be indented enough.
@@ -130,16 +130,16 @@ class Scanner:
         self._gap = True
 
     def _indented(self, depth: int, line: str) -> None:
-        if not isinstance(self._open_block, IndentedDraft) or depth < len(self._containers):
-            self._open_block = IndentedDraft(self._begin(depth))
+        if not isinstance(self._open_block, OpenIndentedCode) or depth < len(self._containers):
+            self._open_block = OpenIndentedCode(self._begin(depth))
         self._open_block.add(line[4:])
         self._gap = False
 
     def _text(self, depth: int, text: str) -> None:
         open_block = self._open_block
-        in_table = isinstance(open_block, TableDraft) and depth == len(self._containers)
-        if open_block is None or not (in_table or isinstance(open_block, ParagraphDraft)):
-            self._open_block = open_block = ParagraphDraft(self._begin(depth))
+        in_table = isinstance(open_block, OpenTable) and depth == len(self._containers)
+        if open_block is None or not (in_table or isinstance(open_block, OpenParagraph)):
+            self._open_block = open_block = OpenParagraph(self._begin(depth))
         open_block.add(text)
 
     def _leaf(self, depth: int, indent: int, text: str) -> bool:
@@ -154,7 +154,7 @@ class Scanner:
             title = title.removesuffix(f" {heading[1]}")  # other hashes are words: "Press #"
             block = Heading(self._begin(depth), title, level=len(heading[1]))
         elif fence := _FENCE.match(text):
-            self._open_block = FenceDraft(self._begin(depth), fence[1], fence[2] or "", indent)
+            self._open_block = OpenFence(self._begin(depth), fence[1], fence[2] or "", indent)
             if fence[3]:  # more than a language's name follows the fence
                 self._open_block.add(text[fence.end(1) :].strip(" "))
             return True
@@ -163,7 +163,7 @@ class Scanner:
         self._done.append(block)
         return True
 
-    def _underline(self, paragraph: ParagraphDraft, text: str) -> bool:
+    def _underline(self, paragraph: OpenParagraph, text: str) -> bool:
         """Read a line that turns the one above into a table's header or a heading."""
         header = paragraph.lines[-1]
         aligns = alignments(text) if "|" in header else ()
@@ -172,7 +172,7 @@ class Scanner:
             paragraph.lines = paragraph.lines[:-1]
             if paragraph.lines or paragraph.pieces:
                 margin = self._begin(len(self._containers))
-            self._open_block = TableDraft(margin, names, aligns)
+            self._open_block = OpenTable(margin, names, aligns)
             return True
         if _UNDERLINE.match(text):
             paragraph.level = 1 if text[0] == "=" else 2
@@ -227,9 +227,9 @@ class Scanner:
         self._done[first:] = revised(self._done[first:], as_written)
         return None
 
-    def _paragraph_at(self, depth: int) -> ParagraphDraft | None:
+    def _paragraph_at(self, depth: int) -> OpenParagraph | None:
         open_block = self._open_block
-        if isinstance(open_block, ParagraphDraft) and depth == len(self._containers):
+        if isinstance(open_block, OpenParagraph) and depth == len(self._containers):
             return open_block
         return None
 

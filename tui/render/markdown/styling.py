@@ -7,9 +7,9 @@ from markdown_it.token import Token
 
 from tui.render.lines import MUTED, Line, TextStyle, one_line, plain, web_url
 from tui.render.markdown.emphasis import Mark
-from tui.render.markdown.inline import Passage, is_code
 from tui.render.markdown.margins import BULLETS
 from tui.render.markdown.parser import Parser
+from tui.render.markdown.passage import Passage, is_code
 
 _PARSER = Parser()
 _TAG = re.compile(r"<(/?)([a-z][a-z0-9]*)(\s[^>]*|/)?>", re.IGNORECASE)

@@ -5,7 +5,8 @@ from itertools import zip_longest
 from typing import TypeAlias
 
 from tui.render.lines import BOLD, FAINT, MUTED, PLAIN, Line, is_unbounded, line_width, plain
-from tui.render.markdown.inline import Passage, flow, passages
+from tui.render.markdown.inline import passages
+from tui.render.markdown.passage import Passage, flow
 from tui.render.wrap import wrap
 
 Cells: TypeAlias = tuple[str, ...]

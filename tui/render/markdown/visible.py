@@ -3,7 +3,8 @@
 from tui.render.lines import MUTED, plain
 from tui.render.markdown.blocks import Block, Code, Rows, passages_of, rows_of, source_of
 from tui.render.markdown.document import whole_blocks
-from tui.render.markdown.inline import Passage, passages
+from tui.render.markdown.inline import passages
+from tui.render.markdown.passage import Passage
 
 
 def visible_text(markdown: str) -> str:

@@ -1,4 +1,4 @@
-"""What a data agent says: answers with their sources, thoughts and questions."""
+"""Translates a data agent's answers, sources, thoughts and questions into events."""
 
 from collections.abc import Iterator
 from itertools import accumulate

@@ -1,4 +1,4 @@
-"""A widget's object as a card. No field is guaranteed, and none is lost."""
+"""Turns an object of a widget into a card. Any field may be missing, and none is dropped."""
 
 import re
 from collections.abc import Iterator
@@ -49,7 +49,7 @@ def words(key: str) -> str:
 
 
 def money(value: Json) -> str | None:
-    """A google.type.Money, to its last digit. None for anything else."""
+    """Write a google.type.Money to its last digit. Return None for any other value."""
     if not isinstance(value, dict) or not value.keys() <= {"units", "nanos", "currencyCode"}:
         return None
     currency = value.get("currencyCode", "")
@@ -62,6 +62,14 @@ def money(value: Json) -> str | None:
     places = 0 if currency in _NO_MINOR_UNIT else 3 if currency in _THOUSANDTHS else 2
     fraction = fraction.rstrip("0").ljust(places, "0")
     return f"{figure}{'.' if fraction else ''}{fraction} {currency}".rstrip()
+
+
+def as_text(value: Json) -> str:
+    """Write any value on one line, leaving out the name of a lone field such as `text`."""
+    if isinstance(value, dict) and value.keys() == {"text"}:
+        value = value["text"]
+    facts = _facts("", value, 1)
+    return "; ".join(f"{label.strip()}: {shown}" if label else shown for label, shown in facts)
 
 
 def _facts(label: str, value: Json, depth: int) -> Iterator[tuple[str, str]]:

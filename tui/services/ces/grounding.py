@@ -13,8 +13,8 @@ _HREF = re.compile(r"""\shref\s*=\s*(["'])(.*?)\1""", re.IGNORECASE | re.DOTALL)
 _TAG = re.compile(r"<[^<>]*>")
 
 
-def citations(cited: ces.Citations, place: Callable[[int], int]) -> Iterator[ev.Event]:
-    """`place` turns an offset in the text as received into one in the text as shown."""
+def citations(cited: ces.Citations, place: Callable[[int], int | None]) -> Iterator[ev.Event]:
+    """Yield the sources. `place` turns an offset as received into one in the text as shown."""
     sources = tuple(
         ev.CitedSource(
             chunk.title or chunk.uri or "Source", chunk.uri, chunk.text, chunk.requires_attribution
@@ -24,8 +24,8 @@ def citations(cited: ces.Citations, place: Callable[[int], int]) -> Iterator[ev.
     anchors = []
     for inline in cited.inline_citations:
         indices = tuple(i for i in inline.cited_chunk_indices if 0 <= i < len(sources))
-        if indices and inline.end_index >= 0:
-            anchors.append(ev.Anchor(place(inline.end_index), indices))
+        if indices and (end := place(inline.end_index)) is not None:
+            anchors.append(ev.Anchor(end, indices))
     if sources:
         yield ev.Citations(sources, tuple(anchors))
 

@@ -3,19 +3,19 @@
 from models.values import Json
 from tui.services.redaction import MASK, Redactor
 
-# Text is never held back, so fewer characters than this can pass. Every Google token begins alike.
+# The characters before this one are not masked. In a Google token they are a common prefix.
 RECOGNISED_BY = 8
 
 
 class SplitSecrets:
-    """Follows the text of one response or call."""
+    """Follows the text of one response or voice call, and masks the secrets in it."""
 
     def __init__(self, redactor: Redactor) -> None:
         self._redactor = redactor
-        self._said = ""  # the last of it, as it came
+        self._recent = ""  # the end of the text so far, unmasked
 
     def mask(self, frame: Json) -> Json:
-        """Changes the frame in place."""
+        """Mask the frame's text in place, and return the frame."""
         if self._redactor.secrets:
             match frame:
                 case {"outputs": list(outputs)}:
@@ -30,17 +30,17 @@ class SplitSecrets:
             output["text"] = self._masked(text)
 
     def _masked(self, text: str) -> str:
-        said, position = self._said + text, len(self._said)
-        self._said = said[-max(map(len, self._redactor.secrets)) :]
+        said, position = self._recent + text, len(self._recent)
+        self._recent = said[-max(map(len, self._redactor.secrets)) :]
         kept, new_from = "", position
-        for start, end, known_at in sorted(self._sightings(said)):
+        for start, end, known_at in sorted(self._occurrences(said)):
             if end > position:
                 kept += said[position:start] + (MASK if known_at > new_from else "")
                 position = end
         return kept + said[position:]
 
-    def _sightings(self, said: str) -> list[tuple[int, int, int]]:
-        """Where each secret starts, ends and is recognised. The text may stop inside it."""
+    def _occurrences(self, said: str) -> list[tuple[int, int, int]]:
+        """Return where each secret starts, ends and is recognised. The text may stop inside one."""
         found = []
         for secret in self._redactor.secrets:
             opening, start = secret[:RECOGNISED_BY], -1

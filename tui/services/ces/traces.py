@@ -1,7 +1,9 @@
-"""What a turn's diagnostics add to its outputs. Their text only repeats the outputs."""
+"""Reads server tools, transfers and variables from a trace. Its text only repeats the outputs."""
 
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
+
+from msgspec.structs import replace
 
 from models import events as ev
 from models.values import JsonObject, to_json
@@ -29,7 +31,7 @@ def ending_in_payload(payload: JsonObject) -> ev.Ended | None:
 
 class TraceReader:
     def __init__(self) -> None:
-        self._client_marks: set[str] = set()
+        self._client_names: set[str] = set()
         # The trace that follows a tool's answer may repeat the turn from its start.
         self._shown: dict[str, list[ev.Event]] = {}  # by call id or time
         self._args: dict[str, JsonObject] = {}  # of this turn's calls, by id
@@ -39,17 +41,21 @@ class TraceReader:
 
     def note_client_tools(self, uses: Iterable[ces.ToolUse]) -> None:
         for use in uses:
-            self._client_marks |= _marks(use)
+            self._client_names |= _names(use)
 
     def read(self, trace: ces.DiagnosticInfo) -> Iterator[ev.Event]:
         responses = _Responses(trace)
         earlier, shown = self._shown, []
+        total = remaining = sum(_is_reply(m, chunk) for m in trace.messages for chunk in m.chunks)
         for message in trace.messages:
             for chunk in message.chunks:
+                remaining -= _is_reply(message, chunk)
                 for event, identity in self._steps(chunk, responses):
                     key = identity or message.event_time
                     if not key or event not in earlier.get(key, ()):
                         shown.append((key, event))
+                        if total and isinstance(event, ev.ServerTool | ev.Transfer):
+                            event = replace(event, replies_after=remaining)
                         yield event
         for key, event in shown:
             earlier.setdefault(key, []).append(event)
@@ -64,10 +70,10 @@ class TraceReader:
                 yield ending(call.args)
 
     def _on_server(self, use: ces.ToolUse) -> bool:
-        return self._client_marks.isdisjoint(_marks(use))
+        return self._client_names.isdisjoint(_names(use))
 
     def _steps(self, chunk: ces.Chunk, responses: "_Responses") -> Iterator[tuple[ev.Event, str]]:
-        """Each event, with its call's id if it has one."""
+        """Yield the chunk's events, each with the id of its tool call if it has one."""
         if (call := chunk.tool_call) and self._on_server(call):
             if call.id:
                 self._args[call.id] = call.args
@@ -85,7 +91,7 @@ class TraceReader:
 
 
 class _Responses:
-    """A trace's tool responses, each given to one call: by id, or by name and order."""
+    """Matches each tool response of a trace to one tool call, by id or else by name and order."""
 
     def __init__(self, trace: ces.DiagnosticInfo) -> None:
         self._waiting: defaultdict[str, deque[ces.ToolResponse]] = defaultdict(deque)
@@ -104,12 +110,16 @@ class _Responses:
         return id(response) not in self._taken
 
 
+def _is_reply(message: ces.Message, chunk: ces.Chunk) -> bool:
+    return message.role != "user" and bool(chunk.text or chunk.transcript)
+
+
 def _chunks(trace: ces.DiagnosticInfo) -> Iterator[ces.Chunk]:
     return (chunk for message in trace.messages for chunk in message.chunks)
 
 
-def _marks(use: ces.ToolUse) -> set[str]:
-    """Whatever identifies a call or its tool. A trace need not give the same ones as an output."""
+def _names(use: ces.ToolUse) -> set[str]:
+    """Return every name of a tool call and its tool, since a trace and an output may differ."""
     member = to_json(use.toolset_tool.as_given()) if use.toolset_tool else ""
     return {use.id, use.tool, use.display_name, member} - {""}
 

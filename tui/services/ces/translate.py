@@ -1,4 +1,4 @@
-"""CES frames, of HTTP and of a call alike, as events."""
+"""Translates CES frames into events, over HTTP and in a voice call."""
 
 from collections.abc import Iterator
 
@@ -20,7 +20,7 @@ from models.wire import ces
 from models.wire.base import Reading
 from tui.services.ces.grounding import citations, search_suggestions
 from tui.services.ces.reply_audio import ReplyAudio
-from tui.services.ces.spoken_text import SpokenText
+from tui.services.ces.reply_text import ReplyText
 from tui.services.ces.traces import TraceReader, ending, ending_in_payload
 from tui.services.ces.widgets import template_events, widget_events
 from tui.services.dialect import contained, leftovers
@@ -30,9 +30,9 @@ class CesDialect:
     def __init__(self, start: Start) -> None:
         self._start = start
         self._audio = ReplyAudio(start.output_audio)
-        self._spoken = SpokenText()
+        self._text = ReplyText(spoken=False, deltas=False)
         self._traces = TraceReader()
-        self._endings: list[ev.Ended] = []  # those of the present frame, the surest first
+        self._endings: list[ev.Ended] = []  # those of the present frame, the most reliable first
         self._ended: ev.Ended | None = None
 
     def sent(self, frame: JsonObject) -> list[ev.Event]:
@@ -55,7 +55,7 @@ class CesDialect:
 
     def received(self, raw: JsonObject) -> list[ev.Event]:
         if text := _bare_text(raw):
-            return [ev.Text(text, self._start.text_deltas)]
+            return self._add_text(text, in_call=False)
         frame, unknown, malformed = ces.ServerFrame.read(raw)
         in_call = frame.session_output is not None
         outputs = [*frame.outputs, frame.session_output] if in_call else frame.outputs
@@ -73,7 +73,12 @@ class CesDialect:
         return events
 
     def finish(self) -> list[ev.Event]:
-        return _delta(self._spoken.close())
+        return self._text.close()
+
+    def _add_text(self, text: str, in_call: bool) -> list[ev.Event]:
+        if self._text.is_closed:
+            self._text = ReplyText(in_call, self._start.text_deltas)
+        return self._text.add(text)
 
     def _read(self, raw: Json) -> Reading[ces.SessionOutput]:
         if not isinstance(raw, dict):
@@ -90,14 +95,12 @@ class CesDialect:
         events: list[ev.Event] = []
         if output.progress:
             events.append(ev.Thought(output.progress))
-        if output.text and in_call:
-            events += _delta(self._spoken.add(output.text))
-        elif output.text:
-            events.append(ev.Text(output.text, self._start.text_deltas))
+        if output.text:
+            events += self._add_text(output.text, in_call)
         if output.audio:
             events += self._audio.add(output.audio, in_call)
         if cited := output.citations:
-            events += citations(cited, self._spoken.shown_offset if in_call else int)
+            events += citations(cited, self._text.shown_offset)
         blocks = [*self._blocks(output), *leftovers(reading.unknown, reading.malformed)]
         if blocks:
             events += [*self.finish(), *blocks]
@@ -113,7 +116,7 @@ class CesDialect:
         return events
 
     def _blocks(self, output: ces.SessionOutput) -> Iterator[ev.Event]:
-        """What stands apart from the text, and so ends it."""
+        """Yield the output's pictures, widgets and tool calls, each of which ends the text."""
         if suggestions := output.google_search_suggestions:
             yield from search_suggestions(suggestions)
         if image := output.image:
@@ -142,7 +145,7 @@ class CesDialect:
         return events
 
     def _end(self) -> Iterator[ev.Event]:
-        """A session ends once, though a payload, a trace and a signal may each say so."""
+        """Yield one ending, though a payload, trace and signal may each give one."""
         endings, self._endings = self._endings, []
         for ended in endings:
             if self._ended is None:
@@ -154,17 +157,13 @@ class CesDialect:
 
 
 def _bare_text(raw: JsonObject) -> str:
-    """Nearly every frame of a stream is a few words and no more, which need no model."""
+    """Return the text of a frame that holds nothing else, as most do, without validating it."""
     match raw:
         case {"outputs": [{"text": str(text)} as output]} if len(raw) == 1:
             others = len(output) - 1
             if not others or (others == 1 and type(output.get("turnIndex")) is int):
                 return text
     return ""
-
-
-def _delta(text: str) -> list[ev.Event]:
-    return [ev.Text(text, delta=True)] if text else []
 
 
 def _tool_call(use: ces.ToolUse, args: JsonObject) -> ToolCall:

@@ -1,32 +1,65 @@
-"""Widget payloads as cards and choices. What fits neither stays a payload."""
+"""Turns widget payloads into cards, choices and tables. Any other field stays a payload."""
 
+import re
 from collections.abc import Callable, Iterator
 from typing import TypeAlias
 
 from models import events as ev
 from models.values import Json, JsonObject
-from tui.services.ces.cards import card, take_text, words
+from tui.services.ces.cards import as_text, card, take_text, words
 
-# It removes from the fields what it shows.
+_MARKUP = re.compile(r"[|*`~<\[]|\\(?!\w)")
+
+# Yields the events of one kind of widget, and removes the fields that they show.
 _Widget: TypeAlias = Callable[[JsonObject], Iterator[ev.Event]]
 
 
 def widget_events(payload: JsonObject) -> Iterator[ev.Event]:
-    rest = dict(payload)
+    rest = _unwrapped(payload)
     kind = take_text(rest, "type")
     label = words(kind).capitalize() or "Payload"
-    if kind in _WIDGETS:
-        events = list(_WIDGETS[kind](rest))
-    else:
-        rest = dict(payload)
-        events = [*_rich_content(rest), *_template(rest)]
+    events = [*_widget(kind, rest)]
+    if not events:
+        yield ev.Payload(label, payload)
+        return
+    if heading := take_text(rest, "title"):
+        yield ev.Text(heading)
+    if summary := take_text(rest, "summary"):
+        yield ev.Text(summary)
     yield from events
-    if rest or not events:
-        yield ev.Payload(label, rest if events else payload)
+    if rest:
+        yield ev.Payload(label, rest)
+
+
+def _unwrapped(payload: JsonObject) -> JsonObject:
+    """Return the widget's fields, lifted out of the `payload` in which a custom one holds them."""
+    outer = dict(payload)
+    inner = outer.pop("payload", None)
+    if not isinstance(inner, dict) or (inner.keys() & outer.keys()) - {"type"}:
+        return dict(payload)
+    fields = _unwrapped(outer | inner)
+    if isinstance(name := fields.get("name"), str) and name in _WIDGETS:
+        fields["type"] = fields.pop("name")
+    return fields
+
+
+def _widget(kind: str, fields: JsonObject) -> Iterator[ev.Event]:
+    """Yield a widget by its kind or, since an app can name its widgets freely, by its fields."""
+    if kind in _WIDGETS:
+        yield from _WIDGETS[kind](fields)
+    elif "productItem" in fields:
+        yield from _order_summary(fields)
+    else:
+        yield from _products(fields)
+    actions = fields.get("actions")
+    if isinstance(actions, list) and all(isinstance(a, dict) and "content" in a for a in actions):
+        yield from _quick_actions(fields)
+    yield from _rich_content(fields)
+    yield from _template(fields)
 
 
 def template_events(args: JsonObject) -> Iterator[ev.Event]:
-    """A built-in template in a call's arguments. The call itself shows them all."""
+    """Yield the built-in template that a tool call's arguments hold, if any."""
     yield from _template(dict(args))
 
 
@@ -62,7 +95,34 @@ def _quick_actions(fields: JsonObject) -> Iterator[ev.Event]:
 
 def _products(fields: JsonObject) -> Iterator[ev.Event]:
     if products := _take_objects(fields, "productDetails"):
-        yield ev.Cards(tuple(map(card, products)))
+        cards = tuple(map(card, products))
+        yield ev.Cards(cards)
+        yield from _comparison([product.title for product in cards], fields)
+
+
+def _comparison(titles: list[str], fields: JsonObject) -> Iterator[ev.Event]:
+    """Yield a table with a row for each feature, if each has a value for every product."""
+    features = fields.get("features")
+    rows = []
+    for feature in features if isinstance(features, list) else ():
+        match feature:
+            case {"label": str(label), "productSpecs": list(specs), **others} if (
+                len(specs) == len(titles) and not others
+            ):
+                rows.append([label, *map(as_text, specs)])
+            case _:
+                return
+    if rows:
+        del fields["features"]
+        names = ["Feature", *(title or f"Product {n}" for n, title in enumerate(titles, 1))]
+        yield ev.Text(_markdown_table([names, *rows]))
+
+
+def _markdown_table(rows: list[list[str]]) -> str:
+    """Write the table as part of the answer, where its cells wrap and keep their exact text."""
+    lines = [" | ".join(_MARKUP.sub(r"\\\g<0>", " ".join(c.split())) for c in row) for row in rows]
+    lines.insert(1, " | ".join("---" for _ in rows[0]))
+    return "".join(f"| {line} |\n" for line in lines) + "\n"
 
 
 def _product(fields: JsonObject) -> Iterator[ev.Event]:
@@ -86,7 +146,7 @@ def _order_summary(fields: JsonObject) -> Iterator[ev.Event]:
 
 
 def _order_actions(fields: JsonObject) -> tuple[list[JsonObject], JsonObject]:
-    """Here `actions` may be one object that names each button by its role."""
+    """Return an order's buttons and their other fields. `actions` may name each by its role."""
     if not isinstance(actions := fields.get("actions"), dict) or "content" in actions:
         return _take_objects(fields, "actions"), {}
     details = dict(fields.pop("actions"))
@@ -120,7 +180,7 @@ def _rich_item(item: Json) -> Iterator[ev.Event]:
 
 
 def _template(fields: JsonObject) -> Iterator[ev.Event]:
-    """A context can hold script text. It is shown as a fact, like any other."""
+    """Yield a built-in template. Script in its context is shown as text, and never run."""
     name, context = fields.get("template_id"), fields.get("context")
     if name not in ("cesm_mcq", "cesm_button") or not (context and isinstance(context, dict)):
         return
@@ -139,6 +199,7 @@ def _template(fields: JsonObject) -> Iterator[ev.Event]:
 _WIDGETS: dict[str, _Widget] = {
     "quick_actions": _quick_actions,
     "product_detail_carousel": _products,
+    "product_comparison": _products,
     "base_product_detail": _product,
     "order_summary": _order_summary,
 }
