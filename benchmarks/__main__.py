@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from benchmarks import headless, history, launch, report, resources, streaming, tables, wide
+from benchmarks import headless, history, launch, report, resources, streaming, suites, tables, wide
 from benchmarks.lab import Lab
 
 COMPARISONS = {
@@ -19,6 +19,7 @@ COMPARISONS = {
     "rows": tables.rows,
     "decode": headless.decode,
     "ask": headless.ask,
+    "check": suites.check,
     "sessions": history.sessions,
     "sound": resources.sound,
     "idle": resources.idle,

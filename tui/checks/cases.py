@@ -19,6 +19,7 @@ class Case(Value, frozen=True):
     plan: Plan
     unjudged: Sequence[Judgement] = ()  # what its file expects, and nothing here can check
     mocked: Sequence[str] = ()  # tools that must not really run
+    speech_seconds: dict[Path | None, float] = {}  # the length of each WAV file
 
     @property
     def tags(self) -> Sequence[str]:

@@ -43,6 +43,10 @@ def find_cases(paths: Sequence[Path], allowed: Sequence[Path]) -> Found:
     return finder.found
 
 
+def is_scenario_file(path: Path) -> bool:
+    return path.suffix.lower() not in _OTHER_FORMATS
+
+
 class _Finder:
     def __init__(self, allowed: Sequence[Path]) -> None:
         self.found = Found()
@@ -58,10 +62,8 @@ class _Finder:
 
     def add_file(self, path: Path) -> bool:
         """Add the file's tests, and return whether it has any."""
-        if path.suffix.lower() in _OTHER_FORMATS:
-            tests = self._reader.read(path)
-        else:
-            tests = [Case(read_plan(path, self._allowed))]
+        is_own = is_scenario_file(path)
+        tests = [Case(read_plan(path, self._allowed))] if is_own else self._reader.read(path)
         self.found.cases += [test for test in tests if isinstance(test, Case)]
         self.found.skipped += [test for test in tests if isinstance(test, Skipped)]
         return bool(tests)

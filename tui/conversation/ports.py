@@ -8,6 +8,7 @@ from models.inputs import Input, ToolCall
 from models.records import Record
 from models.tool_info import ToolInfo
 from models.values import Json
+from tui.conversation.catalogue import Catalogue
 
 Translate: TypeAlias = Callable[[Record], list[Event]]
 """Reads one log from its start, record by record. It never raises."""
@@ -15,6 +16,9 @@ Translate: TypeAlias = Callable[[Record], list[Event]]
 
 class Service(Protocol):
     """An agent. It keeps no conversation: `log` is all that came before, with its starts."""
+
+    @property
+    def catalogue(self) -> Catalogue: ...
 
     def frame(self, inputs: Sequence[Input]) -> Json:
         """Return a sent record's data. Raises InputError for what this service cannot take."""

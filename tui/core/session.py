@@ -223,9 +223,9 @@ class Session:
         if self.can_retry:
             self._dispatch(self.conversation.last_sent)
 
-    def wait_out_quota(self) -> None:
-        """Resend requests that are refused for quota, even if a tool may have run in them."""
-        self._resends_on_quota = True
+    def leave_quota_to_caller(self) -> None:
+        """Let a refusal for quota fail the turn at once, so that many sessions can share a wait."""
+        self._resends_on_quota = False
 
     async def stop(self) -> None:
         """Stop listening to the response, and return the queue to the draft."""

@@ -1,10 +1,11 @@
-"""Runs the local command that a profile names for a tool."""
+"""Runs the local command that the config names for a tool or for the judge."""
 
 import asyncio
 import os
 import signal
 import sys
 from asyncio.subprocess import PIPE, Process
+from collections.abc import Sequence
 from contextlib import suppress
 
 from models.errors import CallboardError
@@ -19,9 +20,15 @@ COMPLAINT_BYTES = 400  # the end of standard error, shown when the command fails
 
 
 async def run_command(tool: Tool, call: ToolCall) -> str:
-    """Run the command with no shell, give it the call on standard input, and return its output."""
-    program, *arguments = tool.command
-    subject = f"The command for {call.name} ({program})"
+    """Run a tool's command on a tool call, and return its output."""
+    given = to_json_bytes({"name": call.name, "id": call.id, "args": call.args})
+    return await run_program(f"The command for {call.name}", tool.command, given, tool.timeout)
+
+
+async def run_program(name: str, command: Sequence[str], given: bytes, timeout: float) -> str:
+    """Run a command with no shell, give it a line on standard input, and return its output."""
+    program, *arguments = command
+    subject = f"{name} ({program})"
     try:
         process = await asyncio.create_subprocess_exec(
             user_path(program) if program.startswith("~") else program,
@@ -36,13 +43,11 @@ async def run_command(tool: Tool, call: ToolCall) -> str:
         raise CallboardError(f"{subject} did not start: {error}.") from error
 
     assert process.stdin and process.stdout and process.stderr
-    process.stdin.write(
-        to_json_bytes({"name": call.name, "id": call.id, "args": call.args}) + b"\n"
-    )
+    process.stdin.write(given + b"\n")
     process.stdin.close()
     complaint = asyncio.create_task(_ending(process.stderr))
     try:
-        async with asyncio.timeout(tool.timeout):
+        async with asyncio.timeout(timeout):
             output = await _within_limit(process.stdout)
             if output is None:
                 raise CallboardError(f"{subject} printed more than {ANSWER_LIMIT >> 20} MB.")
@@ -50,7 +55,7 @@ async def run_command(tool: Tool, call: ToolCall) -> str:
                 raise CallboardError(f"{subject} failed with status {status}. {await complaint}")
             return output.decode("utf-8-sig")
     except TimeoutError:
-        raise CallboardError(f"{subject} was stopped after {tool.timeout:g} s.") from None
+        raise CallboardError(f"{subject} was stopped after {timeout:g} s.") from None
     except UnicodeDecodeError:
         raise CallboardError(f"{subject} did not print UTF-8 text.") from None
     finally:

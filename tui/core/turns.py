@@ -34,6 +34,15 @@ class Turns:
             session.skip_calls()  # an earlier turn may have been expected to leave some
         elif call:
             await call.say(inputs)
+        await self._finish()
+
+    async def retry(self) -> None:
+        """Send the inputs of a failed turn again, and wait as `take` does."""
+        self._session.retry()
+        await self._finish()
+
+    async def _finish(self) -> None:
+        session = self._session
         await self._wait_for_the_end()
         if session.conversation.turn.state in ("failed", "stopped"):
             return

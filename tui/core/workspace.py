@@ -6,7 +6,7 @@ Its methods import what they need, because the screen's first frame must not wai
 import time
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from msgspec import to_builtins
 from msgspec.structs import replace
@@ -57,15 +57,25 @@ class Workspace:
             scripted=bool(agent.demo),
         )
 
-    def new_session(self, agent: Agent, opening: "Opening | None" = None) -> "Session":
+    def new_session(
+        self, agent: Agent, opening: "Opening | None" = None, parent: "Session | None" = None
+    ) -> "Session":
+        """With a `parent` for the same agent, it uses its connections and is stored as its part."""
         from tui.core.session import Opening
 
         start = Record(time.time(), "start", to_builtins(self.fresh_start(agent)))
         opening = opening or Opening()
         outbox = replace(opening.outbox, preset=agent.first_inputs)
-        return self.session_on(self.log_of([start]), agent, opening._replace(outbox=outbox))
+        stored_parent = cast("StoredSession | None", parent and parent.log.archive)
+        log = self.log_of([start], parent=stored_parent)
+        return self.session_on(log, agent, opening._replace(outbox=outbox), parent)
 
-    def log_of(self, records: Sequence[Record], stored: "StoredSession | None" = None) -> "Log":
+    def log_of(
+        self,
+        records: Sequence[Record],
+        stored: "StoredSession | None" = None,
+        parent: "StoredSession | None" = None,
+    ) -> "Log":
         """`stored` holds the records already. Without it they become a new stored session."""
         from tui.conversation.log import Log
         from tui.services.translate import translator
@@ -74,13 +84,15 @@ class Workspace:
             stored = None
         elif not stored:
             translate = translator()
-            stored = self.store.begin(records, [e for r in records for e in translate(r)])
+            stored = self.store.begin(records, [e for r in records for e in translate(r)], parent)
         return Log(records, translator, stored)
 
-    def session_on(self, log: "Log", agent: Agent, opening: "Opening") -> "Session":
+    def session_on(
+        self, log: "Log", agent: Agent, opening: "Opening", parent: "Session | None" = None
+    ) -> "Session":
         """Return a live session that goes on from the end of this log."""
         from tui.core.session import Session
-        from tui.services.connect import connect
+        from tui.services.connect import connect, share_connections
 
         profile = agent.profile
         if agent.demo and agent.demo.speaks and self.attended:
@@ -88,6 +100,8 @@ class Workspace:
         if agent.demo and not profile.endpoint:
             profile = replace(profile, endpoint=self._demo_url(), trust_endpoint=False)
         service = connect(agent.target, profile, log.conversation.start)
+        if parent and parent.service:
+            share_connections(parent.service, service)
         records_microphone = self.attended and self.config.sound.record_microphone
         opening = opening._replace(agent=agent, records_microphone=records_microphone)
         return Session(log, profile, service, opening, self.store, self.attended)

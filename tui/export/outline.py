@@ -59,9 +59,8 @@ def outline(turns: Sequence[Turn], traces: bool) -> list[Section]:
     """Without `traces`, variables and whatever the server did on its own stay private."""
     sections = []
     for turn in turns:
-        if not turn.number and all(
-            isinstance(e, ev.Notice) and not e.warning for e in turn.entries
-        ):
+        notices = all(isinstance(e, ev.Notice) and not e.warning for e in turn.entries)
+        if notices and not turn.number and len(turns) > 1:
             continue  # such as "Call started", which is no way to open a page
         if turn.utterance:
             sections.append(Section("You", [*_said(turn.utterance, traces)]))

@@ -70,7 +70,12 @@ class Client:
         self._service = service
         self._profile = profile
         self._http: Http | None = None
+        self._lender: Client | None = None
         self._opening = asyncio.Lock()
+
+    def borrow_from(self, lender: "Client") -> None:
+        """Use the sign-in and connections of a client for the same host, and leave them open."""
+        self._lender, self.credentials, self.redactor = lender, lender.credentials, lender.redactor
 
     def sibling(self, service: Api, location: str) -> "Client":
         """Return a client for another of the profile's hosts, which shares this sign-in."""
@@ -176,6 +181,8 @@ class Client:
         return reply
 
     async def _opened(self) -> "Http":
+        if self._lender:
+            return await self._lender._opened()
         async with self._opening:
             self._http = self._http or await in_background(self._open)
             self.base_url = self._http.route.url  # a client certificate changes the host

@@ -62,6 +62,11 @@ def connect(target: Target, profile: Profile, start: Start) -> "CesService | Ana
     return AnalyticsService(target, profile, start)
 
 
+def share_connections(lender: "Service", borrower: "CesService | AnalyticsService") -> None:
+    """Let a service use the sign-in and the connections of another for the same agent."""
+    borrower.http.borrow_from(cast("CesService | AnalyticsService", lender).http)
+
+
 async def open_socket(
     service: "Service", profile: Profile, log: Sequence[Record], refresh: bool
 ) -> "BidiSocket":

@@ -69,7 +69,7 @@ def _golden(golden: Golden, item: JsonObject, file: JsonObject) -> Golden:
 
 def _steps(turn: _Turn) -> Iterator[JsonObject]:
     said, event = text_of(turn.user), turn.event or turn.user_event
-    given: JsonObject = {"variables": _variables(turn.variables)}
+    given: JsonObject = {"variables": _variables(turn.variables)} if turn.variables else {}
     if event or not said:
         given["event"] = event or "welcome"
     yield {"userInput": given | ({"text": said} if said else {})}

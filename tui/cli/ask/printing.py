@@ -11,6 +11,7 @@ from models import events as ev
 from models.entries import Entry, Reply, Speech, Thinking, ToolExchange
 from models.records import Record
 from models.values import to_json
+from tui.cli.common.status_line import StatusLine
 from tui.core.changes import Change, Remark
 from tui.core.session import Session
 from tui.render.charts import ChartRenderer
@@ -29,6 +30,7 @@ class Printer:
         self._charts = charts
         session.subscribe(self._print_state)
         self._said_resend_at: float | None = None
+        self._status = StatusLine()
         self._on_terminal = sys.stdout.isatty()
         width = shutil.get_terminal_size().columns if self._on_terminal else UNBOUNDED
         colour = self._on_terminal and not os.environ.get("NO_COLOR")
@@ -72,9 +74,7 @@ class Printer:
             print(clean(change.text), file=sys.stderr)
         if (resend_at := self._session.resend_at) and resend_at != self._said_resend_at:
             self._said_resend_at = resend_at
-            print(
-                f"Over quota. Sending again in {self._session.quota_wait:.0f} s.", file=sys.stderr
-            )
+            self._status.count_down(self._session.quota_wait)
 
     async def _catch_up(self, settled: bool) -> None:
         """Until the turn has `settled`, a reply can still gain words and citations."""
