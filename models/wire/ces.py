@@ -15,7 +15,7 @@ class ToolsetTool(Wire):
 
 
 class ToolUse(Wire):
-    """What a call and its response have in common."""
+    """The fields that a tool call and its response share."""
 
     id: str = ""
     tool: str = ""

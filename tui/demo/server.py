@@ -17,7 +17,7 @@ from urllib.parse import parse_qsl
 from models.values import JsonObject, to_json_bytes
 from tui.demo.protocol import Paced, RefusalError, parse
 from tui.demo.resources import Resources
-from tui.demo.support.sessions import Sessions
+from tui.demo.support.sessions import DemoSessions
 
 MAX_REQUEST_BYTES = 64 << 20
 
@@ -50,7 +50,7 @@ class _Listener(ThreadingTCPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.port = self.server_address[1]
         self.pace = pace
-        self.sessions = Sessions()
+        self.sessions = DemoSessions()
         self.resources = Resources()
         self.stopping = threading.Event()
         self._connections: set[socket.socket] = set()

@@ -33,12 +33,12 @@ _COLOURS = {  # by the start of a Pygments token's name; the first that fits
 
 
 def code_lines(text: str, language: str, width: int) -> list[Line]:
-    """Remote code on a panel of the full width. A language that is not known gets no colour."""
+    """Draw remote code on a panel of the full width, without colour if its language is unknown."""
     return panel(clean(text.expandtabs(4)).strip("\n"), language, width)
 
 
 def highlight(text: str, language: str) -> list[Line]:
-    """A line of spans for each line of the clean text."""
+    """Return coloured spans for each line of a clean text."""
     rows = text.split("\n")
     too_long = len(text) > LONGEST_HIGHLIGHTED or max(map(len, rows)) > LONGEST_HIGHLIGHTED_LINE
     if too_long or not is_known(language):
@@ -56,7 +56,7 @@ def highlight(text: str, language: str) -> list[Line]:
 
 
 def load_usual_languages() -> None:
-    """Each takes longer than a frame the first time, so a screen does this early, in a thread."""
+    """Load the common lexers. Each takes longer than a frame, so call this early, in a thread."""
     for language in ("sql", "json", "python"):
         highlight("", language)
 
@@ -76,7 +76,7 @@ def panel(text: str, language: str, width: int) -> list[Line]:
 
 
 def _fold(line: Line, width: int) -> list[Line]:
-    """What does not fit hangs under the line's own indentation."""
+    """Wrap a line of code, and indent the rest under the line's own indentation."""
     if line_width(line) <= width:
         return [line]
     text = plain(line)
@@ -94,7 +94,7 @@ def _ink(token: object) -> TextStyle:
 
 @cache
 def _languages() -> frozenset[str]:
-    """Asking Pygments for any other name makes it search every installed package."""
+    """Return the built-in lexers' names. Any other makes Pygments search every package."""
     from pygments.lexers import get_all_lexers
 
     return frozenset(name for _, names, _, _ in get_all_lexers(plugins=False) for name in names)

@@ -1,4 +1,4 @@
-"""Any JSON as an indented tree of keys and exact values."""
+"""Draws any JSON as an indented tree of keys and exact values."""
 
 from collections.abc import Iterator
 from itertools import islice
@@ -28,7 +28,7 @@ _DEEPEST_INDENT = 60
 
 
 def json_lines(value: Json, width: int, max_lines: int | None) -> list[Line]:
-    """At most `max_lines` lines, the last of which says so if there is more."""
+    """Draw the value in at most `max_lines` lines. If it is cut, the last line says so."""
     if max_lines is None:
         return list(_lines(value, width, None))
     lines = list(islice(_lines(value, width, width * (max_lines + 1)), max_lines + 1))
@@ -38,7 +38,7 @@ def json_lines(value: Json, width: int, max_lines: int | None) -> list[Line]:
 
 
 def members(value: Json) -> Iterator[tuple[Key, Json]]:
-    """What an object or an array holds. Nothing, for any other value."""
+    """Yield the keys and values of an object or an array, and nothing for any other value."""
     if isinstance(value, dict):
         return iter(value.items())
     return enumerate(value if isinstance(value, list | tuple) else ())
@@ -49,7 +49,7 @@ def branches(value: Json) -> bool:
 
 
 def leaf(value: Json, limit: int | None = None) -> StyledText:
-    """A value with no members. Text is quoted and keeps its line breaks."""
+    """Draw a value that has no members. Text is quoted and keeps its line breaks."""
     if not isinstance(value, str):
         is_empty = value is None or isinstance(value, dict | list | tuple)
         return to_json(value), MUTED if is_empty else ACCENT
@@ -62,7 +62,7 @@ def key_span(key: Key, limit: int | None = None) -> StyledText:
 
 
 def _lines(value: Json, width: int, limit: int | None) -> Iterator[Line]:
-    """`limit` is the most characters of any one text that could be shown."""
+    """Yield the tree's lines, with at most `limit` characters of any one text."""
     if not branches(value):
         yield from wrap([leaf(value, limit)], width)
         return
@@ -87,7 +87,7 @@ def _lines(value: Json, width: int, limit: int | None) -> Iterator[Line]:
 
 
 def _inline(items: Json, room: int) -> Line:
-    """A short array of plain values on one line, or nothing if it does not fit."""
+    """Return an array of plain values as one line, or [] if it does not fit."""
     if not isinstance(items, list) or len(items) > _INLINE_ITEMS or any(map(branches, items)):
         return []
     line: Line = []

@@ -1,4 +1,4 @@
-"""Styled lines of cells: what every renderer makes, and every front end paints.
+"""Lines of styled text, which every renderer makes and every front end paints.
 
 Lines hold no markup, so nothing in them is ever parsed again.
 """
@@ -41,7 +41,7 @@ Line: TypeAlias = list[StyledText]
 UNBOUNDED = 1_000_000  # the width of a pipe, where nothing is wrapped or cut
 
 _UNSAFE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-_STAND_INS = {
+_REPLACEMENTS = {
     **{chr(code): chr(0x2400 + code) for code in range(0x20)},
     **dict.fromkeys("\r\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069", ""),
     **dict.fromkeys("\u2028\u2029", " "),
@@ -51,18 +51,18 @@ _WEB_URL = re.compile(r"https?://[^\s\x00-\x1f\x7f-\x9f\ud800-\udfff]+", re.IGNO
 
 
 def is_unbounded(width: int) -> bool:
-    """Whether this is a pipe's width, even after an indent was taken off it."""
+    """Return whether this is a pipe's width, even after an indent was taken off it."""
     return width > UNBOUNDED // 2
 
 
 def clean(text: str) -> str:
     """Make remote text harmless to a terminal, keeping its line breaks.
 
-    Each character is judged alone, so a sequence that is split over chunks cannot get through.
+    Each character is checked alone, so a sequence that is split over chunks cannot get through.
     """
     if text.isprintable():  # the usual case, and several times quicker to tell
         return text
-    return _UNSAFE.sub(lambda match: _STAND_INS.get(match[0], "\ufffd"), text)
+    return _UNSAFE.sub(lambda match: _REPLACEMENTS.get(match[0], "\ufffd"), text)
 
 
 def one_line(text: str) -> str:
@@ -70,7 +70,7 @@ def one_line(text: str) -> str:
 
 
 def web_url(url: str) -> str:
-    """The URL if it is one that may be opened, or else nothing."""
+    """Return the URL if it may be opened, or else an empty string."""
     return url if _WEB_URL.fullmatch(url) else ""
 
 
@@ -89,7 +89,7 @@ def shorten(text: str, width: int) -> str:
 
 
 def crop(line: Line, width: int) -> Line:
-    """The line, ending in an ellipsis if it is too wide."""
+    """Return the line, cut and ended with an ellipsis if it is too wide."""
     if line_width(line) <= width:
         return line
     kept: Line = []
@@ -106,7 +106,7 @@ def indent(lines: Iterable[Line], prefix: str = "  ", style: TextStyle = PLAIN) 
 
 
 def spread(left: Line, right: Line, width: int) -> Line:
-    """One part at each end of the line. The left one gives way."""
+    """Put one part at each end of a line, and crop the left one if both do not fit."""
     if not right:
         return crop(left, width)
     room = width - line_width(right)

@@ -1,4 +1,4 @@
-"""A turn's spans on one time line, with the client's own timings."""
+"""Draws a turn's spans on one time line, with the client's own timings."""
 
 import math
 from collections import Counter
@@ -44,7 +44,7 @@ class Bar(NamedTuple):
         return Bar(span, self.offset + delay, span.duration)
 
     def walk(self) -> Iterator[tuple[int, "Bar"]]:
-        """This bar and all beneath it, in order, each with its depth."""
+        """Yield this bar and all beneath it, in order, each with its depth."""
         stack: list[Iterator[Bar]] = [iter([self])]
         while stack:
             if bar := next(stack[-1], None):
@@ -56,7 +56,7 @@ class Bar(NamedTuple):
 
 
 class Waterfall:
-    """Root spans lie end to end, so the wait for a tool's answer takes no room."""
+    """A turn's bars. Root spans are placed end to end, leaving out waits for a tool's answer."""
 
     def __init__(self, turn: Turn) -> None:
         spans = [trace.span for trace in turn.traces if trace.span]
@@ -74,7 +74,7 @@ class Waterfall:
                     self.guardrails.append(bar.span)
 
     def line(self, bar: Bar, margin: int, width: int) -> Line:
-        """What follows a margin on a line of `width`. Times and bars line up whatever it is."""
+        """Draw a bar's name, time and extent. Times and bars line up whatever the margin is."""
         width = min(width, _WIDEST)
         track = max(width * 3 // 10, width - _WIDEST_TEXT)
         time = f" {'' if bar.seconds is None else _duration(bar.seconds):>7} "
@@ -102,7 +102,7 @@ def span_name(span: Span) -> Line:
 
 
 def timing_lines(turn: Turn, waterfall: Waterfall) -> list[Line]:
-    """The client's line and the server's, where each has anything to say."""
+    """Return a line of the client's timings and one of the server's, unless it has none."""
     client = [] if turn.first_byte is None else [f"first byte {_duration(turn.first_byte)}"]
     if turn.state != "running" and turn.seconds:
         client.append(f"whole turn {_duration(turn.seconds)}")
@@ -116,7 +116,7 @@ def timing_lines(turn: Turn, waterfall: Waterfall) -> list[Line]:
 
 
 def waterfall_lines(turn: Turn, width: int) -> list[Line]:
-    """A turn's whole trace: timings, spans with their attributes, context and changed variables."""
+    """Draw a turn's whole trace: timings, spans, attributes, context and changed variables."""
     waterfall = Waterfall(turn)
     lines = [part for line in timing_lines(turn, waterfall) for part in wrap(line, width)]
     for root in waterfall.roots:
@@ -134,7 +134,7 @@ def waterfall_lines(turn: Turn, width: int) -> list[Line]:
 
 
 def _seconds(span: Span, following: Span | None) -> float | None:
-    """A step that has only a start lasts until the next one starts."""
+    """Return the span's duration. One that has only a start lasts until the next one starts."""
     if span.duration is not None or span.children:
         return span.duration
     if span.start is None or following is None or following.start is None:

@@ -75,7 +75,7 @@ def _by_cells(text: str, width: int) -> _Ranges:
 
 
 def _graphemes(word: str) -> list[tuple[int, int]]:
-    """Where each one starts, and its width. Rich counts a flag as two."""
+    """Return each grapheme's start and width. A flag, which Rich splits in two, is kept whole."""
     found: list[tuple[int, int]] = []
     for start, _, cells in split_graphemes(word)[0]:
         if found and _HALF_A_FLAG.match(word, start):

@@ -21,13 +21,13 @@ COLUMNS = {
 _AFFINITIES = {"STRING": "TEXT", "INTEGER": "INTEGER", "FLOAT": "REAL"}
 
 
-class Result(NamedTuple):
+class QueryRows(NamedTuple):
     sql: str  # as it ran, with the bound values written out by SQLite
     columns: list[str]
     rows: list[JsonObject]
 
 
-def select(sql: str, **parameters: object) -> Result:
+def select(sql: str, **parameters: object) -> QueryRows:
     # A copy for each query costs microseconds, and no connection is shared between threads.
     with closing(sqlite3.connect(":memory:")) as database:
         database.deserialize(_image())
@@ -36,7 +36,7 @@ def select(sql: str, **parameters: object) -> Result:
         cursor = database.execute(sql, parameters)
         columns = [column[0] for column in cursor.description]
         rows = [dict(zip(columns, row, strict=True)) for row in cursor]
-        return Result(statements[-1], columns, rows)
+        return QueryRows(statements[-1], columns, rows)
 
 
 @cache

@@ -4,7 +4,7 @@ from typing import TypeAlias
 from uuid import uuid4
 
 from models.values import JsonObject
-from tui.demo.analytics.database import COLUMNS, Result, distinct
+from tui.demo.analytics.database import COLUMNS, QueryRows, distinct
 
 Answer: TypeAlias = list[JsonObject]
 
@@ -36,11 +36,11 @@ def follow_ups(*questions: str) -> JsonObject:
     return {"text": {"parts": list(questions), "textType": "FOLLOWUP_QUESTIONS"}}
 
 
-def thinking(plan: str, result: Result) -> Answer:
+def thinking(plan: str, result: QueryRows) -> Answer:
     return [thought("Planning", plan), thought("Running a query", f"Executing: {result.sql}")]
 
 
-def query(name: str, result: Result, matched: JsonObject | None = None) -> Answer:
+def query(name: str, result: QueryRows, matched: JsonObject | None = None) -> Answer:
     """The query, its SQL, its job and, last, its result."""
     job = {"projectId": "demo", "jobId": f"sqlite_{uuid4().hex[:8]}", "location": "US"}
     fields = [
@@ -57,7 +57,7 @@ def query(name: str, result: Result, matched: JsonObject | None = None) -> Answe
 
 
 def charted(
-    name: str, result: Result, spec: JsonObject, matched: JsonObject | None = None
+    name: str, result: QueryRows, spec: JsonObject, matched: JsonObject | None = None
 ) -> Answer:
     """The service repeats a query, without its result, before the chart of it."""
     steps = query(name, result, matched)
@@ -77,7 +77,7 @@ def channel(field: str, kind: str, title: str | None, **options: object) -> Json
     return {"field": field, "type": kind, "title": title, **options}
 
 
-def no_such_year(year: int, name: str, result: Result) -> Answer:
+def no_such_year(year: int, name: str, result: QueryRows) -> Answer:
     years = distinct("year")
     return [
         *thinking(f"Look for rows from {year}.", result),
@@ -92,7 +92,7 @@ def coverage() -> str:
     return f"The data covers every fifth year from {first} to {last}."
 
 
-def _type(column: str, result: Result) -> str:
+def _type(column: str, result: QueryRows) -> str:
     if column in COLUMNS:
         return COLUMNS[column][0]
     return "INTEGER" if all(isinstance(row[column], int) for row in result.rows) else "FLOAT"

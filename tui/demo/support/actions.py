@@ -1,4 +1,4 @@
-"""The quick actions that lead from one reply to the next: a label, and what it sends."""
+"""The quick actions that replies offer. Each is a label and the words that it sends."""
 
 TRACK = "Track an order", "Where is order 1042?"
 TRACK_TWO = "Track two at once", "Where are orders 1042 and 1043?"

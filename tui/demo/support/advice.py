@@ -6,7 +6,15 @@ from urllib.parse import urlencode
 from models.values import JsonObject
 from tui.demo.support import actions
 from tui.demo.support.spoken import Spoken
-from tui.demo.support.steps import Output, Remember, Say, ScriptedReply, ServerTool, Transfer, offer
+from tui.demo.support.steps import (
+    OutputStep,
+    RememberStep,
+    SayStep,
+    ScriptedReply,
+    ServerToolStep,
+    TransferStep,
+    offer,
+)
 
 _WATERING = "Water deeply, and only when the top 3 cm of soil is dry."
 _FEEDING = "Big varieties such as Cœur de Bœuf and 桃太郎 (Momotarō) need feeding every week."
@@ -66,7 +74,7 @@ def guides() -> list[JsonObject]:
 
 
 def diagnose() -> ScriptedReply:
-    answer = Say(Spoken.DIAGNOSIS, f" {_WATERING} {_FEEDING}")
+    answer = SayStep(Spoken.DIAGNOSIS, f" {_WATERING} {_FEEDING}")
     anchors = [
         _anchor(answer.text, claim, index) for index, claim in enumerate((_WATERING, _FEEDING))
     ]
@@ -75,23 +83,23 @@ def diagnose() -> ScriptedReply:
         for query in _SEARCHES
     ]
     return [
-        Transfer("Plant doctor"),
-        ServerTool(
+        TransferStep("Plant doctor"),
+        ServerToolStep(
             "search_care_guides",
             "Leafing through the care guides",
             {"plant": "tomato", "symptom": "yellow leaves"},
             {"guides": guides()},
         ),
-        Remember({"patient": "tomato", "diagnosis": "overwatered or underfed"}),
+        RememberStep({"patient": "tomato", "diagnosis": "overwatered or underfed"}),
         answer,
-        Output({"citations": {"citedChunks": _GUIDES, "inlineCitations": anchors}}),
-        Output({"googleSearchSuggestions": {"webSearchQueries": searches}}),
+        OutputStep({"citations": {"citedChunks": _GUIDES, "inlineCitations": anchors}}),
+        OutputStep({"googleSearchSuggestions": {"webSearchQueries": searches}}),
         offer(actions.PLAN, actions.SUNFLOWER, actions.MENU),
     ]
 
 
 def plan() -> ScriptedReply:
-    return [Say(Spoken.PLAN, _PLAN), offer(actions.SUNFLOWER, actions.HOURS, actions.MENU)]
+    return [SayStep(Spoken.PLAN, _PLAN), offer(actions.SUNFLOWER, actions.HOURS, actions.MENU)]
 
 
 def sunflower() -> ScriptedReply:
@@ -103,8 +111,8 @@ def sunflower() -> ScriptedReply:
         "altText": "A sunflower against a blue sky",
     }
     return [
-        Say(Spoken.SUNFLOWER),
-        Output({"image": image}),
+        SayStep(Spoken.SUNFLOWER),
+        OutputStep({"image": image}),
         offer(actions.PLANTS, actions.MENU, actions.GOODBYE),
     ]
 

@@ -15,16 +15,16 @@ from websockets.sync.connection import Connection
 from models.values import JsonObject, to_json_bytes
 from tui.demo.protocol import Paced, RefusalError, parse
 from tui.demo.support import script, sound, turn
-from tui.demo.support.requests import CallFrame, Input
-from tui.demo.support.sessions import Sessions
+from tui.demo.support.requests import CallFrame, RequestInput
+from tui.demo.support.sessions import DemoSessions
 
 MAX_FRAME_BYTES = 32 << 20
 _MAX_CLOSE_REASON_BYTES = 123
 _SILENT = logging.Logger("demo", logging.CRITICAL + 1)
 
 
-def take_call(http: BaseHTTPRequestHandler, sessions: Sessions, pace: float) -> None:
-    """Upgrades the request's connection, and returns when the call is over."""
+def take_call(http: BaseHTTPRequestHandler, sessions: DemoSessions, pace: float) -> None:
+    """Upgrade the request to a WebSocket, and serve the voice call until it ends."""
     request = Request(http.path, Headers(http.headers.items()))
     response = ServerProtocol(logger=_SILENT).accept(request)
     http.wfile.write(response.serialize())
@@ -33,14 +33,14 @@ def take_call(http: BaseHTTPRequestHandler, sessions: Sessions, pace: float) -> 
     protocol = ServerProtocol(state=State.OPEN, max_size=MAX_FRAME_BYTES, logger=_SILENT)
     with Connection(http.connection, protocol) as socket, suppress(ConnectionClosed):
         try:
-            _Call(socket, sessions, pace).run()
+            _VoiceCall(socket, sessions, pace).run()
         except RefusalError as refusal:
             reason = f"generic::{refusal.status.lower()}: {refusal}".encode("ascii", "replace")
             socket.close(CloseCode.INVALID_DATA, reason[:_MAX_CLOSE_REASON_BYTES].decode())
 
 
-class _Call:
-    def __init__(self, socket: Connection, sessions: Sessions, pace: float) -> None:
+class _VoiceCall:
+    def __init__(self, socket: Connection, sessions: DemoSessions, pace: float) -> None:
         config = parse(socket.recv(), CallFrame).config
         if not config or not config.session:
             raise RefusalError("The first frame must be a config that names the session.")
@@ -49,8 +49,10 @@ class _Call:
         self._pace = pace
         self._config = config
         self._session = turn.open_session(sessions, config.session, config)
-        self._ear = sound.Ear(config.input_audio_config) if config.input_audio_config else None
-        self._held: list[Input] = []
+        self._detector = (
+            sound.SpeechDetector(config.input_audio_config) if config.input_audio_config else None
+        )
+        self._held: list[RequestInput] = []
         self._outputs: deque[Paced] = deque()
         self._paused_at = 0.0  # when the pause before the next output began
         self._audible_until = 0.0  # when the caller will have heard all that was sent
@@ -67,7 +69,7 @@ class _Call:
             with suppress(TimeoutError):
                 self._receive(parse(self._socket.recv(wait), CallFrame).realtime_input)
 
-    def _receive(self, part: Input | None) -> None:
+    def _receive(self, part: RequestInput | None) -> None:
         if part is None:
             raise RefusalError("Every frame after the first must be a realtimeInput.")
         if self._session.ended:
@@ -78,27 +80,27 @@ class _Call:
         self._held.append(part)
         if not part.will_continue:
             inputs, self._held = self._held, []
-            in_call = self._ear is not None
+            in_call = self._detector is not None
             self._queue(turn.answer(self._session, self._config, inputs, in_call))
 
     def _listen(self, audio: bytes) -> None:
-        if self._ear is None:
+        if self._detector is None:
             raise RefusalError("Audio needs an inputAudioConfig.")
-        for length, over in self._ear.hear(audio):
+        for length, over in self._detector.hear(audio):
             if not self._transcript:
                 self._interrupt()
-            # Until the speech is over, the length grows by half seconds.
+            # While the caller speaks, the reported length is rounded to half seconds.
             shown = length if over else max(0.1, length // 0.5 * 0.5)
             transcript = f"({shown:.1f} {script.NOT_RECOGNISED}"
             if transcript != self._transcript:
                 self._send({"recognitionResult": {"transcript": transcript}})
             self._transcript = "" if over else transcript
             if over and not self._session.ended:
-                reply = turn.Turn(self._session, self._config, [{"transcript": transcript}])
+                reply = turn.ScriptedTurn(self._session, self._config, [{"transcript": transcript}])
                 self._queue(reply.play(script.reply_to_speech(self._session)))
 
     def _interrupt(self) -> None:
-        """The voice stops, but the rest of the reply still goes out: it may hold a tool call."""
+        """Stop the reply's sound. Its other outputs are still sent, as one may be a tool call."""
         if not self._outputs and monotonic() >= self._audible_until:
             return
         while self._outputs:

@@ -4,13 +4,13 @@ from msgspec.structs import replace
 
 from tui.demo.support.spoken import Spoken
 from tui.demo.support.steps import (
-    Output,
-    Remember,
-    Say,
+    OutputStep,
+    RememberStep,
+    SayStep,
     ScriptedReply,
-    ServerTool,
+    ServerToolStep,
     Step,
-    Transfer,
+    TransferStep,
     end_session,
     payload,
 )
@@ -32,27 +32,29 @@ _REWORDED = {
 def altered(reply: ScriptedReply, is_spoken: bool) -> ScriptedReply:
     """Return the draft's reply as the candidate gives it. A recorded sentence keeps its words."""
     steps = [each for step in reply for each in _regressed(step)]
-    if [step.name for step in steps if isinstance(step, ServerTool)][:1] == ["verify_customer"]:
+    if [step.name for step in steps if isinstance(step, ServerToolStep)][:1] == ["verify_customer"]:
         steps[:2] = reversed(steps[:2])  # it refunds first
     return steps if is_spoken else list(map(_reworded, steps))
 
 
 def _regressed(step: Step) -> list[Step]:
     match step:
-        case Say(Spoken.BOOK):
-            needless = ServerTool("search_stock", "Checking the greenhouse", {}, {"plants": []})
+        case SayStep(Spoken.BOOK):
+            needless = ServerToolStep("search_stock", "Checking the greenhouse", {}, {"plants": []})
             return [needless, step]
-        case Transfer():
-            return [step, Transfer("Garden support"), step]
-        case Remember({"last_order": _}):
+        case TransferStep():
+            return [step, TransferStep("Garden support"), step]
+        case RememberStep({"last_order": _}):
             return []
-        case Output({"endSession": {"metadata": {"params": _} as metadata}}):
+        case OutputStep({"endSession": {"metadata": {"params": _} as metadata}}):
             return [end_session(**metadata | {"params": {"queue": "general"}})]
-        case Output({"payload": {"costBreakdown": costs} as summary}):
+        case OutputStep({"payload": {"costBreakdown": costs} as summary}):
             total = costs["total"] | {"units": costs["total"]["units"] + 1}
             return [payload(**summary | {"costBreakdown": costs | {"total": total}})]
     return [step]
 
 
 def _reworded(step: Step) -> Step:
-    return replace(step, written=_REWORDED.get(step.spoken, "")) if isinstance(step, Say) else step
+    return (
+        replace(step, written=_REWORDED.get(step.spoken, "")) if isinstance(step, SayStep) else step
+    )

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from models.values import JsonObject, to_json_bytes
 from tui.demo.protocol import Paced, RefusalError, page_of
-from tui.demo.support.sessions import Sessions
+from tui.demo.support.sessions import DemoSessions
 from tui.demo.support.tools import APP
 from tui.demo.support.turn import run_session
 
@@ -53,7 +53,7 @@ class History:
     def _customers(self) -> dict[str, JsonObject]:
         logged: dict[str, JsonObject] = {}
         for identity, (variables, steps) in _CUSTOMERS.items():
-            sessions = Sessions()
+            sessions = DemoSessions()
             inputs: list[JsonObject] = [{"variables": variables}] if variables else []
             outputs: list[Paced] = []
             for step in steps:

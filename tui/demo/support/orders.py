@@ -1,4 +1,4 @@
-"""Orders and deliveries: the calls, and replies that use whatever the user answered."""
+"""Orders and deliveries: the tool calls, and the replies that repeat the user's answers."""
 
 from collections.abc import Sequence
 
@@ -6,13 +6,13 @@ from models.values import Json, JsonObject, to_json
 from tui.demo.support import actions, tools
 from tui.demo.support.requests import ToolResponse
 from tui.demo.support.spoken import Spoken
-from tui.demo.support.steps import Remember, Say, ScriptedReply, ServerTool, offer
+from tui.demo.support.steps import RememberStep, SayStep, ScriptedReply, ServerToolStep, offer
 from tui.demo.wording import escaped, listed
 
 MAX_QUOTED_LENGTH = 300
 MAX_LISTED_FIELDS = 12
 
-# Of the server-side tools that a refund takes.
+# The results of the server-side tools that a refund runs.
 RESULTS: dict[str, JsonObject] = {
     "verify_customer": {"verified": True},
     "refund_order": {"status": "refunded"},
@@ -29,22 +29,27 @@ _FACTS = {
 def look_up(numbers: Sequence[str]) -> ScriptedReply:
     orders = list(dict.fromkeys(numbers))
     if not orders:
-        return [Say(Spoken.WHICH_ORDER, " Any will do."), offer(actions.TRACK, actions.TRACK_TWO)]
+        return [
+            SayStep(Spoken.WHICH_ORDER, " Any will do."),
+            offer(actions.TRACK, actions.TRACK_TWO),
+        ]
     spoken = Spoken.LOOK_UP if len(orders) == 1 else Spoken.LOOK_UP_SEVERAL
-    return [Say(spoken), tools.call("lookup_order", *orders)]
+    return [SayStep(spoken), tools.call("lookup_order", *orders)]
 
 
 def book_delivery(numbers: Sequence[str]) -> ScriptedReply:
-    return [Say(Spoken.BOOK), tools.call("book_delivery", *dict.fromkeys(numbers or ["1042"]))]
+    return [SayStep(Spoken.BOOK), tools.call("book_delivery", *dict.fromkeys(numbers or ["1042"]))]
 
 
 def refund(numbers: Sequence[str]) -> ScriptedReply:
     order = {"order_id": next(iter(numbers), "1042")}
     outcome = f" Order {order['order_id']} is **refunded**, though a demo moves no money."
     return [
-        ServerTool("verify_customer", "Checking who you are", order, RESULTS["verify_customer"]),
-        ServerTool("refund_order", "Refunding the order", order, RESULTS["refund_order"]),
-        Say(Spoken.REPLACEMENT, outcome),
+        ServerToolStep(
+            "verify_customer", "Checking who you are", order, RESULTS["verify_customer"]
+        ),
+        ServerToolStep("refund_order", "Refunding the order", order, RESULTS["refund_order"]),
+        SayStep(Spoken.REPLACEMENT, outcome),
         offer(actions.PLANTS, actions.PERSON, actions.MENU),
     ]
 
@@ -54,22 +59,25 @@ def use_answers(answers: Sequence[ToolResponse]) -> ScriptedReply:
     report = "".join(gap + _report(answer) for answer in answers)
     first = answers[0]
     if lost := [tools.order_of(answer) for answer in answers if _status(answer) == "lost"]:
-        return [Say(Spoken.LOST, report), tools.call("send_replacement", *lost)]
+        return [SayStep(Spoken.LOST, report), tools.call("send_replacement", *lost)]
     if all(map(_failed, answers)):
         order = tools.order_of(first)
         booking = tools.name_of(first) == "book_delivery"
         again = f"Book a delivery for order {order}" if booking else f"Where is order {order}?"
         onward = offer(("Try again", again), actions.PERSON, actions.MENU)
-        return [Say(Spoken.TOOL_FAILED, report), onward]
+        return [SayStep(Spoken.TOOL_FAILED, report), onward]
     match tools.name_of(first):
         case "book_delivery":
-            return [Say(Spoken.BOOKING, report), offer(actions.PLANTS, actions.HOURS, actions.MENU)]
+            return [
+                SayStep(Spoken.BOOKING, report),
+                offer(actions.PLANTS, actions.HOURS, actions.MENU),
+            ]
         case "send_replacement":
-            return [Say(Spoken.REPLACEMENT, report), offer(actions.DELIVERY, actions.MENU)]
+            return [SayStep(Spoken.REPLACEMENT, report), offer(actions.DELIVERY, actions.MENU)]
     shipped = len(answers) == 1 and _status(first) == "shipped"
     return [
-        Remember({"last_order": tools.order_of(answers[-1])}),
-        Say(Spoken.ON_ITS_WAY if shipped else Spoken.FOUND, report),
+        RememberStep({"last_order": tools.order_of(answers[-1])}),
+        SayStep(Spoken.ON_ITS_WAY if shipped else Spoken.FOUND, report),
         offer(
             actions.TRACK_TWO if len(answers) == 1 else actions.DOCTOR,
             actions.DELIVERY,
@@ -79,7 +87,7 @@ def use_answers(answers: Sequence[ToolResponse]) -> ScriptedReply:
 
 
 def in_words(value: Json) -> str:
-    """Any JSON value as a short run of Markdown."""
+    """Write any JSON value as a short piece of Markdown."""
     text = value if isinstance(value, str) and value.strip() else to_json(value)
     cut = "…" if len(text) > MAX_QUOTED_LENGTH else ""
     return escaped(text[:MAX_QUOTED_LENGTH]) + cut
@@ -93,7 +101,7 @@ def bullets(fields: dict[str, Json]) -> str:
 
 
 def _flat(value: Json, depth: int = 2) -> str:
-    """Small objects and lists read as prose. Larger ones stay JSON."""
+    """Write a small object or list as prose, and a larger one as JSON."""
     if depth and isinstance(value, dict | list) and 0 < len(value) <= MAX_LISTED_FIELDS:
         if isinstance(value, list):
             return "; ".join(_flat(item, depth - 1) for item in value)

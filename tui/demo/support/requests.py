@@ -23,7 +23,7 @@ class Message(Request):
     chunks: list[Chunk] = []
 
 
-class Config(Request):
+class RequestConfig(Request):
     session: str = ""
     deployment: str = ""
     historical_contexts: list[Message] = []
@@ -39,7 +39,7 @@ class Attachment(Request):
     data: bytes = b""
 
 
-class Event(Request):
+class EventInput(Request):
     event: str
     variables: JsonObject = {}
 
@@ -55,23 +55,23 @@ class ToolResponses(Request):
     tool_responses: list[ToolResponse] = []
 
 
-class Input(Request):
+class RequestInput(Request):
     text: str | None = None
     dtmf: str | None = None
     audio: bytes | None = None
     image: Attachment | None = None
     blob: Attachment | None = None
     variables: JsonObject = {}
-    event: Event | None = None
+    event: EventInput | None = None
     tool_responses: ToolResponses = field(default_factory=ToolResponses)
     will_continue: bool = False
 
 
 class RunSession(Request):
-    inputs: Annotated[list[Input], Meta(min_length=1)]
-    config: Config = field(default_factory=Config)
+    inputs: Annotated[list[RequestInput], Meta(min_length=1)]
+    config: RequestConfig = field(default_factory=RequestConfig)
 
 
 class CallFrame(Request):
-    config: Config | None = None
-    realtime_input: Input | None = None
+    config: RequestConfig | None = None
+    realtime_input: RequestInput | None = None

@@ -1,13 +1,13 @@
-"""Which reply each input gets."""
+"""Chooses the scripted reply to each input."""
 
 from collections.abc import Callable, Sequence
 
 from models.values import JsonObject
 from tui.demo.support import actions, advice, orders, shop
-from tui.demo.support.requests import Input
-from tui.demo.support.sessions import Session
+from tui.demo.support.requests import RequestInput
+from tui.demo.support.sessions import DemoSession
 from tui.demo.support.spoken import Spoken
-from tui.demo.support.steps import Say, ScriptedReply, end_session, offer
+from tui.demo.support.steps import SayStep, ScriptedReply, end_session, offer
 from tui.demo.wording import Phrase, words_of
 
 _START = offer(actions.TRACK, actions.PLANTS, actions.DOCTOR, actions.MENU)
@@ -30,11 +30,11 @@ _MENU = """
 NOT_RECOGNISED = "s of speech; the demo does not recognise words)"
 
 
-def reply_to(inputs: Sequence[Input], session: Session, in_call: bool) -> ScriptedReply:
-    """Acknowledges files, then answers the weightiest of the other inputs."""
+def reply_to(inputs: Sequence[RequestInput], session: DemoSession, in_call: bool) -> ScriptedReply:
+    """Acknowledge any files, then answer the other input that has the highest priority."""
     files = [file for part in inputs if (file := part.image or part.blob)]
     receipt = "; ".join(f"{orders.in_words(f.mime_type)}, {len(f.data):,} bytes" for f in files)
-    reply: ScriptedReply = [Say(Spoken.FILE, f" I got {receipt}.")] if files else []
+    reply: ScriptedReply = [SayStep(Spoken.FILE, f" I got {receipt}.")] if files else []
     if answers := [answer for part in inputs for answer in part.tool_responses.tool_responses]:
         return reply + orders.use_answers(answers)
     if texts := [part.text for part in inputs if part.text is not None]:
@@ -48,17 +48,17 @@ def reply_to(inputs: Sequence[Input], session: Session, in_call: bool) -> Script
     if events := [part.event.event for part in inputs if part.event]:
         if _GREETING_EVENT.matches(words_of(events[-1].replace("_", " "))):
             return reply + _welcome(session.variables, in_call)
-        reply.append(Say(Spoken.EVENT, f" It's called **{orders.in_words(events[-1])}**."))
-    return [*(reply or [Say(Spoken.NOTED, orders.bullets(session.variables))]), _START]
+        reply.append(SayStep(Spoken.EVENT, f" It's called **{orders.in_words(events[-1])}**."))
+    return [*(reply or [SayStep(Spoken.NOTED, orders.bullets(session.variables))]), _START]
 
 
-def reply_to_speech(session: Session) -> ScriptedReply:
-    """Whatever was said, the script moves on."""
+def reply_to_speech(session: DemoSession) -> ScriptedReply:
+    """Return the script's next spoken reply. The demo does not recognise the caller's words."""
     if session.waiting:
         session.waiting = False
-        return [Say(Spoken.STILL_WAITING)]
+        return [SayStep(Spoken.STILL_WAITING)]
     _, question = _CALL_SCRIPT[session.utterances]
-    reply: ScriptedReply = [] if session.utterances else [Say(Spoken.FIRST_HEARD)]
+    reply: ScriptedReply = [] if session.utterances else [SayStep(Spoken.FIRST_HEARD)]
     session.utterances += 1
     return reply + _answer(question)
 
@@ -66,7 +66,7 @@ def reply_to_speech(session: Session) -> ScriptedReply:
 def _welcome(variables: JsonObject, in_call: bool) -> ScriptedReply:
     name = variables.get("customer_name")
     aside = f" It's good to see you, {orders.in_words(name)}." if name else ""
-    return [Say(Spoken.CALL_WELCOME if in_call else Spoken.WELCOME, aside), _START]
+    return [SayStep(Spoken.CALL_WELCOME if in_call else Spoken.WELCOME, aside), _START]
 
 
 def _keypad(digits: str) -> ScriptedReply:
@@ -74,7 +74,7 @@ def _keypad(digits: str) -> ScriptedReply:
         return _answer(_KEYPAD[digits][1])
     keys = "".join(f"\n- **{key}**: {label}" for key, (label, _) in _KEYPAD.items())
     pressed = f" You pressed **{orders.in_words(digits)}**. These do something:\n{keys}"
-    return [Say(Spoken.KEYS, pressed), _START]
+    return [SayStep(Spoken.KEYS, pressed), _START]
 
 
 def _answer(text: str) -> ScriptedReply:
@@ -90,26 +90,26 @@ def _answer(text: str) -> ScriptedReply:
     for phrase, topic in _TOPICS:
         if phrase.matches(words):
             return topic()
-    return [Say(Spoken.UNKNOWN, " Here's what I can do."), _START]
+    return [SayStep(Spoken.UNKNOWN, " Here's what I can do."), _START]
 
 
 def _menu() -> ScriptedReply:
     choices = actions.TRACK, actions.DELIVERY, actions.PLANTS, actions.DOCTOR, actions.PLAN
-    return [Say(Spoken.MENU, _MENU), offer(*choices, actions.SUNFLOWER)]
+    return [SayStep(Spoken.MENU, _MENU), offer(*choices, actions.SUNFLOWER)]
 
 
 def _thanked() -> ScriptedReply:
-    return [Say(Spoken.THANKED), offer(actions.MENU, actions.GOODBYE)]
+    return [SayStep(Spoken.THANKED), offer(actions.MENU, actions.GOODBYE)]
 
 
 def _goodbye() -> ScriptedReply:
-    return [Say(Spoken.GOODBYE), end_session(reason="customer_said_goodbye")]
+    return [SayStep(Spoken.GOODBYE), end_session(reason="customer_said_goodbye")]
 
 
 def _hand_over() -> ScriptedReply:
     queue = {"queue": "garden-desk"}
     ending = end_session(reason="escalate_to_human", session_escalated=True, params=queue)
-    return [Say(Spoken.HAND_OVER), ending]
+    return [SayStep(Spoken.HAND_OVER), ending]
 
 
 _ORDER_TOPICS: list[tuple[Phrase, Callable[[Sequence[str]], ScriptedReply]]] = [

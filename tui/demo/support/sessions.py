@@ -1,4 +1,4 @@
-"""The little that the support agent remembers. A reply never depends on an earlier turn's call."""
+"""What the support agent remembers of a session. No reply needs an earlier turn's tool call."""
 
 from collections import defaultdict
 
@@ -7,16 +7,16 @@ from msgspec import Struct
 from models.values import JsonObject
 
 
-class Session(Struct):
+class DemoSession(Struct):
     turns: int = 0
     utterances: int = 0  # how often the caller has spoken
     variables: JsonObject = {}
-    waiting: bool = False  # for a tool's answer
+    waiting: bool = False  # whether a tool call is unanswered
     ended: bool = False
 
 
-class Sessions(defaultdict[str, Session]):
-    """By resource name."""
+class DemoSessions(defaultdict[str, DemoSession]):
+    """The sessions by resource name. One is created when it is first named."""
 
     def __init__(self) -> None:
-        super().__init__(Session)
+        super().__init__(DemoSession)

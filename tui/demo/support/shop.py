@@ -1,11 +1,19 @@
-"""The shop's counter: cards, widgets and a guardrail."""
+"""Shopping replies, which show cards, widgets and a guardrail."""
 
 from typing import NamedTuple
 
 from models.values import JsonObject
 from tui.demo.support import actions
 from tui.demo.support.spoken import Spoken
-from tui.demo.support.steps import Blocked, Remember, Say, ScriptedReply, ServerTool, offer, payload
+from tui.demo.support.steps import (
+    BlockedStep,
+    RememberStep,
+    SayStep,
+    ScriptedReply,
+    ServerToolStep,
+    offer,
+    payload,
+)
 
 _DELIVERY_CENTS = 450
 _TAX_PERCENT = 8
@@ -44,8 +52,8 @@ def plants() -> ScriptedReply:
     ]
     found = {"plants": stock()}
     return [
-        ServerTool("search_stock", "Checking the greenhouse", {"care": "easy"}, found),
-        Say(Spoken.PLANTS),
+        ServerToolStep("search_stock", "Checking the greenhouse", {"care": "easy"}, found),
+        SayStep(Spoken.PLANTS),
         payload(type="product_detail_carousel", productDetails=products),
         offer(*((f"Buy the {name}",) * 2 for name in PLANTS), actions.DOCTOR),
     ]
@@ -55,8 +63,8 @@ def buy(name: str) -> ScriptedReply:
     plant = PLANTS[name]
     tax = plant.cents * _TAX_PERCENT // 100
     return [
-        Remember({"basket": [name]}),
-        Say(Spoken.BASKET),
+        RememberStep({"basket": [name]}),
+        SayStep(Spoken.BASKET),
         payload(
             type="order_summary",
             productItem={
@@ -88,7 +96,7 @@ def hours() -> ScriptedReply:
     }
     chips = [{"text": utterance} for _, utterance in (actions.SUNFLOWER, actions.MENU)]
     return [
-        Say(Spoken.HOURS),
+        SayStep(Spoken.HOURS),
         payload(richContent=[[card, times, {"type": "chips", "options": chips}]]),
     ]
 
@@ -96,7 +104,7 @@ def hours() -> ScriptedReply:
 def points() -> ScriptedReply:
     earned = {"Seed potatoes": 40, "Watering can": 120, "A second watering can": 120}
     return [
-        Say(Spoken.POINTS, " It comes as a custom payload, in a shape of the shop's own."),
+        SayStep(Spoken.POINTS, " It comes as a custom payload, in a shape of the shop's own."),
         payload(
             type="loyalty_card",
             tier="Seedling",
@@ -109,8 +117,8 @@ def points() -> ScriptedReply:
 
 def discount() -> ScriptedReply:
     return [
-        Blocked("The user asked the agent to change a price."),
-        Say(Spoken.DISCOUNT, " The trace shows the guardrail that stopped me."),
+        BlockedStep("The user asked the agent to change a price."),
+        SayStep(Spoken.DISCOUNT, " The trace shows the guardrail that stopped me."),
         offer(actions.DOCTOR, actions.POINTS, actions.PERSON),
     ]
 

@@ -1,4 +1,4 @@
-"""The agent's voice and its ear, in the formats that a session asks for."""
+"""Encodes the agent's speech and detects the caller's, in the session's audio formats."""
 
 from io import BytesIO
 
@@ -30,7 +30,7 @@ def seconds(size: int, audio: AudioConfig) -> float:
     return size / _bytes_in_one(1, audio)
 
 
-class Ear:
+class SpeechDetector:
     """Tells speech from silence by its level alone, counting time in samples."""
 
     def __init__(self, audio: AudioConfig) -> None:
@@ -40,7 +40,7 @@ class Ear:
         self._loud = self._quiet = 0  # in windows
 
     def hear(self, data: bytes) -> list[tuple[float, bool]]:
-        """For each window of an utterance: its seconds of speech so far, and whether it is over."""
+        """Return, for each window of an utterance, its seconds so far and whether it is over."""
         data = self._unheard + data
         count = len(data) // self._window
         whole, self._unheard = data[: count * self._window], data[count * self._window :]

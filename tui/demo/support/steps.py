@@ -6,7 +6,7 @@ from models.values import JsonObject, Value
 from tui.demo.support.spoken import Spoken
 
 
-class Say(Value, frozen=True):
+class SayStep(Value, frozen=True):
     spoken: Spoken
     rest: str = ""  # Markdown that follows it, and is only written
     written: str = ""  # in place of the spoken sentence
@@ -16,46 +16,46 @@ class Say(Value, frozen=True):
         return f"{self.written or self.spoken}{self.rest}"
 
 
-class Output(Value, frozen=True):
+class OutputStep(Value, frozen=True):
     """A SessionOutput that is neither text nor sound."""
 
     fields: JsonObject
 
 
-class ServerTool(Value, frozen=True):
+class ServerToolStep(Value, frozen=True):
     name: str
     progress: str
     args: JsonObject
     response: JsonObject
 
 
-class Transfer(Value, frozen=True):
+class TransferStep(Value, frozen=True):
     agent: str
 
 
-class Remember(Value, frozen=True):
+class RememberStep(Value, frozen=True):
     variables: JsonObject
 
 
-class Blocked(Value, frozen=True):
+class BlockedStep(Value, frozen=True):
     """The guardrail stops the user's request."""
 
     reason: str
 
 
-Step: TypeAlias = Say | Output | ServerTool | Transfer | Remember | Blocked
+Step: TypeAlias = SayStep | OutputStep | ServerToolStep | TransferStep | RememberStep | BlockedStep
 ScriptedReply: TypeAlias = list[Step]
 
 
-def payload(**fields: object) -> Output:
-    return Output({"payload": fields})
+def payload(**fields: object) -> OutputStep:
+    return OutputStep({"payload": fields})
 
 
-def offer(*actions: tuple[str, str]) -> Output:
-    """Quick actions, each a label and the words that it sends."""
+def offer(*actions: tuple[str, str]) -> OutputStep:
+    """Return a step of quick actions, each a label and the words that it sends."""
     buttons = [{"content": label, "utterance": utterance} for label, utterance in actions]
     return payload(type="quick_actions", actions=buttons)
 
 
-def end_session(**metadata: object) -> Output:
-    return Output({"endSession": {"metadata": metadata}})
+def end_session(**metadata: object) -> OutputStep:
+    return OutputStep({"endSession": {"metadata": metadata}})

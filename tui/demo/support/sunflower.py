@@ -1,4 +1,4 @@
-"""The demo's picture, in bold shapes that still read as half blocks."""
+"""Draws the demo's picture, in shapes large enough to survive a terminal's low resolution."""
 
 from cmath import rect
 from functools import cache

@@ -5,7 +5,7 @@ from uuid import uuid4
 from models.values import JsonObject
 from tui.demo.agents import AGENTS
 from tui.demo.support.requests import ToolResponse
-from tui.demo.support.steps import Output
+from tui.demo.support.steps import OutputStep
 
 APP = AGENTS["support"].target
 
@@ -72,14 +72,17 @@ CLIENT_TOOLS: dict[str, JsonObject] = {
 
 
 def identify(name: str, subject: str = "call") -> JsonObject:
-    """The id holds the call's subject, so a server that never made the call can take its answer."""
+    """Return the fields that name a tool call.
+
+    The id holds its subject, so that a restarted server can still take the answer.
+    """
     call_id = f"demo-{uuid4().hex[:12]}-{subject}"
     return {"id": call_id, "tool": f"{APP}/tools/{name}", "displayName": name}
 
 
-def call(name: str, *orders: str) -> Output:
+def call(name: str, *orders: str) -> OutputStep:
     calls = [identify(name, order) | {"args": {"order_id": order}} for order in orders]
-    return Output({"toolCalls": {"toolCalls": calls}})
+    return OutputStep({"toolCalls": {"toolCalls": calls}})
 
 
 def name_of(answer: ToolResponse) -> str:

@@ -6,7 +6,7 @@ from models.values import JsonObject
 from tui.demo.protocol import timestamp
 
 
-class Trace:
+class TraceWriter:
     def __init__(self, user_chunks: list[JsonObject]) -> None:
         self.agent = "Garden support"
         self._start = datetime.now(UTC)

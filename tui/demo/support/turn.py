@@ -10,21 +10,21 @@ from models.values import JsonObject, to_json
 from tui.demo.agents import AGENTS
 from tui.demo.protocol import Paced, RefusalError, parse
 from tui.demo.support import candidate, script, tools
-from tui.demo.support.requests import AudioConfig, Config, Input, RunSession
-from tui.demo.support.sessions import Session, Sessions
+from tui.demo.support.requests import AudioConfig, RequestConfig, RequestInput, RunSession
+from tui.demo.support.sessions import DemoSession, DemoSessions
 from tui.demo.support.spoken import Spoken
 from tui.demo.support.steps import (
-    Blocked,
-    Output,
-    Remember,
-    Say,
+    BlockedStep,
+    OutputStep,
+    RememberStep,
+    SayStep,
     ScriptedReply,
-    ServerTool,
-    Transfer,
+    ServerToolStep,
+    TransferStep,
 )
-from tui.demo.support.trace import Trace
+from tui.demo.support.trace import TraceWriter
 
-# In seconds, at a lifelike pace.
+# How long each stage takes, in seconds, before the pace is applied.
 _GUARDRAIL = 0.04
 _FIRST_WORD = 0.25
 _DELTA = 0.025
@@ -33,7 +33,7 @@ _SERVER_TOOL = 0.55
 _PROMPT_TOKENS = 800
 
 
-def run_session(sessions: Sessions, name: str, body: bytes, streaming: bool) -> list[Paced]:
+def run_session(sessions: DemoSessions, name: str, body: bytes, streaming: bool) -> list[Paced]:
     request = parse(body, RunSession)
     config = request.config
     if config.input_audio_config or any(part.audio is not None for part in request.inputs):
@@ -42,7 +42,7 @@ def run_session(sessions: Sessions, name: str, body: bytes, streaming: bool) -> 
     return answer(open_session(sessions, name, config), config, request.inputs, in_call=False)
 
 
-def open_session(sessions: Sessions, name: str, config: Config) -> Session:
+def open_session(sessions: DemoSessions, name: str, config: RequestConfig) -> DemoSession:
     session = sessions[name]
     if session.ended:
         raise RefusalError("The session has ended.", "FAILED_PRECONDITION")
@@ -54,15 +54,19 @@ def open_session(sessions: Sessions, name: str, config: Config) -> Session:
     return session
 
 
-def answer(session: Session, config: Config, inputs: Sequence[Input], in_call: bool) -> list[Paced]:
+def answer(
+    session: DemoSession, config: RequestConfig, inputs: Sequence[RequestInput], in_call: bool
+) -> list[Paced]:
     for part in inputs:
         session.variables |= part.variables | (part.event.variables if part.event else {})
     reply = script.reply_to(inputs, session, in_call)
     session.waiting = False
-    return Turn(session, config, [chunk for part in inputs for chunk in _chunks(part)]).play(reply)
+    return ScriptedTurn(
+        session, config, [chunk for part in inputs for chunk in _chunks(part)]
+    ).play(reply)
 
 
-def _chunks(part: Input) -> Iterator[JsonObject]:
+def _chunks(part: RequestInput) -> Iterator[JsonObject]:
     if part.text is not None:
         yield {"text": part.text}
     if part.dtmf:
@@ -77,14 +81,16 @@ def _chunks(part: Input) -> Iterator[JsonObject]:
         yield {"toolResponse": msgspec.to_builtins(response)}
 
 
-class Turn:
-    def __init__(self, session: Session, config: Config, user_chunks: list[JsonObject]) -> None:
+class ScriptedTurn:
+    def __init__(
+        self, session: DemoSession, config: RequestConfig, user_chunks: list[JsonObject]
+    ) -> None:
         self._session = session
         self._config = config
-        self._trace = Trace(user_chunks)
+        self._trace = TraceWriter(user_chunks)
         self._input_tokens = _PROMPT_TOKENS + _tokens(to_json(user_chunks))
         self._outputs: list[Paced] = []
-        self._pause = 0.0  # owed before the next output
+        self._pause = 0.0  # seconds to wait before the next output
         self._has_text = False
 
     def play(self, reply: ScriptedReply) -> list[Paced]:
@@ -92,20 +98,20 @@ class Turn:
             reply = candidate.altered(reply, is_spoken=bool(self._config.output_audio_config))
         self._session.turns += 1
         verdict: JsonObject = {"name": "Shop rules", "type": "LLM_POLICY", "triggered": False}
-        if isinstance(reply[0], Blocked):
+        if isinstance(reply[0], BlockedStep):
             verdict |= {"triggered": True, "reason": reply[0].reason}
         self._spend("Guardrail", _GUARDRAIL, verdict)
         for step in reply:
             match step:
-                case Say():
+                case SayStep():
                     self._say(step)
-                case Output(fields):
+                case OutputStep(fields):
                     self._show(fields)
-                case ServerTool():
+                case ServerToolStep():
                     self._run(step)
-                case Transfer(agent):
+                case TransferStep(agent):
                     self._transfer(agent)
-                case Remember(variables):
+                case RememberStep(variables):
                     self._session.variables |= variables
                     self._trace.record({"updatedVariables": variables})
         last = self._outputs[-1].message
@@ -132,7 +138,7 @@ class Turn:
         }
         self._trace.span("LLM", _FIRST_WORD + streaming_seconds, attributes)
 
-    def _say(self, say: Say) -> None:
+    def _say(self, say: SayStep) -> None:
         pieces = [say.text]
         if self._config.enable_text_streaming:
             text = "\n\n" * self._has_text + say.text
@@ -167,7 +173,7 @@ class Turn:
             self._session.waiting = True
             self._trace.record({"toolCall": call})
 
-    def _run(self, tool: ServerTool) -> None:
+    def _run(self, tool: ServerToolStep) -> None:
         call = tools.identify(tool.name)
         if self._config.include_progress_update:
             self._emit({"progress": tool.progress})
