@@ -50,11 +50,16 @@ MARKUP = [
     ),
     ('Go on? [widget:ask] {"actions": [{"content": "Yes"}]}', ["Go on?", YES]),
     ('[widget:ask]\n```json\n{"actions": [{"content": "Yes"}]}\n```\nOr not.', [YES, "Or not."]),
+    (f"<state_update>{[7] * 900}</state_update> Ok", [ev.Payload("State update", [7] * 900), "Ok"]),
     ("{@widget: meter(level=3)}", [ev.Payload("Meter", {"type": "meter", "level": 3})]),
 ]
 
 
-@pytest.mark.parametrize(("text", "expected"), [*((text, [text]) for text in WORDS), *MARKUP])
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [*((text, [text]) for text in WORDS), *MARKUP],
+    ids=lambda value: str(value)[:30],
+)
 def test_text_reads_the_same_on_each_transport_wherever_it_is_cut(text, expected):
     for transport in ("whole", "deltas", "call"):
         assert shown([text], transport) == expected, transport

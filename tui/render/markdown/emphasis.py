@@ -199,7 +199,7 @@ def _encloses_words(text: str, opener: Run, closer: Run) -> bool:
     if opener.signs == "__" and _PYTHON_NAME.fullmatch(inner):
         return False
     if after.isascii() and after.isalpha():  # **H**yper, but not **34 and j**n
-        return inner.isalpha() or inner[-1] in ":：" or _is_wide(inner[-1])
+        return inner.isalnum() or inner[-1] in ":：" or _is_wide(inner[-1])
     return not _is_mask(text, opener, closer)
 
 

@@ -80,7 +80,7 @@ def _joined(before: str, part: _Part, after: str) -> str:
     ends_clearly = not first or first in _BINDS_LOOSELY or first == ")"
     if not part.bracketed.startswith("("):  # a root or a script, whose start is marked
         return before + (part.text if ends_clearly else part.bracketed)
-    if last.isdigit():  # a mixed number, or perhaps a product
+    if last.isdecimal():  # a mixed number, or perhaps a product
         if part.text not in _VULGAR or not (ends_clearly or first in "×÷·%"):
             raise _NotSimpleError
         return before.rstrip() + _VULGAR[part.text]
@@ -99,6 +99,8 @@ def _part(tokens: deque[str], depth: int) -> _Part:
             return _Part(f"√{_term(inner)}", f"√({inner})")
         case "^" | "_":
             inner, small = _argument(tokens, depth), _SCRIPTS[token]
+            if tokens and tokens[0] == token:  # a^2^3 has no one meaning
+                raise _NotSimpleError
             if all(letter in small for letter in inner):
                 return _Part("".join(small[letter] for letter in inner))
             return _Part(token + _term(inner), f"{token}({inner})")

@@ -43,6 +43,7 @@ class TextMarkup:
 
     def __init__(self) -> None:
         self._held = ""
+        self._next_reading = 0  # the length that the held text must reach first
         self._ticks = ""  # the backticks that opened the code being read
         self._closers: set[str] = set()  # of the speech elements that have been opened
 
@@ -51,6 +52,9 @@ class TextMarkup:
         if not (self._held or _SIGN.search(text)):
             return [Part(text)]
         text, self._held = self._held + text, ""
+        if not last and len(text) < self._next_reading:
+            self._held = text
+            return []
         parts: list[Part] = []
         start = position = 0
         while sign := _SIGN.search(text, position):
@@ -67,6 +71,8 @@ class TextMarkup:
             if markup:
                 parts += [Part(text[start : sign.start()]), markup]
                 start = position = sign.start() + len(markup.source)
+        # A long widget is read again only once it has grown by a share, or the work is quadratic.
+        self._next_reading = len(self._held) * 9 // 8 if len(self._held) > _LONGEST_TAG else 0
         return [*parts, Part(text[start:])]
 
     def _markup(self, text: str, sign: re.Match[str], last: bool) -> Part | None:
