@@ -114,6 +114,9 @@ class Profile(Section, frozen=True):
     tools: Annotated[dict[str, Tool], _about("CES: answers for client tools, by name")] = {}
 
     voice: Annotated[bool, _about("CES: open with a call")] = False
+    reply_wait: Annotated[
+        float, _about("CES: seconds of quiet that end a voice turn in `ask` and `check`", gt=0)
+    ] = 3
     http_audio: Annotated[bool, _about("CES: ask for audio over HTTP (unverified)")] = False
     input_encoding: Annotated[Encoding, _about("CES: the microphone's encoding")] = "LINEAR16"
     input_rate: Annotated[int, _about("CES: its rate in Hz", ge=8000, le=96_000)] = 16_000

@@ -1,9 +1,10 @@
 import pytest
 
 from tests.support.sound_card import sound_card
+from tests.transport.conftest import key_file, private_key, private_pem
 from tests.voice.switchboard import Switchboard, open_session
 
-__all__ = ["sound_card"]
+__all__ = ["key_file", "private_key", "private_pem", "sound_card"]
 
 
 @pytest.fixture

@@ -7,9 +7,11 @@ from models import events as ev
 from models.entries import Reply, Speech
 from models.inputs import Answer, Dtmf, Say, SetVariables, Trigger
 from tests.support.sending import send
+from tests.support.server import Response
 from tests.support.waiting import until
-from tests.voice.signals import noise
+from tests.voice.signals import hiss, noise
 from tests.voice.switchboard import COMPLETED, audio, open_session, output
+from tui.core.headless_call import headless_call
 from tui.core.session import Opening
 from tui.services.ces import bidi
 from tui.voice import call as call_module
@@ -21,6 +23,7 @@ TOKEN = "a-token-for-the-test"
 def hurried(monkeypatch):
     monkeypatch.setattr(call_module, "RECONNECT_DELAYS", (0, 0))
     monkeypatch.setattr(call_module, "GAP_SECONDS", 0.1)
+    monkeypatch.setattr(call_module, "REDIAL_SECONDS", 0.01)
 
 
 @pytest.fixture
@@ -123,6 +126,75 @@ async def test_it_reconnects_and_repeats_nothing(switchboard, place, monkeypatch
     assert "failure" not in kinds(session)
 
 
+async def test_it_outlasts_an_outage_with_the_token_that_it_has(
+    switchboard, server, key_file, place
+):
+    session = open_session(switchboard.url, credentials=str(key_file), trust_endpoint=True)
+    call, first = place(session), await switchboard.line()
+    server.routes["/token"] = Response(b"{", cut=True)
+    switchboard.refuse = lambda connection: connection.respond(503, "")
+    first.socket.transport.abort()
+    await until(lambda: len(switchboard.handshakes) > 8)
+    switchboard.refuse = lambda connection: None
+    await until(lambda: call.state == "open")
+    tokens = {handshake.headers["Authorization"] for handshake in switchboard.handshakes}
+    assert tokens == {"Bearer minted-1"}
+
+
+async def test_an_outage_that_lasts_does_not_claim_that_nothing_was_sent(
+    switchboard, session, place, monkeypatch
+):
+    monkeypatch.setattr(call_module, "OUTAGE_SECONDS", 0.05)
+    call = place(session)
+    session.send(Say("Pay"))
+    line = await switchboard.line()
+    await until(lambda: line.inputs)
+    switchboard.refuse = lambda connection: connection.respond(503, "")
+    line.socket.transport.abort()
+    await call.ended()
+    assert "may have run" in call.failure.advice
+    assert "Nothing was sent" not in str(call.failure)
+
+
+def keeping_alive(frame, *first):
+    """Return a script that sends some frames, and then one frame again and again."""
+
+    async def script(line):
+        await until(lambda: line.chunks)
+        await line.send(*first)
+        while True:
+            await line.send(frame)
+            await asyncio.sleep(0.01)
+
+    return script
+
+
+HISS, TINY_ZEROS = audio(hiss(0.1, 100)), audio(bytes(20))
+SPOKEN = output(text="One moment."), audio(noise(0.1))
+FIND = output(toolCalls={"toolCalls": [{"id": "1", "displayName": "find"}]})
+
+
+@pytest.mark.parametrize(
+    ("script", "outcome"),
+    [
+        (keeping_alive(HISS), "failed"),
+        (keeping_alive(TINY_ZEROS, *SPOKEN), "failed"),
+        (keeping_alive(HISS, *SPOKEN, COMPLETED), "done"),
+        (keeping_alive(COMPLETED, *SPOKEN), "done"),
+        (keeping_alive(TINY_ZEROS, *SPOKEN, FIND), "waiting"),
+    ],
+    ids=["no reply", "no completion", "noise after", "completions", "tool call"],
+)
+async def test_keep_alives_do_not_keep_a_turn_open(switchboard, script, outcome):
+    switchboard.script = script
+    timeout = 0.3 if outcome == "failed" else 60
+    session = open_session(switchboard.url, timeout=timeout, reply_wait=0.2)
+    async with headless_call(session) as call, asyncio.timeout(15):
+        session.send(Say("Hello"))
+        await call.quiet()
+        assert state(session) == outcome
+
+
 async def test_reconnections_are_bounded(switchboard, session, place):
     switchboard.script = lambda line: line.socket.close(1011, "internal")
     call = place(session)
@@ -140,6 +212,7 @@ async def test_a_turn_lost_in_a_drop_fails_and_the_call_goes_on(
     session.send(Say("Pay"))
     first = await switchboard.line()
     await until(lambda: first.inputs)
+    switchboard.script = keeping_alive(HISS)
     first.socket.transport.abort()
     await until(lambda: state(session) == "failed")
     assert (call.state, (await switchboard.line(1)).inputs) == ("open", [])

@@ -61,7 +61,7 @@ async def test_ask_waits_for_the_part_that_follows_a_completion(switchboard, tmp
     async def script(line):
         await line.more_chunks(1)
         await line.send(output(text="<warm>First."), audio(pcm[:999]), COMPLETED, output())
-        await line.more_chunks(2)
+        await asyncio.sleep(2)
         await line.send(output(text="Second."), COMPLETED, audio(pcm[999:]))
 
     pcm, reply, switchboard.script = noise(0.2), tmp_path / "reply.wav", script

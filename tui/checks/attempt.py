@@ -18,7 +18,6 @@ from tui.checks.scenario.reading import PlannedTurn
 from tui.conversation.outcome import outcome_of
 from tui.core.session import Session
 from tui.core.turns import Turns, taking_turns
-from tui.voice.call import GAP_SECONDS
 
 _ARGUMENT_NOT_SHOWN = "It is about a tool's argument, and a judge is shown only the reply."
 
@@ -62,7 +61,8 @@ class Attempter:
 
     async def _take(self, turns: Turns, turn: PlannedTurn) -> tuple[Behaviour, Fault | None]:
         session = self._session
-        allowance = self._case.speech_seconds.get(turn.wav, 0) + GAP_SECONDS * self._voice
+        final_wait = session.profile.reply_wait if self._voice else 0
+        allowance = self._case.speech_seconds.get(turn.wav, 0) + final_wait
         inputs = [item for _, item in turn.inputs]
         self._answers.begin_turn(turn.step.answer)
         for item in inputs if turn.wav else ():

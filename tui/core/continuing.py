@@ -36,7 +36,7 @@ def resumption(log: Log, records: Sequence[Record], fresh: Start) -> tuple[tuple
     added = (Record(records[-1].at, "stop"),) if conversation.turn.state == "running" else ()
     lifetime = CAPABILITIES[conversation.start.service].session_lifetime
     if lifetime is None:
-        large = not conversation.start.remote_id and history_is_large(records)
+        large = history_is_large(conversation.start, records)
         return added, LARGE_HISTORY if large else ""
     received = (record.at for record in since_latest_start(records) if record.kind == "received")
     if conversation.ended:
@@ -88,6 +88,10 @@ def cue(conversation: Conversation, next_line: str) -> Cue:
     return Cue(line, answered.count(line), latest.number if unanswered else latest.number + 1)
 
 
-def history_is_large(log: Sequence[Record]) -> bool:
+def history_is_large(start: Start, log: Sequence[Record]) -> bool:
+    """Whether each request resends the history, and it has grown past the limit."""
+    on_server = start.remote_id and not start.reconstructed
+    if on_server or CAPABILITIES[start.service].session_lifetime is not None:
+        return False
     sizes = accumulate(len(to_json_bytes(record.data)) for record in log)
     return any(size > LARGE_HISTORY_BYTES for size in sizes)

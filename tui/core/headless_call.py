@@ -9,7 +9,7 @@ from models import events as ev
 from models.errors import CallboardError, Failure
 from tui.core.session import Session
 from tui.files import write_private
-from tui.voice.call import GAP_SECONDS, WATCH_SECONDS, VoiceCall
+from tui.voice.call import WATCH_SECONDS, VoiceCall
 from tui.voice.codecs import read_wav, to_wav
 
 
@@ -30,7 +30,10 @@ class HeadlessCall:
         self._unanswered = True
 
     async def quiet(self) -> None:
-        """Wait until the agent has finished, failed, ended or asked for a tool's answer."""
+        """Wait until the agent has finished, failed, ended or asked for a tool's answer.
+
+        A reply can have several parts, each marked as complete, so only quiet shows its end.
+        """
         call, session = self._call, self._session
         while True:
             await session.log.flush()
@@ -40,7 +43,7 @@ class HeadlessCall:
             sending = call.uplink.saying_recording and not conversation.pending
             settled = call.state == "open" and not (sending or conversation.ended)
             if settled and conversation.turn.state != "running":
-                if not self._unanswered and call.quiet_for > GAP_SECONDS:
+                if not self._unanswered and call.quiet_for > session.profile.reply_wait:
                     return
                 if self._unanswered and call.quiet_for > session.profile.timeout:
                     cause = "The agent did not answer the file."
@@ -54,7 +57,7 @@ class HeadlessCall:
 
 @asynccontextmanager
 async def headless_call(session: Session) -> AsyncIterator[HeadlessCall]:
-    """While it is open, `session.send` goes over the call."""
+    """Place a voice call. While it is open, `session.send` goes over it."""
     call = session.start_call()
     headless = HeadlessCall(session, call)
     session.log.listeners.append(headless.follow)

@@ -21,7 +21,7 @@ from tui.conversation.state import Conversation
 from tui.core import changes
 from tui.core.agents import Agent
 from tui.core.answering import Answering
-from tui.core.continuing import questions_in
+from tui.core.continuing import LARGE_HISTORY, history_is_large, questions_in
 from tui.core.exchange import Exchange
 from tui.core.outbox import Message, OutboxKeeper
 from tui.services.capabilities import CAPABILITIES
@@ -80,6 +80,7 @@ class Session:
         self._queue_is_held = False  # it has waited for tool calls, so it waits for their turn too
         self._skips_calls = self._advancing = self._closed = False
         self._store_error = ""
+        self._offered_fresh = self.opening.remark == LARGE_HISTORY
         log.listeners.append(self._on_logged)
 
     # What front ends read.
@@ -373,6 +374,12 @@ class Session:
         self._notify(changes.Logged(events))
         self._advance()
 
+    def _offer_fresh(self) -> None:
+        """Say, once, that the history which each question resends has grown large."""
+        if not self._offered_fresh and history_is_large(self.conversation.start, self.log.recent()):
+            self._offered_fresh = True
+            self._notify(changes.Remark(LARGE_HISTORY))
+
     def _on_tools(self, change: changes.Change) -> None:
         self._notify(change)
         self._advance()
@@ -380,6 +387,7 @@ class Session:
     def _on_activity(self) -> None:
         if self._exchange and self._exchange.over:
             self._exchange = None
+            self._offer_fresh()
         if self.voice_call and self.voice_call.state == "ended":
             self.voice_call = None
         self._advance()

@@ -67,14 +67,12 @@ def share_connections(lender: "Service", borrower: "CesService | AnalyticsServic
     borrower.http.borrow_from(cast("CesService | AnalyticsService", lender).http)
 
 
-async def open_socket(
-    service: "Service", profile: Profile, log: Sequence[Record], refresh: bool
-) -> "BidiSocket":
-    """Open a voice call's socket to the session of this log, with a fresh token if asked."""
+async def open_socket(service: "Service", profile: Profile, log: Sequence[Record]) -> "BidiSocket":
+    """Open a voice call's socket to the session of this log."""
     await asyncio.to_thread(import_module, "tui.services.ces.bidi")  # it would stall the screen
     from tui.services.ces import bidi
 
-    return await bidi.open_socket(cast("CesService", service), profile, log, refresh)
+    return await bidi.open_socket(cast("CesService", service), profile, log)
 
 
 def _ces_start(start: Start, target: Target, profile: Profile) -> Start:

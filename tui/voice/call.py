@@ -1,4 +1,4 @@
-"""A live call: carries a session's frames both ways, and reconnects when the socket drops."""
+"""A voice call: carries a session's frames both ways, and reconnects when the socket drops."""
 
 import asyncio
 import time
@@ -7,9 +7,12 @@ from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from typing import Literal, Protocol, TypeAlias
 
+from msgspec.structs import replace
+
 from models.errors import Failure, ServiceError, own_fault
-from models.events import Audio, Event, Sent
+from models.events import Audio, Completed, Event, Notice, Sent
 from models.inputs import SetVariables
+from models.loudness import is_speech
 from models.records import Record
 from models.sockets import Disconnected, Signal
 from models.values import Json
@@ -18,14 +21,17 @@ from tui.interpreter import BUSY_LOOP_SECONDS
 from tui.voice.uplink import Uplink
 
 RECONNECT_DELAYS = (0, 0.25, 0.5, 1, 2)
-STEADY_SECONDS = 30  # a connection that lasts this long earns all its reconnections back
-GAP_SECONDS = 1  # of quiet, after which no more of a reply is expected
+STEADY_SECONDS = 30  # after a connection this long, the count of reconnections starts again
+OUTAGE_SECONDS = 30  # for the network to come back after a drop
+REDIAL_SECONDS = 1
+GAP_SECONDS = 1  # of quiet, after which tool calls are complete and a closing socket can go
 RESUME_SECONDS = 10  # for a turn to go on after a reconnection
 WATCH_SECONDS = 0.1
+_MAY_HAVE_RUN = "The turn may have run all the same, so nothing was sent again."
 
 
 class Socket(Protocol):
-    """Its methods raise Disconnected once it is closed."""
+    """A call's connection. Its methods raise Disconnected once it is closed."""
 
     def audio_frame(self, samples: bytes) -> Json: ...
 
@@ -36,8 +42,8 @@ class Socket(Protocol):
     async def aclose(self) -> None: ...
 
 
-OpenSocket: TypeAlias = Callable[[Sequence[Record], bool], Awaitable[Socket]]
-"""Opens a socket to the session of this log, with a fresh token if asked. Raises ServiceError."""
+OpenSocket: TypeAlias = Callable[[Sequence[Record]], Awaitable[Socket]]
+"""Opens a socket to the session of this log. Raises ServiceError."""
 
 CallState: TypeAlias = Literal["connecting", "open", "reconnecting", "ended"]
 
@@ -65,7 +71,8 @@ class VoiceCall:
         self._posted = asyncio.Event()
         self._leaving = False  # the server takes no more input on this socket
         self._active_at = time.monotonic()
-        self._resumed = False  # nothing has come or gone since a reconnection
+        self._completed = False  # the latest activity was the end of a turn
+        self._resumed = False  # nothing has been said or sent since a reconnection
         self._earlier = log.recent()  # without the inputs that wait for the socket
         log.listeners.append(self._follow)
         log.add("note", "Call started.")
@@ -91,11 +98,18 @@ class VoiceCall:
         self._posted.set()
 
     def _follow(self, events: Sequence[Event]) -> None:
-        if any(not isinstance(event, Audio) or event.speaker == "agent" for event in events):
+        for event in filter(self._is_activity, events):
             self._active_at = time.monotonic()
+            self._completed = isinstance(event, Completed)
+            self._resumed &= isinstance(event, Notice)  # the reconnection itself adds one
         latest = next((event for event in reversed(events) if isinstance(event, Sent)), None)
         if latest and all(isinstance(item, SetVariables) for item in latest.inputs):
             self._log.add("done")  # variables alone get no reply
+
+    def _is_activity(self, event: Event) -> bool:
+        if isinstance(event, Audio):
+            return event.speaker == "agent" and is_speech(event.data, event.format)
+        return not (isinstance(event, Completed) and self._completed)
 
     def _enter(self, state: CallState) -> None:
         self.state = state
@@ -157,10 +171,30 @@ class VoiceCall:
     def _over(self) -> bool:
         return self._log.conversation.ended is not None
 
+    async def _reopen_socket(self) -> Socket:
+        """Open the socket again, waiting a while for the network. Raises ServiceError."""
+        deadline = time.monotonic() + OUTAGE_SECONDS
+        while True:
+            try:
+                return await self._open_socket(self._log.recent())
+            except ServiceError as error:
+                dropped = isinstance(error, Disconnected) and error.how == "dropped"
+                passing = dropped or error.failure.kind == "network"
+                if not passing or time.monotonic() > deadline:
+                    raise ServiceError(self._after_drop(error.failure)) from None
+            await asyncio.sleep(REDIAL_SECONDS)
+
+    def _after_drop(self, failure: Failure) -> Failure:
+        """Reword a failure to reconnect, since a turn may have been sent before the drop."""
+        cause = f"The call dropped. {failure.cause.removesuffix(' Nothing was sent.')}"
+        if self._log.conversation.turn.state != "running" or self._unsent:
+            return replace(failure, cause=cause)
+        return replace(failure, kind="cut", cause=cause, advice=f"{failure.advice} {_MAY_HAVE_RUN}")
+
     async def _connect(self) -> None:
-        """Returns when the server has said that it is leaving, and has fallen quiet."""
+        """Run one connection. Return once the server has said that it is leaving, and is quiet."""
         again = self.state == "reconnecting"
-        socket = await self._open_socket(self._log.recent() if again else self._earlier, again)
+        socket = await (self._reopen_socket() if again else self._open_socket(self._earlier))
         self._earlier = []
         self._leaving, self._resumed, self._active_at = False, again, time.monotonic()
         if again:
@@ -182,7 +216,6 @@ class VoiceCall:
         while True:
             frame, signal = await socket.receive()
             self._log.add("received", frame)
-            self._resumed = False
             self._leaving |= signal == "going away"
             # An interruption's cut has to be logged before the next reply is.
             if signal == "interruption" or time.monotonic() - yielded_at > BUSY_LOOP_SECONDS:
@@ -239,10 +272,9 @@ class VoiceCall:
                 self._give_up_turn(f"The agent was silent for {quiet:.0f} seconds.")
 
     def _give_up_turn(self, cause: str) -> None:
-        advice = "It may have run all the same, so nothing was sent again."
-        self._log.add("failure", Failure("cut", cause, advice))
+        self._log.add("failure", Failure("cut", cause, _MAY_HAVE_RUN))
 
 
 async def _for_ever() -> None:
-    """A sender leaves the close to the listener, which first reads all that came before it."""
+    """Block a sender whose socket closed, so that the listener can read the remaining frames."""
     await asyncio.Future()

@@ -50,7 +50,7 @@ class Player:
 
     @property
     def audible(self) -> bool:
-        """Whether a microphone could hear it."""
+        """Whether a microphone could hear the speaker now."""
         return self._sounding or time.monotonic() - self._audible_at < ECHO_SECONDS
 
     @property
@@ -102,7 +102,7 @@ class Player:
         raise CallboardError("This reply's sound is no longer kept.")
 
     def stop(self) -> bool:
-        """Fall silent for the rest of this reply. False if nothing was playing."""
+        """Skip the rest of this reply, and return whether anything was playing."""
         self._user.stop()
         if not self.speaker.playing:
             return False
@@ -153,7 +153,7 @@ class Player:
         self._changed()
 
     def _fail(self, problem: str) -> None:
-        """The next reply tries the device again, but says nothing until it has once worked."""
+        """Report a speaker's failure, unless it has not worked since the last report."""
         self._discarding = not self._again
         if not self._told:
             self._told = True

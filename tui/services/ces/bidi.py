@@ -169,9 +169,7 @@ def _refuses_token(closed: ConnectionClosed) -> bool:
     return closed.rcvd is not None and is_stale_token(closed.rcvd.reason)
 
 
-async def open_socket(
-    service: CesService, profile: Profile, log: Sequence[Record], reconnecting: bool = False
-) -> BidiSocket:
+async def open_socket(service: CesService, profile: Profile, log: Sequence[Record]) -> BidiSocket:
     """Connect to the session of this log, and send its config. Raises ServiceError."""
     http, start = service.http, latest_start(log)
     config = service.config(log) | _audio_configs(start, profile)

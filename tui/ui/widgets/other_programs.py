@@ -98,6 +98,17 @@ def edit(app: App[Any], text: str, suffix: str) -> str | None:
     return None
 
 
+def editor_command(setting: str, windows: bool) -> list[str]:
+    """Split the value of EDITOR into a program and its arguments."""
+    if shutil.which(setting):  # a bare path, which may hold spaces
+        return [setting]
+    words = shlex.shlex(setting, posix=True)
+    words.whitespace_split, words.commenters = True, ""
+    if windows:
+        words.escape = ""  # a backslash separates folders there
+    return list(words)
+
+
 def _run_editor(path: Path) -> str:
     """Why it failed, if it did. It must not raise, or Textual never resumes."""
     windows = sys.platform == "win32"
@@ -107,7 +118,7 @@ def _run_editor(path: Path) -> str:
     usual = _handle_keys(dict.fromkeys(_KEY_SIGNALS, signal.SIG_IGN))  # they are the editor's now
     heed_keys = partial(_handle_keys, dict.fromkeys(_KEY_SIGNALS, signal.SIG_DFL))
     try:
-        command = [*shlex.split(editor, posix=not windows), str(path)]
+        command = [*editor_command(editor, windows), str(path)]
         code = subprocess.call(
             command, env=user_environment(), preexec_fn=None if windows else heed_keys
         )
