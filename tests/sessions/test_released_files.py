@@ -12,6 +12,7 @@ import pytest
 
 from models.outbox import AnswerText, Outbox
 from tests.support.command import run
+from tests.support.screen import open_screen
 from tui.storage.saved_answers import NamedAnswers
 
 MADE = Path(__file__).with_name("made_by_0_1_0")
@@ -52,6 +53,16 @@ def test_a_session_and_its_recording_export_as_they_did(name):
 def test_the_config_loads_and_a_scenario_passes(target, name):
     done = run("check", target, MADE / f"{name}.toml")
     assert done.returncode == 0, done.stdout + done.stderr
+
+
+async def test_resume_brings_back_the_draft_and_the_waiting_call():
+    async with open_screen(opener=lambda host: host.resume(IDS["support"])) as screen:
+        await screen.sees("//etc is where I left it")
+        await screen.sees("f2 answer")
+        await screen.press("f2")
+        await screen.sees("ctrl+s send")
+        await screen.press("ctrl+y")
+        await screen.sees(UNSENT.text)
 
 
 def test_the_answers_are_offered_to_every_agent_until_forgotten():

@@ -49,8 +49,6 @@ class Archive(Protocol):
 
     def release(self) -> None: ...
 
-    def save_draft(self, draft: str) -> None: ...
-
 
 class Log:
     def __init__(
@@ -140,10 +138,6 @@ class Log:
         if self._writer:
             await asyncio.shield(self._writer)
 
-    def tell(self, events: Sequence[Event] = ()) -> None:
-        for listener in list(self.listeners):
-            listener(events)
-
     def _start_writer(self) -> None:
         if not self._writer or self._writer.done():
             self._writer = asyncio.create_task(self._write())
@@ -164,7 +158,8 @@ class Log:
             for record, meaning in zip(batch, meanings, strict=True):
                 self._apply(record, meaning)
             if batch or error != self.store_error:
-                self.tell(events)
+                for listener in list(self.listeners):
+                    listener(events)
             self._forget_old_audio()  # only once the listeners have seen it
 
     async def _commit(

@@ -119,9 +119,6 @@ class StoredSession:
             self._stored = replace(self._stored, outbox_rows=numbers)
             return outbox
 
-    def save_draft(self, draft: str) -> None:
-        self.append([], [], replace(self.outbox(), draft=draft))
-
     def _load(self) -> None:
         with self._database.reading() as db:
             number, length, turns, self._earlier_title = rows.find_session(db, self.id)
