@@ -66,7 +66,7 @@ def test_given_answers_outrank_automatic_ones_and_others_need_a_person():
     answers = {"ok": {"eta": datetime.date(2027, 1, 6)}}
     tools = {"lookup": Tool(answers=answers, automatic="ok")}
     assert PreparedAnswers(tools).take(CALL).response == {"eta": "2027-01-06"}
-    assert PreparedAnswers(tools, {"lookup": None}).take(CALL).response == {"output": None}
+    assert PreparedAnswers(tools, {"lookup": [None]}).take(CALL).response == {"output": None}
     assert not PreparedAnswers({"lookup": Tool(answers=answers, command=["x"])}).has(CALL)
 
 

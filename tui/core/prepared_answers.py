@@ -23,10 +23,10 @@ def parsed_answer(call: ToolCall, text: str, origin: str) -> Answer:
 
 
 class PreparedAnswers:
-    def __init__(self, tools: dict[str, Tool], given: dict[str, Json] | None = None) -> None:
-        """`given` results, by tool, outrank the profile's."""
+    def __init__(self, tools: dict[str, Tool], given: dict[str, list[Json]] | None = None) -> None:
+        """`given` results, by tool, outrank the profile's. Each is used once, the last again."""
         self._tools = tools
-        self._given = given or {}
+        self._given = {tool: list(results) for tool, results in (given or {}).items()}
 
     def has(self, call: ToolCall) -> bool:
         automatic = self._tools.get(call.name, Tool()).automatic
@@ -34,8 +34,8 @@ class PreparedAnswers:
 
     def take(self, call: ToolCall) -> Answer:
         """Return the answer to a call that `has` one. Raises CallboardError if it is not JSON."""
-        if call.name in self._given:
-            return Answer.result(call, self._given[call.name])
+        if results := self._given.get(call.name):
+            return Answer.result(call, results.pop(0) if len(results) > 1 else results[0])
         tool = self._tools[call.name]
         name = str(tool.automatic)
         text = to_json(named_answer(tool, name, call).response)  # TOML allows nan, and JSON not

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from models.errors import InputError
 from models.inputs import Attach
-from models.values import JsonObject
+from models.values import Json, JsonObject
 from tui.answer_json import parse_answer
 from tui.files import read_bytes
 
@@ -27,12 +27,12 @@ def variables(assignments: Iterable[str]) -> JsonObject:
     return values
 
 
-def given_answers(assignments: Iterable[str]) -> JsonObject:
-    """Each TOOL=JSON."""
-    answers = {}
+def given_answers(assignments: Iterable[str]) -> dict[str, list[Json]]:
+    """Read each TOOL=JSON, and return every tool's results in order."""
+    answers: dict[str, list[Json]] = {}
     for name, text in (_split(assignment, "TOOL=JSON") for assignment in assignments):
         try:
-            answers[name] = parse_answer(text)
+            answers.setdefault(name, []).append(parse_answer(text))
         except InputError as error:
             raise InputError(f"The answer for {name} is not JSON. {error}") from error
     return answers

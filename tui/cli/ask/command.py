@@ -13,13 +13,19 @@ from tui.cli.common.options import complete_target, input_options, open_workspac
 @click.argument("texts", nargs=-1, metavar="TEXT...")
 @click.option(
     "--format",
-    type=click.Choice(["text", "jsonl", "csv"], case_sensitive=False),
+    type=click.Choice(["text", "json", "jsonl", "csv"], case_sensitive=False),
     default="text",
-    help="The answer, each received frame, or the final turn's last result.",
+    help="The answer, an object for each turn, each received frame, or the last result.",
 )
-@click.option("--answer", "answers", multiple=True, metavar="TOOL=JSON", help="Answer this tool.")
+@click.option(
+    "--answer",
+    "answers",
+    multiple=True,
+    metavar="TOOL=JSON",
+    help="Answer this tool. Several are used in order.",
+)
 @input_options
-@click.option("--voice", is_flag=True, help="Take the turns in a call.")
+@click.option("--voice", is_flag=True, help="Take the turns in a voice call.")
 @click.option("--say", "spoken", multiple=True, type=Path, metavar="FILE", help="Speak a WAV file.")
 @click.option("--save-audio", type=Path, metavar="FILE", help="Save the agent's speech as WAV.")
 @click.option("--force", is_flag=True, help="Replace that file if it exists.")

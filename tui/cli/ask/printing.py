@@ -4,18 +4,18 @@ import asyncio
 import os
 import shutil
 import sys
-from collections.abc import Coroutine
+from collections.abc import Coroutine, Iterable
 from typing import Any
 
 from models import events as ev
-from models.entries import Entry, Reply, Speech, Thinking, ToolExchange
+from models.entries import Entry, Reply, Speech, Thinking, ToolExchange, Turn
 from models.records import Record
-from models.values import to_json
+from models.values import Json, to_json
 from tui.cli.common.status_line import StatusLine
 from tui.core.changes import Change, Remark
 from tui.core.session import Session
 from tui.render.charts import ChartRenderer
-from tui.render.lines import UNBOUNDED, clean
+from tui.render.lines import UNBOUNDED, clean, one_line
 from tui.render.markdown import Document
 from tui.render.text import TextRenderer, reply_blocks
 
@@ -69,6 +69,10 @@ class Printer:
             unsubscribe()
             await self._catch_up(settled=True)
 
+    def print_json(self, values: Iterable[Json]) -> None:
+        """Print a value on each line, with no character that a terminal or a reader acts on."""
+        self._write("".join(f"{to_json(value).translate(_UNSAFE_IN_JSON)}\n" for value in values))
+
     def _print_state(self, change: Change) -> None:
         if isinstance(change, Remark):
             print(clean(change.text), file=sys.stderr)
@@ -77,11 +81,13 @@ class Printer:
             self._status.count_down(self._session.quota_wait)
 
     async def _catch_up(self, settled: bool) -> None:
-        """Until the turn has `settled`, a reply can still gain words and citations."""
+        """Print what is new. Until the turn has `settled`, a reply can still grow."""
         if self._unprinted:
             self._print_frames()
         turns = self._log.conversation.turns
         for turn in turns[self._turn :]:
+            if turn.entries or settled or turn is not turns[-1]:  # until then it may be heard anew
+                self._print_heard(turn)
             for entry in list(turn.entries):
                 if id(entry) in self._printed:
                     continue
@@ -98,14 +104,19 @@ class Printer:
             self._turn = turn.number
 
     def _gather_frames(self, _: object) -> None:
-        """At once, since the log soon forgets sound."""
+        """Take new frames at once, because the log soon forgets sound."""
         self._unprinted += self._log.recent(self._position)
         self._position = len(self._log)
 
     def _print_frames(self) -> None:
         records, self._unprinted = self._unprinted, []
-        frames = (to_json(record.data) for record in records if record.kind == "received")
-        self._write("".join(f"{frame.translate(_UNSAFE_IN_JSON)}\n" for frame in frames))
+        self.print_json(record.data for record in records if record.kind == "received")
+
+    def _print_heard(self, turn: Turn) -> None:
+        utterance = turn.utterance
+        if utterance and utterance.heard and id(utterance) not in self._printed:
+            self._printed.add(id(utterance))
+            print(f"Heard: {one_line(utterance.heard)}", file=sys.stderr)
 
     async def _print(self, entry: Entry) -> None:
         samples = isinstance(entry, ev.Result) and entry.table.aside == "samples"
@@ -121,7 +132,7 @@ class Printer:
         return "\n" if self._begun else ""
 
     async def _finish_streaming(self) -> None:
-        """A reply that was begun comes first, even if its successor is grouped above it."""
+        """Print the rest of a reply that was begun, even if the next entry is grouped above it."""
         state, self._streaming = self._streaming, None
         if state and state.blocks:
             rest = reply_blocks(state.reply)[state.blocks :]

@@ -8,13 +8,11 @@ from pathlib import Path
 
 import click
 
-from models.entries import Turn
 from models.errors import CallboardError, InputError
-from models.events import Result
 from models.inputs import Input, Say, Trigger
-from models.records_in_json import tables_of
 from tui.cli.ask.printing import Printer
-from tui.cli.common.output import write_out
+from tui.cli.ask.results import Results
+from tui.conversation.outcome import Outcome
 from tui.core.prepared_answers import PreparedAnswers
 from tui.core.session import Session
 from tui.core.turns import taking_turns
@@ -22,8 +20,6 @@ from tui.core.typed_inputs import given_answers, variables
 from tui.core.workspace import Workspace
 from tui.files import check_free
 from tui.render.charts import ChartRenderer
-from tui.render.lines import one_line
-from tui.render.table_files import INCOMPLETE, to_csv
 
 LONGEST_INPUT = 16 << 20
 
@@ -51,7 +47,8 @@ def take_turns(
     turns: list[Sequence[Input] | Path] = [[Trigger(profile.greeting)]] if profile.greeting else []
     turns += [[Say(_text(text))] for text in texts]
     session = workspace.new_session(agent)
-    asyncio.run(_converse(session, [*turns, *spoken], prepared, format, save_audio))
+    outcome = asyncio.run(_converse(session, [*turns, *spoken], prepared, format, save_audio))
+    click.get_current_context().exit(outcome.exit_code)
 
 
 def _text(argument: str) -> str:
@@ -74,7 +71,8 @@ async def _converse(
     answers: PreparedAnswers,
     format: str,
     save_audio: Path | None,
-) -> None:
+) -> Outcome:
+    """Take the turns, and return the outcome of the one that went worst."""
     with ExitStack() as stack:
         if save_audio:
             from tui.core.headless_call import saving_audio
@@ -82,23 +80,13 @@ async def _converse(
             stack.enter_context(saving_audio(session, save_audio))
         charts = stack.enter_context(closing(ChartRenderer()))
         printer = Printer(session, format, charts)
+        results = Results(session, printer, format)
         async with taking_turns(session, session.profile.voice) as taker:
             for inputs in turns:
-                await printer.follow(taker.take(inputs, answers))
+                with results.of_next_input():
+                    await printer.follow(taker.take(inputs, answers))
                 if session.conversation.turn.state == "failed":
                     raise CallboardError  # the printer has said why
     if format == "csv":
-        _print_csv(session.conversation.turn)
-
-
-def _print_csv(turn: Turn) -> None:
-    results = [entry.table for entry in turn.entries if isinstance(entry, Result)]
-    tables = results or [table for entry in turn.entries for table in tables_of(entry)]
-    last = next((table for table in reversed(tables) if not table.aside), None)
-    if others := [one_line(table.name or "unnamed") for table in tables if table is not last]:
-        click.echo(f"Not printed: {', '.join(others)}", err=True)
-    if not last:
-        raise CallboardError("The final turn has no result to print as CSV.")
-    if last.capped:
-        click.echo(INCOMPLETE, err=True)
-    write_out(to_csv(last).encode("utf-8", "replace"))
+        results.print_csv()
+    return results.worst
