@@ -5,6 +5,7 @@ from models.values import Value
 
 class Capabilities(Value, frozen=True, kw_only=True):
     client_tools: bool = False
+    server_tools: bool = False  # they can be run by hand
     voice: bool = False
     structured_inputs: bool = False  # variables, events, keypad digits and attachments
     data_results: bool = False  # its answers are mostly tables and charts

@@ -3,6 +3,7 @@
 from models.values import JsonObject, Value
 
 MAX_STARTERS = 4
+DRAFT_RUNS = "A tool is not run through a deployment, so the draft's version of it may run."
 
 
 class SubAgent(Value, frozen=True):

@@ -6,12 +6,13 @@ from msgspec import to_builtins
 
 from models.errors import InputError, ServiceError
 from models.inputs import Say, ToolCall
-from models.records import Record, Start
+from models.records import Record, Start, latest_start
 from models.targets import parse_target, split_context
 from tests.catalogue.apps import DEPLOYED, LOOKUP, paged, query_of, serve_app
 from tests.support.google_types import check_request
 from tests.support.server import APP, DATA_AGENT, Response
 from tests.translation.reading import json_with
+from tests.transport.frames import answer, error, question
 from tui.render.description import description_json, description_lines
 from tui.render.lines import line_width, plain
 from tui.services.analytics.description import describe_data_agent
@@ -81,7 +82,7 @@ async def test_a_tool_is_run_once_whatever_fails(server, service, failing):
     server.routes[":executeTool"] = failing
     catalogue = service().catalogue
     with pytest.raises(ServiceError):
-        await catalogue.run_tool(await catalogue.tool_by_id("s-1/find"), {"q": 1}, {"tier": "a"})
+        await catalogue.run_tool(catalogue.tool_by_id("s-1/find"), {"q": 1}, {"tier": "a"})
     [request] = server.requests
     assert request.json["toolsetTool"] == {"toolset": f"{APP}/toolsets/s-1", "toolId": "find"}
     check_posts(server)
@@ -124,6 +125,34 @@ async def test_a_data_agents_conversations_are_its_own_and_newest_first(server, 
     catalogue = service(DATA_AGENT).catalogue
     assert [c.id for c in (await catalogue.conversations()).conversations] == ["new", "old"]
     assert [c.id for c in (await catalogue.conversations("day")).conversations] == ["old"]
+
+
+async def test_stored_messages_become_a_log_in_order(server, service):
+    messages = [question("one"), answer("1"), question("two"), answer("2")]
+    server.routes["/c1/messages"] = paged("messages", 4, lambda i: {"message": messages[3 - i]})
+    log = await service(DATA_AGENT).catalogue.conversation("c1", Start("analytics"))
+    assert [record.data for record in log if record.kind in ("sent", "received")] == messages
+    assert latest_start(log).remote_id == "projects/shop/locations/global/conversations/c1"
+
+
+async def test_a_read_is_tried_again(server, service):
+    replies = [Response(error(503, "Busy"), 503), Response(b"{", cut=True)]
+    replies.append(Response({"displayName": "Shop"}))
+    server.routes[APP] = lambda _: replies.pop(0)
+    assert (await service().catalogue.identify()).name == "Shop"
+
+
+async def test_a_list_that_repeats_is_refused(server, service):
+    server.routes["/messages"] = Response({"nextPageToken": "same"})
+    with pytest.raises(ServiceError, match="repeats"):
+        await service(DATA_AGENT).catalogue.conversation("c1", Start("analytics"))
+    assert len(server.requests) == 2
+
+
+@pytest.mark.parametrize(("target", "name"), [(APP, ".."), ("bq:p.d.t", "c1")])
+async def test_what_names_no_conversation_is_refused(service, target, name):
+    with pytest.raises(InputError):
+        await service(target).catalogue.conversation(name, Start("ces"))
 
 
 async def test_a_data_agent_is_described_by_the_context_that_answers(server, service):

@@ -121,7 +121,7 @@ async def test_a_replay_steps_goes_back_and_sends_nothing(server):
     ask(server, APP, "a", "b")
 
     def stepping(opener):
-        return opener.play(read_source("last", opener.workspace.store), stepping=True)
+        return opener.play(read_source("last", opener.workspace), stepping=True)
 
     async with open_screen(opener=stepping) as screen:
         await screen.sees("Paused 1/2")

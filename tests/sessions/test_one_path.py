@@ -89,10 +89,10 @@ def test_live_resumed_replayed_and_imported_agree(plan):
             server.reply(json.dumps(frames).encode()[: -3 if cut else None], chunk_size=13)
         session = workspace.new_session(workspace.find_agent(target))
         asyncio.run(converse(session, len(bodies)))
-        stored = read_source(session.log.archive.id, workspace.store).records
+        stored = read_source(session.log.archive.id, workspace).records
         with tempfile.TemporaryDirectory() as folder:
             (path := Path(folder, "r.jsonl")).write_bytes(to_recording("t", stored))
-            imported = read_source(str(path), workspace.store).records
+            imported = read_source(str(path), workspace).records
     live = transcript(session.log)
     assert len(live) > 1
     assert transcript(Log(stored, translator)) == live

@@ -3,13 +3,10 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
-from models.errors import InputError, ServiceError
-from models.records import latest_start
-from models.targets import parse_target
 from tests.support.server import APP, DATA_AGENT, Response
-from tests.transport.frames import answer, error, question
+from tests.transport.frames import error
 from tui.config import Profile
-from tui.services.catalog import ListedAgent, fetch_conversation, list_agents, list_conversations
+from tui.services.catalog import ListedAgent, list_agents
 
 
 def paged(key, *items):
@@ -73,59 +70,6 @@ async def test_a_failed_listing_speaks_of_no_turn(server, profile):
     server.routes = dict.fromkeys(["/apps", "/dataAgents"], Response(error(503, "Busy"), 503))
     _, [failure] = await list_agents("shop", profile, ["us"])
     assert failure.advice == "Try again in a moment."
-
-
-async def test_a_data_agents_conversations_are_its_own_and_newest_first(server, profile):
-    mine = ["projects/123/locations/global/dataAgents/sales"]
-    server.routes["/conversations"] = paged(
-        "conversations",
-        {"name": "x/old", "agents": mine, "createTime": "2026-01-01T00:00:00Z"},
-        {"name": "x/other", "agents": ["x/dataAgents/stock"]},
-        {"name": "x/new", "agents": mine, "lastUsedTime": "2026-02-01T00:00:00Z"},
-    )
-    found = await list_conversations(parse_target(DATA_AGENT), profile)
-    assert [item.id for item in found] == ["new", "old"]
-
-
-async def test_an_apps_conversations_come_from_every_source(server, profile):
-    listed = {"name": "x/c1", "source": "SIMULATOR", "turnCount": 3}
-    server.routes["/conversations"] = paged("conversations", listed)
-    [found] = await list_conversations(parse_target(APP), profile)
-    assert (found.id, found.title, found.turns) == ("c1", "Simulator", 3)
-    assert all("sources=LIVE&sources=SIMULATOR" in request.path for request in server.requests)
-
-
-async def test_stored_messages_become_a_log_in_order(server, profile):
-    messages = [question("one"), answer("1"), question("two"), answer("2")]
-    wrapped = [{"messageId": "m", "message": message} for message in reversed(messages)]
-    server.routes["/c1/messages"] = paged("messages", *wrapped)
-    log = await fetch_conversation(parse_target(DATA_AGENT), profile, "c1")
-    assert [record.data for record in log if record.kind in ("sent", "received")] == messages
-    assert latest_start(log).remote_id == "projects/shop/locations/global/conversations/c1"
-
-
-async def test_a_read_is_tried_again(server, profile):
-    turn = {"messages": [{"role": "user", "chunks": [{"text": "Hi"}]}]}
-    replies = [Response(error(503, "Busy"), 503), Response(b"{", cut=True)]
-    replies.append(Response({"turns": [turn]}))
-    server.routes[f"{APP}/conversations/c1"] = lambda _: replies.pop(0)
-    log = await fetch_conversation(parse_target(APP), profile, "projects/123/x/c1")
-    assert [record.data for record in log if record.kind == "sent"] == [
-        {"inputs": [{"text": "Hi"}]}
-    ]
-
-
-async def test_a_list_that_repeats_is_refused(server, profile):
-    server.routes["/conversations"] = Response({"nextPageToken": "same"})
-    with pytest.raises(ServiceError, match="repeats"):
-        await list_conversations(parse_target(APP), profile)
-    assert len(server.requests) == 2
-
-
-@pytest.mark.parametrize(("target", "name"), [(APP, ".."), ("bq:p.d.t", "c1")])
-async def test_what_names_no_conversation_is_refused(profile, target, name):
-    with pytest.raises(InputError):
-        await fetch_conversation(parse_target(target), profile, name)
 
 
 async def test_a_listing_signs_in_once(server, key_file):

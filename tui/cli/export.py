@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from tui.cli.common.options import body_options, config_options, open_workspace
+from tui.cli.common.options import body_options, open_workspace, source_options
 from tui.cli.common.output import write_out
 from tui.files import check_free, write_private
 
@@ -23,7 +23,7 @@ FORMATS = ["txt", "md", "html", "recording", "scenario"]
 @click.option("--present", is_flag=True, help="The audience's view; the default for html.")
 @click.option("--traces", is_flag=True, help="The full view, with traces and variables.")
 @body_options
-@config_options
+@source_options
 def export(
     source: str,
     format: str,
@@ -36,7 +36,8 @@ def export(
 ) -> None:
     """Write a session out.
 
-    SOURCE is a session's id, `last`, a recording, or a saved response body.
+    SOURCE is a session's id, `last`, a recording, a saved response body, or the resource name of a
+    conversation on the server.
     """
     from tui.conversation.log import Log
     from tui.core.sources import BodySettings, read_source
@@ -49,7 +50,7 @@ def export(
         check_free(output, force)
     workspace = open_workspace()
     content = Content(details, present or workspace.flags.present, traces)
-    title, records, cut = read_source(source, workspace.store, BodySettings(**body))
+    title, records, cut = read_source(source, workspace, BodySettings(**body))
     log = Log(records, translator, keep_audio=True)
     with closing(ChartRenderer()) as charts:
         data = asyncio.run(exported(title, log, format, charts, content))

@@ -17,6 +17,8 @@ _MODULES = {
     "demo": "screen",
     "chat": "screen",
     "ask": "ask.command",
+    "agent": "agent",
+    "tool": "agent",
     "sessions": "sessions",
     "resume": "screen",
     "replay": "screen",

@@ -12,11 +12,11 @@ from tui.cli.common.logs import log_to_file
 from tui.cli.common.options import (
     body_options,
     complete_target,
-    config_options,
     input_options,
     open_workspace,
     present_option,
     service_options,
+    source_options,
 )
 from tui.core.workspace import Workspace
 from tui.demo.agents import AGENTS
@@ -50,7 +50,8 @@ def chat(
 ) -> None:
     """Open an agent.
 
-    TARGET is a profile, demo:support, demo:analytics, a resource name or bq:PROJECT.DATASET.TABLE.
+    TARGET is a profile, demo:support, demo:analytics, a resource name or
+    bq:PROJECT.DATASET[.TABLE]. Add @staging for a data agent's staging context.
     """
     if assignments:
         from tui.core.typed_inputs import variables
@@ -81,18 +82,19 @@ def resume(session: str) -> None:
 @click.option("--instant", is_flag=True, help="Show it all at once.")
 @present_option
 @body_options
-@config_options
+@source_options
 def replay(source: str, speed: float | None, step: bool, instant: bool, **body: Any) -> None:
-    """Play a session back with no network.
+    """Play a session back, without talking to its agent.
 
-    SOURCE is a session's id, `last`, a recording, or a saved response body.
+    SOURCE is a session's id, `last`, a recording, a saved response body, or the resource name of a
+    conversation on the server.
     """
     from tui.core.sources import BodySettings, read_source
 
     if sum((speed is not None, step, instant)) > 1:
         raise InputError("Give only one of --speed, --step and --instant.")
     workspace = open_workspace(on_screen=True)
-    found = read_source(source, workspace.store, BodySettings(**body))
+    found = read_source(source, workspace, BodySettings(**body))
     _show(workspace, lambda opener: opener.play(found, speed or 1, step, instant))
 
 
@@ -106,7 +108,7 @@ def _open(target: str | None, **settings: Any) -> None:
     if workspace.flags.present and agent.profile.rehearsal:
         from tui.core.sources import read_source
 
-        read_source(agent.profile.rehearsal, workspace.store)  # fail now, not on stage
+        read_source(agent.profile.rehearsal, workspace)  # fail now, not on stage
     _show(workspace, lambda opener: opener.open_agent(agent))
 
 

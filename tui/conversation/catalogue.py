@@ -21,7 +21,7 @@ class Catalogue(Protocol):
 
     async def with_columns(self, source: DataSource) -> DataSource: ...
 
-    async def tool_by_id(self, identity: str) -> AgentTool:
+    def tool_by_id(self, identity: str) -> AgentTool:
         """Return a tool that can be run without reading it, for a user who may not."""
 
     async def run_tool(
@@ -30,6 +30,9 @@ class Catalogue(Protocol):
         """Run a server-side tool. A request that may have reached it is never repeated."""
 
     async def conversations(self, search: str = "", page: str = "") -> ConversationPage: ...
+
+    async def agent_of(self, conversation: str) -> str:
+        """Return the resource name of the agent that a conversation, by its full name, is with."""
 
     async def conversation(self, name: str, start: Start) -> list[Record]:
         """Return one conversation, by its id or full name, as a log that begins with `start`."""

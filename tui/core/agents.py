@@ -1,5 +1,6 @@
 """Finds the agent that a TARGET names, with the settings that apply to it."""
 
+import re
 from typing import Any
 
 from msgspec import to_builtins
@@ -8,8 +9,8 @@ from msgspec.structs import replace
 from models.capabilities import Capabilities
 from models.errors import InputError
 from models.inputs import Input, SetVariables
-from models.records import Start
-from models.targets import Target, parse_target
+from models.records import Start, agent_key_of
+from models.targets import CONTEXTS, Target, parse_target, split_context
 from models.values import Value
 from tui.config import Config, Profile
 from tui.core.flags import Flags
@@ -31,6 +32,11 @@ class Agent(Value, frozen=True):
         return CAPABILITIES[self.target.service]
 
     @property
+    def is_titled(self) -> bool:
+        """Whether its profile gives it a name, which outranks the one on the server."""
+        return self.profile.title not in ("", self.target.label)
+
+    @property
     def first_inputs(self) -> tuple[Input, ...]:
         """What goes with a session's first message."""
         variables = self.profile.variables
@@ -48,8 +54,30 @@ class Agent(Value, frozen=True):
 
 
 def find_agent(name: str, config: Config, flags: Flags) -> Agent:
+    """Return the agent that a TARGET names. Raises InputError."""
+    name, context = (name, "") if name in config.profiles else split_context(name)
     profile = config.profiles.get(name) or Profile(target=name)
-    return _agent(profile, name if name in config.profiles else "", config, flags)
+    agent = _agent(profile, name if name in config.profiles else "", config, flags)
+    if context and agent.target.kind != "agent":
+        raise InputError(f"Only a data agent has a {context} context.")
+    return agent.adjusted(context_version=context) if context else agent
+
+
+def agent_within(parent: str, config: Config, flags: Flags) -> Agent:
+    """Return the agent with this resource name, or any data agent in this location.
+
+    It has the settings of a profile for it, if there is one; the default profile comes first.
+    """
+    # A name that was copied from the server may have the project's number in place of its id.
+    pattern = re.sub(r"^projects/\d+/", "projects/[^/]+/", re.escape(parent))
+    targets = {name: profile.target for name, profile in config.profiles.items()}
+    if parent.startswith("projects/demo/"):
+        targets |= {name: demo.target for name, demo in DEMO_TARGETS.items()}
+    for name in sorted(targets, key=lambda name: name != config.default_target):
+        if re.fullmatch(f"{pattern}(/dataAgents/.+)?", agent_key_of(targets[name])):
+            return find_agent(name, config, flags)
+    is_location = parent.count("/") == 3
+    return find_agent(f"{parent}/dataAgents/-" if is_location else parent, config, flags)
 
 
 def agent_of(start: Start, config: Config, flags: Flags) -> Agent:
@@ -84,17 +112,15 @@ def _agent_at(start: Start, config: Config, flags: Flags) -> Agent:
         project=profile.project or start.project,
         location=start.location or profile.location,
     )
+    if start.variant in CONTEXTS:
+        profile = replace(profile, context_version=start.variant)
     return _agent(profile, "" if missing_profile(start, config) else start.profile, config, flags)
 
 
 def _profile_of(start: Start, config: Config) -> Profile:
     if start.profile and not missing_profile(start, config):
         return config.profiles[start.profile]
-    return Profile(
-        target=start.target,
-        title=start.label,
-        context_version="staging" if start.variant == "staging" else "published",
-    )
+    return Profile(target=start.target, title=start.label)
 
 
 def _agent(profile: Profile, name: str, config: Config, flags: Flags) -> Agent:
@@ -111,6 +137,7 @@ def _agent(profile: Profile, name: str, config: Config, flags: Flags) -> Agent:
         _with_endpoint(profile, flags.endpoint or profile.endpoint),
         project=flags.project or profile.project,
         location=flags.location or profile.location,
+        context_version=flags.context or profile.context_version,
     )
     return Agent(target, profile, name, demo)
 

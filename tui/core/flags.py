@@ -9,5 +9,6 @@ class Flags:
     endpoint = ""
     project = ""
     location = ""
+    context = ""
     no_save = False
     present = False

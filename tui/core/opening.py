@@ -99,7 +99,7 @@ class SessionOpener:
         return self._copy(earlier, agent, session.id, continuing.REWOUND, opening)
 
     def replay(self, source: str) -> Session:
-        return self.play(read_source(source, self.workspace.store))
+        return self.play(read_source(source, self.workspace))
 
     def play(
         self, source: Source, speed: float = 1, stepping: bool = False, instant: bool = False
@@ -128,7 +128,9 @@ class SessionOpener:
             found = store.search(wanted.line)
             sources = [one.id for one in found if one.target == target and one.id != session.id]
         for source in sources:
-            replayer = Replayer(read_source(source, store).records, translator, stepping=True)
+            replayer = Replayer(
+                read_source(source, self.workspace).records, translator, stepping=True
+            )
             if position := replayer.position_of(wanted):
                 replayer.seek(position)
                 return _replay_session(Opening(session.opening.agent, replayer=replayer))

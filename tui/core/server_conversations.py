@@ -1,24 +1,30 @@
-"""Lists and opens the conversations that an agent's server keeps."""
+"""Fetches a conversation that an agent's server keeps, as a log."""
+
+from contextlib import suppress
 
 from msgspec.structs import replace
 
-from tui.core.agents import Agent
-from tui.core.opening import Open
-from tui.core.sources import Source
-from tui.services.catalog import fetch_conversation, list_conversations
+from models.errors import ServiceError
+from models.records import Record
+from models.targets import conversation_parent
+from tui.core.agents import Agent, agent_within
+from tui.core.workspace import Workspace
 
 
-async def server_conversations(agent: Agent) -> list[tuple[str, str]]:
-    """Return the label and the name of each."""
-    found = [] if agent.demo else await list_conversations(agent.target, agent.profile)
-    return [(f"{one.time[:16].replace('T', ' ')}  {one.title or one.id}", one.id) for one in found]
+async def fetch_conversation(workspace: Workspace, agent: Agent, name: str) -> list[Record]:
+    """Fetch one of this agent's conversations, by its id or its resource name."""
+    start = workspace.fresh_start(agent)
+    async with workspace.catalogue(agent) as catalogue:
+        if not agent.is_titled:
+            with suppress(ServiceError):
+                start = replace(start, label=(await catalogue.identify()).name or start.label)
+        return await catalogue.conversation(name, start)
 
 
-async def fetch_server_conversation(agent: Agent, name: str) -> Open:
-    """Fetch one, and say how to open it: to be continued where the service allows, or else read."""
-    start, *rest = await fetch_conversation(agent.target, agent.profile, name)
-    known = {"target": agent.profile.target, "profile": agent.profile_name}
-    records = [replace(start, data=start.data | known), *rest]
-    if agent.capabilities.continues_conversations:
-        return lambda opener: opener.continue_log(records, None)
-    return lambda opener: opener.play(Source(name, records), instant=True)
+async def fetch_by_name(workspace: Workspace, name: str) -> list[Record]:
+    """Fetch a conversation by its resource name, with the settings of its agent's profile."""
+    config, flags = workspace.config, workspace.flags
+    neighbour = agent_within(conversation_parent(name), config, flags)
+    async with workspace.catalogue(neighbour) as catalogue:
+        agent = agent_within(await catalogue.agent_of(name), config, flags)
+    return await fetch_conversation(workspace, agent, name)

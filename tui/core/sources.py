@@ -1,5 +1,6 @@
-"""Reads a SOURCE: a stored session, a recording, or a response body that someone saved."""
+"""Reads a SOURCE: a stored session, a file, or a conversation that a server keeps."""
 
+import asyncio
 import codecs
 import json
 from pathlib import Path
@@ -8,10 +9,12 @@ from typing import NamedTuple
 from models.errors import InputError
 from models.records import Record
 from models.sound import AudioFormat, Encoding
+from models.targets import conversation_id, conversation_parent
+from tui.core.server_conversations import fetch_by_name
+from tui.core.workspace import Workspace
 from tui.files import read_bytes, user_path
 from tui.services.framing import FrameReader
 from tui.storage.recording import from_recording, is_recording
-from tui.storage.store import Store
 
 LARGEST_FILE = 1 << 30
 _CHUNK = 1 << 16
@@ -37,8 +40,11 @@ class Source(NamedTuple):
     cut: bool = False
 
 
-def read_source(name: str, store: Store, body: BodySettings | None = None) -> Source:
-    path = user_path(name)
+def read_source(name: str, workspace: Workspace, body: BodySettings | None = None) -> Source:
+    """Read a SOURCE. It blocks, so call it in a thread or before an event loop runs."""
+    path, store = user_path(name), workspace.store
+    if conversation_parent(name) and not path.exists():
+        return Source(conversation_id(name), asyncio.run(fetch_by_name(workspace, name)))
     if name.lower() != "last" and (path.exists() or not name.isalnum()):
         return _read_file(path, body or BodySettings())
     summary = store.find(name)

@@ -4,7 +4,8 @@ Its methods import what they need, because the screen's first frame must not wai
 """
 
 import time
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Sequence
+from contextlib import aclosing, asynccontextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING, cast
 
@@ -12,12 +13,13 @@ from msgspec import to_builtins
 from msgspec.structs import replace
 
 from models.records import Record, Start
-from tui.config import load_config
+from tui.config import Profile, load_config
 from tui.core.agents import DEMO_TARGETS, Agent, find_agent
 from tui.core.flags import Flags
 from tui.files import data_folder
 
 if TYPE_CHECKING:
+    from tui.conversation.catalogue import Catalogue
     from tui.conversation.log import Log
     from tui.core.session import Opening, Session
     from tui.demo.server import DemoServer
@@ -94,11 +96,7 @@ class Workspace:
         from tui.core.session import Session
         from tui.services.connect import connect, share_connections
 
-        profile = agent.profile
-        if agent.demo and agent.demo.speaks and self.attended:
-            profile = replace(profile, http_audio=True)
-        if agent.demo and not profile.endpoint:
-            profile = replace(profile, endpoint=self._demo_url(), trust_endpoint=False)
+        profile = self._profile_to_connect(agent)
         service = connect(agent.target, profile, log.conversation.start)
         if parent and parent.service:
             share_connections(parent.service, service)
@@ -106,11 +104,28 @@ class Workspace:
         opening = opening._replace(agent=agent, records_microphone=records_microphone)
         return Session(log, profile, service, opening, self.store, self.attended)
 
+    @asynccontextmanager
+    async def catalogue(self, agent: Agent) -> AsyncIterator["Catalogue"]:
+        """Connect to an agent in order to read about it, with no session."""
+        from tui.services.connect import connect
+
+        profile = self._profile_to_connect(agent)
+        async with aclosing(connect(agent.target, profile, self.fresh_start(agent))) as service:
+            yield service.catalogue
+
     def close(self) -> None:
         if self._demo_server:
             self._demo_server.close()
         if "store" in vars(self):
             self.store.database.close()
+
+    def _profile_to_connect(self, agent: Agent) -> Profile:
+        profile = agent.profile
+        if agent.demo and agent.demo.speaks and self.attended:
+            profile = replace(profile, http_audio=True)
+        if agent.demo and not profile.endpoint:
+            profile = replace(profile, endpoint=self._demo_url(), trust_endpoint=False)
+        return profile
 
     def _demo_url(self) -> str:
         from tui.demo.server import DemoServer

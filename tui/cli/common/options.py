@@ -1,17 +1,20 @@
 """The flags that several commands share. Each may stand before or after the command's name."""
 
 from collections.abc import Callable
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
 from models.errors import CallboardError
+from models.targets import CONTEXTS
 from tui.core.flags import Flags
 
 if TYPE_CHECKING:
     from tui.core.workspace import Workspace
 
+_COMPLETION_SECONDS = 3
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 
 
@@ -30,24 +33,39 @@ def config_options(command: _Command) -> _Command:
     return _flag("--config", "The config file.", type=path, metavar="FILE")(command)
 
 
+def source_options(command: _Command) -> _Command:
+    """For a SOURCE, which may be a conversation on a server."""
+    endpoint = _flag("--endpoint", "Replace the service's address.", metavar="URL")
+    return endpoint(config_options(command))
+
+
 def service_options(command: _Command) -> _Command:
-    command = config_options(command)
+    command = source_options(command)
     command = _flag("--no-save", "Keep the session off the disk.", is_flag=True)(command)
     command = _flag("--location", "Where inline data sources run.", metavar="ID")(command)
     command = _flag("--project", "The project that they run in.", metavar="ID")(command)
-    return _flag("--endpoint", "Replace the service's address.", metavar="URL")(command)
+    contexts = click.Choice(CONTEXTS, case_sensitive=False)
+    return _flag("--context", "Which context of a data agent.", type=contexts)(command)
 
 
 def present_option(command: _Command) -> _Command:
     return _flag("--present", "Lay the screen out for a projector.", is_flag=True)(command)
 
 
+def variable_option(command: _Command) -> _Command:
+    return click.option(
+        "--var",
+        "assignments",
+        metavar="NAME=VALUE",
+        multiple=True,
+        help="Set a variable.",
+        shell_complete=_complete_variable,
+    )(command)
+
+
 def input_options(command: _Command) -> _Command:
     event = click.option("--event", metavar="NAME", help="Send this event first.")
-    variable = click.option(
-        "--var", "assignments", metavar="NAME=VALUE", multiple=True, help="Set a variable."
-    )
-    return variable(event(command))
+    return variable_option(event(command))
 
 
 def current_flags() -> Flags:
@@ -75,6 +93,27 @@ def complete_target(context: click.Context, _: click.Parameter, begun: str) -> l
     except CallboardError:
         return []
     return [target for target in targets if target.startswith(begun)]
+
+
+def _complete_variable(context: click.Context, _: click.Parameter, begun: str) -> list[str]:
+    """Return the names that the TARGET declares, or none if they do not come at once."""
+    import asyncio
+
+    from tui.core.workspace import Workspace
+
+    async def declared(workspace: Workspace, target: str) -> list[str]:
+        agent = workspace.find_agent(target)
+        async with asyncio.timeout(_COMPLETION_SECONDS), workspace.catalogue(agent) as catalogue:
+            return [variable.name for variable in (await catalogue.identify()).variables]
+
+    # Until an option has its value, click leaves the arguments before it unparsed.
+    target = context.params.get("target") or next(iter(context.args), "")
+    try:
+        with closing(Workspace(context.find_root().ensure_object(Flags))) as workspace:
+            names = asyncio.run(declared(workspace, target))
+    except (CallboardError, TimeoutError):
+        return []
+    return [f"{name}=" for name in names if name.isidentifier() and name.startswith(begun)]
 
 
 def body_options(command: _Command) -> _Command:

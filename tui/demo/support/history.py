@@ -15,7 +15,7 @@ from tui.demo.support.turn import run_session
 _CUSTOMERS: dict[str, tuple[JsonObject, list[str | JsonObject]]] = {
     "ticket-4711": (
         {"customer_name": "Ada"},
-        ["Hello", "Where is order 1042?", {"status": "lost"}, {"new_order_id": "2001"}, "Goodbye"],
+        ["Hello", "Where is order 1042?", {"status": "lost"}, {"new_order_id": "2001"}, "Thanks"],
     ),
     "ticket-4712": ({}, ["Why are my tomato leaves yellow?", "Show me some plants"]),
 }

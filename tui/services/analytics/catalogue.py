@@ -84,7 +84,7 @@ class DataCatalogue:
     async def with_schemas(self, tool: AgentTool) -> AgentTool:
         return tool
 
-    async def tool_by_id(self, identity: str) -> AgentTool:
+    def tool_by_id(self, identity: str) -> AgentTool:
         raise InputError(_NO_TOOLS)
 
     async def run_tool(
@@ -104,6 +104,13 @@ class DataCatalogue:
             if not (page := text_at(listed, "nextPageToken")) or found:
                 break
         return ConversationPage(newest_first(found), page)
+
+    async def agent_of(self, conversation: str) -> str:
+        name = f"{self._collection}/{conversation_id(conversation)}"
+        found = await self._client.fetch(Request(name, roles.CONVERSATION_USER))
+        if not (agent := resource_id(next(iter(list_at(found, "agents")), ""))):
+            raise InputError(f"{conversation} does not say which data agent it is with.")
+        return f"{self._target.name.rpartition('/')[0]}/{agent}"
 
     async def conversation(self, name: str, start: Start) -> list[Record]:
         from tui.services.saved import log_from_messages
@@ -126,15 +133,6 @@ class DataCatalogue:
 
     def _is_own(self, conversation: JsonObject) -> bool:
         return resource_id(self._target.name) in map(resource_id, list_at(conversation, "agents"))
-
-
-async def agent_of_conversation(client: Client, name: str) -> str:
-    """Return the resource name of the data agent that a stored conversation is with."""
-    found = await client.fetch(Request(name.rstrip("/"), roles.CONVERSATION_USER))
-    agent = resource_id(next(iter(list_at(found, "agents")), ""))
-    if not agent:
-        raise InputError(f"{name} does not say which data agent it is with.")
-    return f"{name.partition('/conversations/')[0]}/dataAgents/{agent}"
 
 
 def _summary(item: JsonObject) -> ServerConversation:

@@ -4,6 +4,7 @@ from models.capabilities import Capabilities
 
 CAPABILITIES = Capabilities(
     client_tools=True,
+    server_tools=True,
     voice=True,
     structured_inputs=True,
     resends_on_quota=False,  # the quota is on tokens, so a tool may have run before it ran out

@@ -80,7 +80,7 @@ class AppCatalogue:
             return replace(tool, from_draft=await self._draft_may_differ())
         return None
 
-    async def tool_by_id(self, identity: str) -> AgentTool:
+    def tool_by_id(self, identity: str) -> AgentTool:
         toolset, _, tool = identity.rpartition("/")
         if not all(map(_ID.fullmatch, identity.split("/", 1))):
             raise InputError(f"{identity} is not a tool's id, or TOOLSET_ID/TOOL_ID.")
@@ -105,6 +105,9 @@ class AppCatalogue:
         from tui.services.ces.conversations import find_conversations
 
         return await find_conversations(self._client, self._app, search.strip(), page)
+
+    async def agent_of(self, conversation: str) -> str:
+        return self._app
 
     async def conversation(self, name: str, start: Start) -> list[Record]:
         from tui.services.ces.logged import called_tools

@@ -58,18 +58,6 @@ async def sessions(context: Context, query: str) -> None:
         await context.open(lambda opener: opener.resume(id))
 
 
-@command("conversations", "Open a conversation that is stored on the server")
-async def conversations(context: Context, _: str) -> None:
-    from tui.core.server_conversations import fetch_server_conversation, server_conversations
-
-    agent = context.tabs.opener.agent_of(context.session)
-    if not (found := await server_conversations(agent)):
-        raise CallboardError("The server holds no conversation with this agent.")
-    labels = [label for label, _ in found]
-    if (index := await pick(context.app, "Conversations on the server", labels)) is not None:
-        await context.open(await fetch_server_conversation(agent, found[index][1]))
-
-
 @command("rename TITLE", "Give this session a title")
 async def rename(context: Context, title: str) -> None:
     await context.session.rename(title)
