@@ -29,7 +29,13 @@ class ReplyText:
         self.is_closed = not self._deltas  # without deltas, each piece is a whole reply
 
     def add(self, text: str) -> list[ev.Event]:
-        return self._events(text)
+        if self._spoken or self._after_markup or not self._markup.is_words(text):
+            return self._events(text)
+        size = len(text) if text.isascii() else _size(text)  # nearly every delta comes this way
+        self._received += size
+        self._shown += size
+        self._tail = text
+        return [ev.Text(text, self._deltas)]
 
     def close(self) -> list[ev.Event]:
         """End the reply, and give up any text that was held back as the start of markup."""

@@ -14,6 +14,7 @@ from tui.services.dialect import contained
 LONGEST = 50_000  # characters of one widget or state; a longer one is shown as text
 
 _LONGEST_TAG = 300
+_OPENING = re.compile(r"[<{`]|\[(?!\d)")
 _SIGN = re.compile(r"[<\[{]|`+|\n")
 _STATE = re.compile(r"<(\w*state_update\w*)>|<(\w*state\w*)>(?=\s*(?:\{|\Z))")
 _WIDGET = re.compile(
@@ -47,10 +48,12 @@ class TextMarkup:
         self._ticks = ""  # the backticks that opened the code being read
         self._closers: set[str] = set()  # of the speech elements that have been opened
 
+    def is_words(self, text: str) -> bool:
+        """Return whether the next piece is surely words, and so need not be split."""
+        return not (self._held or self._ticks or _OPENING.search(text))
+
     def split(self, text: str, last: bool) -> list[Part]:
         """Return the parts that are now certain. After the `last` piece nothing is held back."""
-        if not (self._held or _SIGN.search(text)):
-            return [Part(text)]
         text, self._held = self._held + text, ""
         if not last and len(text) < self._next_reading:
             self._held = text
