@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncGenerator, AsyncIterator, Mapping
-from contextlib import aclosing
+from contextlib import ExitStack, aclosing
 from typing import Any
 
 import httpx
@@ -44,11 +44,12 @@ def client_options(route: Route) -> dict[str, Any]:
 
 
 class Response:
-    def __init__(self, response: httpx.Response, timeout: float) -> None:
+    def __init__(self, response: httpx.Response, timeout: float, release: ExitStack) -> None:
         self.status = response.status_code
         self.headers: Mapping[str, str] = response.headers
         self._response = response
         self._timeout = timeout
+        self._release = release
 
     async def chunks(self) -> AsyncGenerator[bytes, None]:
         if self.headers.get("content-encoding", "identity").lower() != "identity":
@@ -61,14 +62,21 @@ class Response:
             raise ServiceError(_interruption(error, self._timeout)) from None
 
     async def aclose(self) -> None:
-        await self._response.aclose()
+        with self._release:
+            await self._response.aclose()
 
 
 class Http:
+    """Gives each request that is under way an httpx client of its own, and reuses the idle ones.
+
+    One client would go through all its connections at each request, which is slow with many.
+    """
+
     def __init__(self, route: Route) -> None:
         """Make the client. This blocks while httpx imports its transport."""
         self.route = route
-        self._client = httpx.AsyncClient(**client_options(route))
+        self._clients: list[httpx.AsyncClient] = []
+        self._idle = [self._new_client()]
 
     async def send(
         self, url: str, headers: Mapping[str, str], body: bytes | None, timeout: float
@@ -85,8 +93,10 @@ class Http:
                 sent = True
                 connecting.reschedule(None)
 
+        client, release = self._idle.pop() if self._idle else self._new_client(), ExitStack()
+        release.callback(self._idle.append, client)
         try:
-            request = self._client.build_request(
+            request = client.build_request(
                 "GET" if body is None else "POST",
                 url,
                 content=body,
@@ -95,15 +105,23 @@ class Http:
                 extensions={"trace": trace},
             )
             async with connecting:
-                return Response(await self._client.send(request, stream=True), timeout)
+                response = await client.send(request, stream=True)
+            return Response(response, timeout, release.pop_all())
         except REQUEST_ERRORS as error:
             if sent and not wants_client_certificate(error):
                 raise ServiceError(_interruption(error, timeout)) from None
             refused = isinstance(error, httpx.ProxyError)
             raise ServiceError(self.route.failure(error, refused)) from None
+        finally:
+            release.close()
 
     async def aclose(self) -> None:
-        await self._client.aclose()
+        for client in self._clients:
+            await client.aclose()
+
+    def _new_client(self) -> httpx.AsyncClient:
+        self._clients.append(httpx.AsyncClient(**client_options(self.route)))
+        return self._clients[-1]
 
 
 async def _in_bulk(chunks: AsyncIterator[bytes]) -> AsyncGenerator[bytes, None]:

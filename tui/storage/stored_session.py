@@ -95,6 +95,8 @@ class StoredSession:
             backlog.add(records, events)
             backlog.outbox = outbox or backlog.outbox
             self._follow(events)
+            if self._parent and records and all(r.kind in ("sent", "received") for r in records):
+                return  # a run has many such sessions, so each commits only when an exchange ends
             has_input = backlog.outbox and backlog.outbox.holds_input
             if self._stored.number or backlog.used or has_input:
                 self._try_commit()
