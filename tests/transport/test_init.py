@@ -127,6 +127,14 @@ def test_one_with_no_credentials_is_told_so_and_can_paste(server):
     assert load_config().default == "help"
 
 
+def test_a_listing_with_a_location_missing_is_not_whole(server, listing):
+    assert init("--list", "--project", "shop", *listing).exit_code == 0
+    server.routes = {"/eu/apps": Response({"unreachable": ["locations/eu"]})} | server.routes
+    result = init("--list", "--project", "shop", *listing)
+    assert (result.exit_code, len(result.stdout.splitlines())) == (4, 2)
+    assert "could not reach locations/eu" in result.stderr
+
+
 def test_listing_writes_nothing(home, listing):
     result = init("--list", "--project", "shop", *listing)
     assert [line.split("\t")[0] for line in result.stdout.splitlines()] == [APP, DATA_AGENT]

@@ -11,7 +11,7 @@ from urllib.parse import unquote
 import click
 from msgspec import convert
 
-from models.errors import CallboardError, InputError, ServiceError
+from models.errors import CallboardError, Failure, InputError, ServiceError
 from models.targets import RESOURCE_NAME, Target, parse_target
 from tui.cli.common.logs import log_to_stderr
 from tui.cli.common.options import config_options, current_flags
@@ -125,13 +125,18 @@ def _free_name(label: str, target: str, config: Config) -> str:
 
 
 def _print_agents(keys: dict[str, str]) -> None:
+    from tui.conversation.outcome import EXIT_CODES
+
     if not (project := _project(keys)):
         raise InputError("Which project? Pass --project.")
-    agents = _find_agents(project, keys)
+    agents, failures = _find_agents(project, keys)
     if not agents:
         raise CallboardError
     for agent in agents:
         click.echo(f"{agent.name}\t{agent.kind}\t{one_line(agent.title)}")
+    # A denial is routine, since few projects use both services in every location.
+    if any(failure.status not in (400, 403, 404) for failure in failures):
+        raise click.exceptions.Exit(EXIT_CODES["partial"])
 
 
 def _choose(keys: dict[str, str]) -> tuple[str, str]:
@@ -147,7 +152,7 @@ def _choose(keys: dict[str, str]) -> tuple[str, str]:
         return project, ""
     if project:
         keys["project"] = project
-    agents = _find_agents(project, keys) if project else []
+    agents = _find_agents(project, keys)[0] if project else []
     for number, agent in enumerate(agents, 1):
         _tell(f"{number:>3}  {one_line(agent.title)}  ({agent.kind})\n     {agent.name}")
     numbered = {str(number): agent for number, agent in enumerate(agents, 1)}
@@ -171,7 +176,7 @@ def _project(keys: dict[str, str]) -> str:
     return asyncio.run(client.credentials.find_project())
 
 
-def _find_agents(project: str, keys: dict[str, str]) -> "list[ListedAgent]":
+def _find_agents(project: str, keys: dict[str, str]) -> "tuple[list[ListedAgent], list[Failure]]":
     from tui.services.catalog import list_agents
 
     _tell(f"Looking for agents in {project}...")
@@ -186,7 +191,7 @@ def _find_agents(project: str, keys: dict[str, str]) -> "list[ListedAgent]":
         _tell("\nThe list is not complete, so there may be agents that you can chat with.")
     else:
         _tell("\nNo agent was found. To look in another location, pass --location.")
-    return agents
+    return agents, failures
 
 
 def _tell_of_wait(seconds: float) -> None:
