@@ -89,7 +89,7 @@ class Profile(Section, frozen=True):
     rehearsal: Annotated[str, _about("A session or recording to fall back on when presenting")] = ""
 
     credentials: Annotated[
-        str, _about("`adc` (application default), `gcloud`, or a service-account file")
+        str, _about("`adc` (application default), `gcloud`, or a credentials file")
     ] = "adc"
     project: Annotated[str, _about("The project that inline data sources run in")] = ""
     location: Annotated[str, _about("The location that inline data sources run in")] = "global"
