@@ -301,5 +301,7 @@ async def test_a_client_certificate_changes_only_the_default_host(
     client_certificate, endpoint, host, presented
 ):
     async with aclosing(Client("ces", "us", Profile(target=APP, endpoint=endpoint))) as client:
-        route = await client.route()  # this opens no connection
-    assert (client.base_url, route.has_client_certificate) == (f"https://{host}", presented)
+        borrower = Client("ces", "us", Profile(target=APP, endpoint=endpoint))
+        borrower.borrow_from(client)
+        route = await borrower.route()  # this opens no connection
+    assert (borrower.base_url, route.has_client_certificate) == (f"https://{host}", presented)

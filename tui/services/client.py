@@ -181,12 +181,13 @@ class Client:
         return reply
 
     async def _opened(self) -> "Http":
-        if self._lender:
-            return await self._lender._opened()
-        async with self._opening:
-            self._http = self._http or await in_background(self._open)
-            self.base_url = self._http.route.url  # a client certificate changes the host
-            return self._http
+        owner = self._lender or self
+        while owner._lender:
+            owner = owner._lender
+        async with owner._opening:
+            http = owner._http = owner._http or await in_background(owner._open)
+        self.base_url = http.route.url  # a client certificate changes the host
+        return http
 
     def _open(self) -> "Http":
         from tui.services.http import Http
