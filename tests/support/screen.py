@@ -41,6 +41,9 @@ class Screen:
     async def loses(self, text):
         await self.sees(text, wanted=False)
 
+    async def waits_for_a_dialog(self, wanted=True):
+        await until(lambda: (self.app.screen is not self.app.main) == wanted and self.app.focused)
+
     async def type(self, text):
         """All at once, as a fast typist would. Pilot would wait after each key."""
         for character in text:

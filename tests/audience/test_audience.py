@@ -1,0 +1,123 @@
+"""What a stakeholder sees: on the screen with --present, and in an export."""
+
+import threading
+
+import pytest
+
+from tests.support.command import run
+from tests.support.frames import calls, ces, paused, result, said, sql
+from tests.support.screen import open_screen
+from tests.support.server import APP, DATA_AGENT, Response
+
+TABLE = {"projectId": "hush-project", "datasetId": "hush_data", "tableId": "hush_table"}
+DENIED = {"error": {"code": 403, "message": "robot@hush-project.example may not."}}
+STEPS = [
+    said("Reading hush-project.hush_data.hush_table", kind="PROGRESS"),
+    {
+        "systemMessage": {
+            "schema": {
+                "result": {
+                    "datasources": [
+                        {"bigqueryTableReference": TABLE, "schema": {"fields": [{"name": "hush"}]}}
+                    ]
+                }
+            }
+        }
+    },
+    sql("SELECT n FROM hush_table"),
+    {"systemMessage": {"data": {"bigQueryJob": {"projectId": "hush-project", "jobId": "j"}}}},
+    {"systemMessage": {"error": {"text": "hush_table is slow"}}},
+    {"systemMessage": {"novelty": "hush"}},
+    result("totals", [{"n": "4711"}], n="INTEGER"),
+]
+PRODUCT = {"productId": "hush-sku", "title": "Kettle", "price": "$30"}
+CARDS = {"payload": {"type": "product_detail_carousel", "productDetails": [PRODUCT]}}
+
+
+@pytest.fixture
+def data_session(server):
+    server.reply([*STEPS, said("The total is high.")])
+    server.reply(DENIED, status=403)
+    run("ask", "bq:hush-project.hush_data.hush_table", "Total?", "More?", *at(server))
+
+
+@pytest.fixture
+def support_session(server):
+    server.reply(ces(calls("hush_tool")))
+    server.reply(ces("Here it is.", CARDS, {"payload": {"state": "hush"}}))
+    answer = 'hush_tool={"token": "hush"}'
+    run("ask", APP, "Kettles?", "--var", "hush=1", "--answer", answer, *at(server))
+
+
+def at(server):
+    return "--endpoint", server.url, "--project", "hush-project"
+
+
+def exported(*arguments):
+    done = run("export", "last", "--format", *arguments)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+@pytest.mark.parametrize("arguments", [["html"], ["md", "--present"], ["txt", "--present"]])
+def test_an_export_for_an_audience_holds_the_answer_and_no_detail(data_session, arguments):
+    text = exported(*arguments)
+    assert all(words in text for words in ("Total?", "total is high", "The agent did not answer."))
+    assert "711" in text and "hush" not in text
+
+
+def test_a_page_holds_cards_and_no_tool_variable_or_product_id(support_session):
+    page = exported("html")
+    assert "Kettle</p>" in page and "Here it is." in page and "hush" not in page
+
+
+@pytest.mark.parametrize("arguments", [["html", "--details"], ["html", "--traces"], ["txt"]])
+def test_the_full_view_holds_the_details(data_session, arguments):
+    assert "robot@hush-project.example" in exported(*arguments)
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [["md", "--present", "--traces"], ["recording", "--present"], ["scenario", "--present"]],
+)
+def test_an_export_that_cannot_be_for_an_audience_is_refused(support_session, arguments):
+    done = run("export", "last", "--format", *arguments)
+    assert (done.returncode, done.stdout) == (2, "")
+    assert "audience" in done.stderr
+
+
+async def test_the_stage_names_nothing_until_the_presenter_unfolds_it(server):
+    gate = threading.Event()
+    server.reply(paused(STEPS, gate, [said("The total is high.")]))
+    server.routes["/conversations"] = Response(DENIED, 403)
+    async with open_screen(DATA_AGENT, endpoint=server.url, present=True) as screen:
+        await screen.say("Total?")
+        await screen.sees("711")
+        assert "hush" not in screen.text
+        gate.set()
+        await screen.settled(1)
+        await screen.say("/conversations")
+        await screen.sees("The service could not do that.")
+        await screen.press("f3")
+        await screen.sees("fill  close")
+        assert not any(word in screen.text for word in ("hush", "sales", "Trace"))
+        assert [table.name for table in screen.view.side.panes["data"].tables] == ["totals"]
+        await screen.click("▸ Details")
+        await screen.sees("SELECT n FROM hush_table")
+
+
+async def test_the_stage_offers_only_this_agents_questions_and_no_titles_unasked(server):
+    for target, question in ((DATA_AGENT, "Our own question"), (APP, "hush question")):
+        server.reply([said("Yes.")] if target == DATA_AGENT else ces("Yes."))
+        run("ask", target, question, "--endpoint", server.url)
+    async with open_screen(DATA_AGENT, endpoint=server.url, present=True) as screen:
+        await screen.press("ctrl+o")
+        await screen.sees("ctrl+t show titles")
+        await screen.sees("1 turn")
+        assert "question" not in screen.text
+        await screen.press("ctrl+t")
+        await screen.sees("Our own question")
+        assert "hush" not in screen.text
+        await screen.press("escape", "up", "up")
+        await screen.sees("> Our own question")
+        assert screen.app.main.prompt.earlier == ["Our own question"]
