@@ -136,7 +136,8 @@ class Driver(RuleBasedStateMachine):
         async def end_every_task():
             while others := asyncio.all_tasks() - {asyncio.current_task()}:
                 for task in others:
-                    task.cancel()
+                    if "_connect_pipes" not in repr(task):  # asyncio would wait for it for ever
+                        task.cancel()
                 await asyncio.wait(others)
             await self.session.service.aclose()
 
