@@ -7,13 +7,25 @@ from pathlib import Path
 
 import click
 
-from benchmarks import headless, history, launch, report, resources, streaming, suites, tables, wide
+from benchmarks import (
+    headless,
+    history,
+    launch,
+    report,
+    resources,
+    streaming,
+    suites,
+    tables,
+    tabs,
+    wide,
+)
 from benchmarks.lab import Lab
 
 COMPARISONS = {
     "launch": launch.launch,
     "stream": streaming.stream,
     "echo": streaming.echo,
+    "tabs": tabs.echo,
     "chart": streaming.chart,
     "messages": history.messages,
     "rows": tables.rows,

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from tests.support.server import Response, Server
 
-PACED_FRAMES_A_SECOND = 200
+FRAMES_A_SECOND = {"paced": 200, "slow": 20}  # by question; any other is answered at once
 DELAY_SECONDS = 0.25
 
 
@@ -23,18 +23,18 @@ def _turn(request):
     question = re.sub(r" \d+$", "", question)  # the cases of a suite are numbered
     if question == "delayed":
         time.sleep(DELAY_SECONDS)
-    return Response(_array(_frames(question), paced=question == "paced"))
+    return Response(_array(_frames(question), FRAMES_A_SECOND.get(question)))
 
 
 def _frames(name):
     return (Path(sys.argv[1]) / f"{name}.jsonl").read_bytes().split(b"\n")
 
 
-def _array(frames, paced):
+def _array(frames, rate):
     started = time.perf_counter()
     for number, frame in enumerate(frames):
-        if paced:
-            time.sleep(max(started + number / PACED_FRAMES_A_SECOND - time.perf_counter(), 0))
+        if rate:
+            time.sleep(max(started + number / rate - time.perf_counter(), 0))
         yield from Response((b"," if number else b"[") + frame + b"\n").chunks()
     yield b"]"
 

@@ -11,7 +11,7 @@ from itertools import count
 from pathlib import Path
 from unittest.mock import patch
 
-from hypothesis import settings
+from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 
@@ -181,5 +181,7 @@ class Driver(RuleBasedStateMachine):
 
 TestAnyOrder = Driver.TestCase
 TestAnyOrder.settings = settings(
-    max_examples=int(os.environ.get("ANY_ORDER_RUNS", "30")), stateful_step_count=25
+    max_examples=int(os.environ.get("ANY_ORDER_RUNS", "30")),
+    stateful_step_count=25,
+    phases=[Phase.generate],  # a race does not repeat on demand, so it cannot be shrunk
 )

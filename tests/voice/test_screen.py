@@ -200,3 +200,22 @@ async def test_a_replay_cuts_a_reply_where_it_was_cut(sound_card, cause):
         await screen.loses("Playing")
     played = len(sound_card.heard.replace(b"\0", b"")) / 48_000
     assert played == pytest.approx(seconds, abs=0.6)
+
+
+async def test_a_session_behind_is_silent_and_its_microphone_closed(sound_card, on_call):
+    behind, in_front = noise(0.3, seed=1), noise(0.3, seed=2)
+    async with on_call() as (screen, line):
+        await screen.press("f6")
+        await screen.sees("● Mic on")
+        first = screen.session
+        await screen.say("/open demo:analytics")
+        await screen.sees("on call")
+        await until(lambda: sound_card.streams() == 0)
+        await line.send(audio(behind))
+        await until(lambda: first.conversation.latest(Speech))
+        await screen.press("alt+n")
+        await screen.sees("On call")
+        await line.send(audio(in_front))
+        await until(lambda: in_front in sound_card.heard)
+        assert "Mic on" not in screen.text
+    assert behind[:400] not in sound_card.heard
