@@ -1,4 +1,4 @@
-"""How a client tool's command or URL can fail."""
+"""How a command or a URL from the config can fail."""
 
 from models.errors import CallboardError
 

@@ -88,3 +88,8 @@ class Turn(Struct, eq=False):
     seconds: float = 0  # spent waiting for the service, so not for a tool's answer
     running_since: float | None = None
     answered: bool = False  # a call can still fail after this
+
+    @property
+    def speakers(self) -> list[str]:
+        """The sub-agents that spoke, in order. They are known only from a trace."""
+        return list(dict.fromkeys(name for trace in self.traces for name in trace.speakers))

@@ -21,6 +21,13 @@ class Started(Event, frozen=True):
     start: Start
 
 
+class Named(Event, frozen=True):
+    """The agent's name for people and its version, which replace those of the latest start."""
+
+    label: str
+    version: str
+
+
 class Sent(Event, frozen=True):
     inputs: tuple[Input, ...]
 
@@ -200,6 +207,7 @@ class ServerTool(Event, frozen=True):
     args: JsonObject
     response: Json = None
     replies_after: int = 1  # how many of the texts already received came after it
+    address: JsonObject = {}  # opaque: what the service needs to run it again
 
 
 class Transfer(Event, frozen=True):
@@ -218,6 +226,7 @@ class Span(Value, frozen=True):
     duration: float | None = None
     attributes: JsonObject = {}
     children: tuple["Span", ...] = ()
+    agent: str = ""  # the sub-agent that was in charge
 
 
 class Traced(Event, frozen=True):
@@ -225,6 +234,7 @@ class Traced(Event, frozen=True):
 
     span: Span | None = None
     context: tuple[Json, ...] = ()  # for external guardrails
+    speakers: tuple[str, ...] = ()  # the sub-agents whose words it holds, in order
 
 
 Standing: TypeAlias = (

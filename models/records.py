@@ -19,6 +19,7 @@ RecordKind: TypeAlias = Literal[
     "stop",  # the user stopped listening; no data
     "cut",  # playback was cut after this many seconds of the latest spoken reply
     "command",  # a tool's command is about to start: {"tool": its name, "id": the call's}
+    "named",  # the server has said what the agent is called: {"label": ..., "version": ...}
     "note",  # a sentence from the client, such as that a call began
 ]
 
@@ -50,6 +51,11 @@ class Start(Value, frozen=True):
     scripted: bool = False
     parent: str = ""  # the stored session that this one was rewound from
     reconstructed: bool = False  # the server is given the earlier records as history
+    version: str = ""  # the variant as the server names it, once that has been read
+
+    @property
+    def shown_version(self) -> str:
+        return self.version or self.variant
 
     @property
     def agent_key(self) -> str:

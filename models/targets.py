@@ -24,7 +24,7 @@ _CONVERSATION_NAME = re.compile(
 _BIGQUERY = r"((?:[\w-]+(?:\.[\w-]+)+:)?[\w-]+)\.(\w+)(?:\.([^.,`]+))?"
 CONTEXTS = ("published", "staging")
 _INLINE: dict[str, tuple[str, str]] = {
-    "bq": (_BIGQUERY, "bq:PROJECT.DATASET[.TABLE]"),
+    "bq": (_BIGQUERY, "bq:PROJECT.DATASET or bq:PROJECT.DATASET.TABLE"),
     "looker": (r"[\w-]+/[\w-]+", "looker:MODEL/EXPLORE"),
     "studio": (r"[\w-]+", "studio:DATASOURCE_ID"),
 }

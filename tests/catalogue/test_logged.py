@@ -49,7 +49,7 @@ async def test_a_client_tool_shows_once_with_its_answer(server, service, convers
 
 @pytest.mark.parametrize("conversation", [*layouts(REFUND)])
 async def test_a_server_tool_shows_once_with_its_response(server, service, conversation):
-    told = [("server", "refund", {"ok": 1}), "Looking.", "Here."]
+    told = ["Looking.", ("server", "refund", {"ok": 1}), "Here."]
     assert await fetched(server, service, conversation) == [told]
 
 
@@ -58,7 +58,7 @@ def test_a_span_shows_that_the_server_ran_a_tool_that_cannot_be_read():
     assert story(log_from_conversation(Start("ces"), conversation))[0][1][0] == "client"
     spans = [{"name": "Tool", "attributes": {"name": "refund"}}]
     conversation["turns"][0]["rootSpan"] = {"name": "root", "childSpans": spans}
-    assert story(log_from_conversation(Start("ces"), conversation))[0][0][0] == "server"
+    assert story(log_from_conversation(Start("ces"), conversation))[0][1][0] == "server"
 
 
 async def test_a_late_response_stays_with_its_call(server, service):
@@ -84,3 +84,17 @@ def test_the_starting_variables_and_event_are_the_first_inputs():
         (SetVariables({"tier": "gold", "n": 0}), Trigger("welcome")),
         (Say("Hi"),),
     ]
+
+
+def test_replies_and_spans_name_their_sub_agent():
+    def at(second):
+        return f"2027-01-01T00:00:0{second}Z"
+
+    transfer = {"agentTransfer": {"displayName": "Billing"}}
+    said = [user("Hi"), by("Desk", "One moment.", transfer), by("Billing", "Paid.")]
+    conversation = logged(message | {"eventTime": at(2 * n)} for n, message in enumerate(said))
+    spans = [{"name": "LLM", "startTime": at(second)} for second in (1, 3)]
+    conversation["turns"][0]["rootSpan"] = {"name": "root", "childSpans": spans}
+    turn = conversation_of(log_from_conversation(Start("ces"), conversation)).turn
+    assert turn.speakers == ["Desk", "Billing"]
+    assert [span.agent for span in turn.traces[0].span.children] == ["Desk", "Billing"]

@@ -57,7 +57,7 @@ async def test_ask_keeps_the_partial_answer_names_the_fault_and_sends_no_more(
         assert (done.exit_code, done.stdout) == (1, "So far\n" * bool(response.body))
         assert words in done.stderr
         assert not CONTROLS.search(done.stderr)
-        assert len(server.requests) == number
+        assert len(server.turns) == number
 
 
 async def test_the_screen_keeps_the_partial_answer_and_the_draft_and_goes_on(
@@ -77,7 +77,7 @@ async def test_the_screen_keeps_the_partial_answer_and_the_draft_and_goes_on(
         answer_with(server, Response(ces("Back again")))
         await screen.press("enter")
         await screen.sees("Back again")
-    sent = [inputs_of(request)[0]["text"] for request in server.requests]
+    sent = [inputs_of(request)[0]["text"] for request in server.turns]
     assert sent == [*(f"turn {n}" for n in range(1, number + 1)), "a draft"]
 
 
@@ -173,8 +173,8 @@ async def test_stalled_lookups_of_many_tools_do_not_hold_up_the_next_turn(server
     server.routes["-slow"] = Response(iter([stall] * 120))
     async with open_screen("agent") as screen:
         await screen.say("Hi")
-        await until(lambda: len(server.requests) > READS_AT_ONCE)
+        await until(lambda: len(server.requests) > 1 + READS_AT_ONCE)
         await screen.settled(1)
         send(screen.session, Say("Never mind"))
         await screen.sees("Moving on")
-    assert len(server.requests) == 2 + READS_AT_ONCE
+    assert len(server.requests) == 3 + READS_AT_ONCE  # two turns, and the app

@@ -245,4 +245,4 @@ async def test_text_is_kept_when_the_user_leaves_before_the_session_opens(server
             gate.set()
             await until(lambda: app.return_code is not None)
         assert workspace.store.find("last").draft == "early"
-    assert not server.requests
+    assert not server.turns

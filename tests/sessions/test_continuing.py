@@ -135,7 +135,7 @@ async def test_a_replay_steps_goes_back_and_sends_nothing(server):
         assert "Second reply." not in screen.text
         await screen.press("plus", "space")
         await screen.sees("End 2/2 1.5x")
-    assert len(server.requests) == 2
+    assert len(server.turns) == 2
 
 
 async def test_a_presentation_hides_detail_and_falls_back_on_its_rehearsal(home, server):

@@ -122,6 +122,7 @@ def test_a_trace_gives_server_steps_but_no_text(reader):
         ev.Transfer("billing", replies_after=0),
         ev.VariablesChanged({"x": 0}, defaults=True),
         ev.VariablesChanged({"x": 1}),
+        ev.Traced(speakers=("A",)),
     ]
 
 

@@ -9,22 +9,25 @@ from hypothesis import given
 from models.errors import CallboardError, InputError
 from models.inputs import Answer, ToolCall
 from models.outbox import AnswerText
+from models.records import Start
 from tests.support.processes import has_child
 from tests.support.waiting import until
 from tests.workbench.test_form import VALUES, same
 from tui.answer_json import answer_text, parse_answer
 from tui.config import Tool
+from tui.conversation.state import Conversation
 from tui.core.prepared_answers import PreparedAnswers, parsed_answer
-from tui.core.tool_command import run_command
+from tui.core.tool_command import run_back_end
 from tui.render.lines import clean
 from tui.storage.saved_answers import NamedAnswers
 
+CONVERSATION = Conversation(Start("ces", remote_id="s-1"))
 CALL = ToolCall("lookup", {"id": "$(echo 1); é"}, "c1")
 
 
 async def run(code, **settings):
     tool = Tool(command=[sys.executable, "-c", code], automatic=True, **settings)
-    return parsed_answer(CALL, await run_command(tool, CALL), "The output")
+    return parsed_answer(CALL, await run_back_end(tool, CALL, CONVERSATION), "The output")
 
 
 @pytest.mark.parametrize(
@@ -76,7 +79,7 @@ async def test_a_command_reads_the_call_and_gets_no_token(monkeypatch):
         "import json, os, sys; call = json.load(sys.stdin.buffer)\n"
         "print(json.dumps([call, os.environ.get('CALLBOARD_ACCESS_TOKEN')]))"
     )
-    call = {"name": "lookup", "id": "c1", "args": CALL.args}
+    call = {"name": "lookup", "id": "c1", "args": CALL.args, "session": "s-1", "variables": {}}
     assert answer == Answer(CALL, {"output": [call, None]})
 
 
@@ -97,7 +100,7 @@ async def test_a_failing_command_says_why(code, words):
 async def test_a_missing_command_says_so(tmp_path):
     tool = Tool(command=[str(tmp_path / "absent")], automatic=True)
     with pytest.raises(CallboardError, match="did not start"):
-        await run_command(tool, CALL)
+        await run_back_end(tool, CALL, CONVERSATION)
 
 
 async def test_a_slow_command_is_stopped():

@@ -51,7 +51,8 @@ def sessions(
 
 
 def _as_json(summary: "Summary") -> dict[str, object]:
-    facts = {name: getattr(summary, name) for name in ("id", "title", "agent", "target", "turns")}
+    names = ("id", "title", "agent", "version", "target", "turns")
+    facts = {name: getattr(summary, name) for name in names}
     return facts | {
         name: datetime.fromtimestamp(getattr(summary, name), UTC).isoformat(timespec="seconds")
         for name in ("created", "updated")
@@ -59,9 +60,9 @@ def _as_json(summary: "Summary") -> dict[str, object]:
 
 
 def _as_table(found: list["Summary"]) -> str:
-    width = min(max(len(summary.agent) for summary in found), 24)
+    width = min(max(len(summary.agent_and_version) for summary in found), 36)
     return "\n".join(
         f"{s.id}  {datetime.fromtimestamp(s.updated):%Y-%m-%d %H:%M}  {s.turns:>3}  "
-        + one_line(f"{s.agent:<{width}}  {s.title or s.draft[:80] or 'Untitled'}")
+        + one_line(f"{s.agent_and_version:<{width}}  {s.title or s.draft[:80] or 'Untitled'}")
         for s in found
     )

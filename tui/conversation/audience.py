@@ -5,6 +5,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from models import events as ev
+from models.description import AgentDescription, Example
 from models.entries import Changing, Details, Entry, Reply, Speech, Turn, Utterance
 from models.errors import CallboardError, Failure, ServiceError
 from models.inputs import Attach, Dtmf, Say
@@ -67,6 +68,13 @@ class FullView:
     def name(self) -> str:
         return self.conversation.start.label
 
+    def byline(self) -> str:
+        """Return the agent's name and the version that answered."""
+        return " · ".join(filter(None, (self.name(), self.conversation.start.shown_version)))
+
+    def described(self, agent: AgentDescription) -> AgentDescription:
+        return agent
+
 
 class AudienceView(FullView):
     """A conversation's turns as an audience may see them.
@@ -96,6 +104,20 @@ class AudienceView(FullView):
 
     def name(self) -> str:
         return agent_name(self.conversation.start)
+
+    def byline(self) -> str:
+        return self.name()
+
+    def described(self, agent: AgentDescription) -> AgentDescription:
+        """Keep the description and the example questions, unless they name a table or a tool."""
+        names = [".".join(source.name.split(".")[-2:]) for source in agent.sources]
+        names += [tool.name for tool in agent.tools if not tool.name.isalpha()]
+
+        def public(text: str) -> str:
+            return "" if any(name and name in text for name in names) else text
+
+        examples = tuple(Example(public(example.question)) for example in agent.examples)
+        return AgentDescription(description=public(agent.description), examples=examples)
 
     def _update(self, turn: Turn, original: Turn) -> None:
         for name in ("last", "started_at", "state", "seconds", "running_since", "answered"):

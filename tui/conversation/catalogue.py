@@ -24,6 +24,9 @@ class Catalogue(Protocol):
     def tool_by_id(self, identity: str) -> AgentTool:
         """Return a tool that can be run without reading it, for a user who may not."""
 
+    def tool_at(self, name: str, address: JsonObject) -> AgentTool | None:
+        """Return the tool that a recorded call names, or None if its address is of no use."""
+
     async def run_tool(
         self, tool: AgentTool, args: JsonObject, variables: JsonObject
     ) -> ToolResult:

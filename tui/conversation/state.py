@@ -54,6 +54,8 @@ class Conversation:
                 self._receive(event, at, position)
             case ev.Started(start):
                 self._restart(start, at)
+            case ev.Named(label, version):
+                self.start = replace(self.start, label=label, version=version)
             case ev.Sent(inputs):
                 self._send(inputs, at, position)
             case ev.Heard(text):

@@ -5,6 +5,7 @@ import time
 from collections.abc import Coroutine, Sequence
 from typing import Any
 
+from models.back_ends import BackEndError
 from models.entries import ToolExchange
 from models.errors import CallboardError, UnansweredError
 from models.inputs import Answer, ToolCall
@@ -13,17 +14,20 @@ from tui.answer_json import answer_text, text_of, tidy
 from tui.config import Tool
 from tui.conversation.log import Log
 from tui.conversation.ports import Service
-from tui.core.changes import AnswerNeeded, Notify, PendingCallsChanged
+from tui.core.changes import AnswerNeeded, Notify, PendingCallsChanged, Remark
 from tui.core.outbox import OutboxKeeper
 from tui.core.pending_call import PendingCall
 from tui.core.prepared_answers import PreparedAnswers, parsed_answer
-from tui.core.tool_command import run_command
+from tui.core.tool_command import run_back_end
 
 AUTOMATIC_ROUNDS = 25
 COMMANDS_AT_ONCE = 8
 FRESH_SECONDS = 60  # a resumed call that is older gets no automatic answer
 ENDLESS = f"Stopped at the limit of {AUTOMATIC_ROUNDS} rounds of automatic answers in one turn."
-MAY_HAVE_RUN = "This tool's command was started earlier, and may have run. It is not run again."
+MAY_HAVE_RUN = (
+    "This tool's command or URL was started earlier, and may have run. It is not run again."
+)
+NOT_JSON = "The tool did not answer with valid JSON."
 NOT_DELIVERED = "The answer did not get through."
 
 
@@ -158,7 +162,7 @@ class Answering:
             self._open(pending, proposal=proposal)
         elif alone and self.is_automatic(call):
             self._answer_alone(pending)
-        elif alone and self._attended and tool.command and not tool.confirm:
+        elif alone and self._attended and tool.has_back_end and not tool.confirm:
             self._start_command(pending, sends_output=False)
         else:
             usual = AnswerText(answer_text(call.usual_result)) if call.usual_result else None
@@ -208,21 +212,35 @@ class Answering:
 
     async def _run_command(self, pending: PendingCall, sends_output: bool) -> None:
         call = pending.call
+        origin = "The URL's answer" if self.tool(call).url else "The command's output"
         try:
             async with self._command_slots:
                 self._log.add("command", {"tool": call.name, "id": call.id})
                 await self._log.flush()  # so that a resume knows that it may have run
-                output = await run_command(self.tool(call), call)
+                output = await run_back_end(self.tool(call), call, self._log.conversation)
             if pending.state != "running":  # a person has taken over
                 return
             if sends_output:
-                self._make_ready(pending, parsed_answer(call, output, "The command's output"))
+                self._make_ready(pending, parsed_answer(call, output, origin))
             else:
                 self._open(pending, proposal=AnswerText(tidy(output)))
         except CallboardError as error:
             if pending.state == "running":
-                self._fail(pending, error)
+                self._back_end_failed(pending, error, sends_output)
         self._notify(PendingCallsChanged())
+
+    def _back_end_failed(
+        self, pending: PendingCall, error: CallboardError, sends_output: bool
+    ) -> None:
+        summary = error.summary if isinstance(error, BackEndError) else NOT_JSON
+        answer = Answer.error(pending.call, summary)
+        if not self.tool(pending.call).send_failures:
+            self._fail(pending, error)
+        elif sends_output:
+            self._make_ready(pending, answer)
+            self._notify(Remark(f"{error} The agent is told that it failed.", is_detail=True))
+        else:
+            self._open(pending, str(error), text_of(answer))
 
     async def _describe(self, pending: PendingCall) -> None:
         if self._service and (info := await self._service.describe_tool(pending.call)):

@@ -35,11 +35,16 @@ class AnswerNeeded(Value, frozen=True):
     """A tool call waits that only a person can answer."""
 
 
+class AgentDescribed(Value, frozen=True):
+    """More is known of the agent, or it could not be read."""
+
+
 class Remark(Value, frozen=True):
     """A sentence for the user that does not belong in the log."""
 
     text: str
     problem: bool = False
+    is_detail: bool = False  # it names tools or variables, so it is not for an audience
 
 
 Change: TypeAlias = (
@@ -49,6 +54,7 @@ Change: TypeAlias = (
     | DraftReturned
     | PendingCallsChanged
     | AnswerNeeded
+    | AgentDescribed
     | Remark
 )
 Notify: TypeAlias = Callable[[Change], None]

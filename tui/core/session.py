@@ -19,6 +19,7 @@ from tui.conversation.log import Log
 from tui.conversation.ports import Service
 from tui.conversation.state import Conversation
 from tui.core import changes
+from tui.core.agent_info import AgentInfo
 from tui.core.agents import Agent
 from tui.core.answering import Answering
 from tui.core.continuing import LARGE_HISTORY, history_is_large, questions_in
@@ -73,6 +74,8 @@ class Session:
         self._subscribers: list[changes.Notify] = []
         self._keeper = OutboxKeeper(self.opening.outbox, log, self._notify)
         self.tools = Answering(log, profile.tools, service, self._keeper, attended, self._on_tools)
+        self.agent = AgentInfo(log, service, self._notify)
+        self._attended = attended
         self._exchange: Exchange | None = None
         self._resends_on_quota = self.capabilities.resends_on_quota
         self._quota_frees_at = 0.0
@@ -173,11 +176,19 @@ class Session:
         await self.log.flush()
         if opening.remark:
             self._notify(changes.Remark(opening.remark))
+        self.look_up_agent()
+        if self._attended:
+            self.agent.describe()
         if opening.voice_call:
             self.start_call()
         if opening.first_message:
             self.send(*opening.first_message)
         self._advance()
+
+    def look_up_agent(self) -> None:
+        """Learn the agent's name in the background, and warn of inputs that do not fit it."""
+        self.agent.identify(keeps_name=bool(self.opening.agent and self.opening.agent.is_titled))
+        self.agent.check_variables(self.profile.variables)
 
     def set_draft(self, draft: str) -> None:
         self._keeper.set_draft(draft)
@@ -186,6 +197,8 @@ class Session:
         """Keep an input for the next message."""
         self.validate(item)
         self._keeper.stage(item)
+        if isinstance(item, SetVariables):
+            self.agent.check_variables(item.values)
 
     def send(self, *inputs: Input) -> None:
         """Queue a message. It goes once those before it, and any tool calls, are dealt with."""
@@ -288,6 +301,7 @@ class Session:
             await call.ended()
         await self.stop()
         await self.tools.aclose()
+        await self.agent.aclose()
         self._keeper.save_typing()
         await self.log.flush()
         if self.service:
@@ -333,6 +347,9 @@ class Session:
         service = self._live_service()
         frame = service.frame(inputs)
         self._skips_calls, self._quota_frees_at = False, 0
+        for pending in self.tools.pending:
+            if pending.answer and pending.answer in inputs and not pending.by_user:
+                self.agent.check_answer(pending.answer)
         if self.voice_call:
             self._sent_position = self.log.add("sent", frame)
             self.voice_call.post(frame)

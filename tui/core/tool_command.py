@@ -1,4 +1,4 @@
-"""Runs the local command that the config names for a tool or for the judge."""
+"""Runs what the config names: a tool's command or URL, or the judge's command."""
 
 import asyncio
 import os
@@ -8,21 +8,28 @@ from asyncio.subprocess import PIPE, Process
 from collections.abc import Sequence
 from contextlib import suppress
 
-from models.errors import CallboardError
+from models.back_ends import BackEndError
 from models.inputs import ToolCall
 from models.values import to_json_bytes
 from tui.answer_json import ANSWER_LIMIT
 from tui.config import Tool
+from tui.conversation.state import Conversation
 from tui.files import user_path
 from tui.interpreter import user_environment
 
 COMPLAINT_BYTES = 400  # the end of standard error, shown when the command fails
 
 
-async def run_command(tool: Tool, call: ToolCall) -> str:
-    """Run a tool's command on a tool call, and return its output."""
-    given = to_json_bytes({"name": call.name, "id": call.id, "args": call.args})
-    return await run_program(f"The command for {call.name}", tool.command, given, tool.timeout)
+async def run_back_end(tool: Tool, call: ToolCall, conversation: Conversation) -> str:
+    """Give a tool call to the tool's URL or command, and return the output."""
+    if tool.url:
+        from tui.services.tool_url import post_call
+
+        return await post_call(tool, call)
+    given = {"name": call.name, "id": call.id, "args": call.args}
+    given |= {"session": conversation.start.remote_id, "variables": conversation.variables}
+    name = f"The command for {call.name}"
+    return await run_program(name, tool.command, to_json_bytes(given), tool.timeout)
 
 
 async def run_program(name: str, command: Sequence[str], given: bytes, timeout: float) -> str:
@@ -40,7 +47,7 @@ async def run_program(name: str, command: Sequence[str], given: bytes, timeout: 
             start_new_session=True,  # away from the terminal, and its children stop with it
         )
     except (OSError, ValueError, RuntimeError) as error:
-        raise CallboardError(f"{subject} did not start: {error}.") from error
+        raise BackEndError(subject, "did not start", f"{error}.") from error
 
     assert process.stdin and process.stdout and process.stderr
     process.stdin.write(given + b"\n")
@@ -50,14 +57,14 @@ async def run_program(name: str, command: Sequence[str], given: bytes, timeout: 
         async with asyncio.timeout(timeout):
             output = await _within_limit(process.stdout)
             if output is None:
-                raise CallboardError(f"{subject} printed more than {ANSWER_LIMIT >> 20} MB.")
+                raise BackEndError(subject, f"printed more than {ANSWER_LIMIT >> 20} MB")
             if status := await process.wait():
-                raise CallboardError(f"{subject} failed with status {status}. {await complaint}")
+                raise BackEndError(subject, f"failed with status {status}", await complaint)
             return output.decode("utf-8-sig")
     except TimeoutError:
-        raise CallboardError(f"{subject} was stopped after {timeout:g} s.") from None
+        raise BackEndError(subject, f"was stopped after {timeout:g} s") from None
     except UnicodeDecodeError:
-        raise CallboardError(f"{subject} did not print UTF-8 text.") from None
+        raise BackEndError(subject, "did not print UTF-8 text") from None
     finally:
         await _stop(process, process.stdout, complaint)
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from models.entries import Speech
 from models.errors import InputError
-from tui.conversation.audience import AudienceView, FullView, agent_name
+from tui.conversation.audience import AudienceView, FullView
 from tui.conversation.log import Log
 from tui.render.charts import ChartRenderer
 
@@ -30,7 +30,8 @@ class Content(NamedTuple):
 async def exported(
     title: str, log: Log, format: str, charts: ChartRenderer, content: Content
 ) -> bytes:
-    turns, traces = content.view_for(format, log).turns(), content.traces
+    view = content.view_for(format, log)
+    turns, agent, traces = view.turns(), view.byline(), content.traces
 
     async def wav(speech: Speech) -> bytes:
         from tui.voice.codecs import to_wav
@@ -50,14 +51,13 @@ async def exported(
         case "html":
             from tui.export.page import to_page
 
-            agent = agent_name(log.conversation.start)
             text = await to_page(title, turns, charts, wav, traces, agent)
         case "md":
             from tui.export.markdown import to_markdown
 
-            text = await asyncio.to_thread(to_markdown, title, turns, traces)
+            text = await asyncio.to_thread(to_markdown, title, turns, traces, agent)
         case _:
             from tui.export.text import to_text
 
-            text = await to_text(title, turns, charts, traces)
+            text = await to_text(title, turns, charts, traces, agent)
     return text.encode("utf-8", "replace")

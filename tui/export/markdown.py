@@ -15,10 +15,12 @@ from tui.render.markdown.rewriting import BREAK, escaped, fenced, link, rewritte
 _MARKS = {"plain": "", "strong": "**", "muted": "*", "warning": "*", "error": "**"}
 
 
-def to_markdown(title: str, turns: Sequence[Turn], traces: bool) -> str:
+def to_markdown(title: str, turns: Sequence[Turn], traces: bool, agent: str = "") -> str:
     blocks = [f"# {escaped(one_line(title))}"]
+    if agent:
+        blocks.append(_part(Words(one_line(agent), "muted")))
     for section in outline(turns, traces):
-        blocks += [f"## {section.speaker}", _parts(section.parts)]
+        blocks += [f"## {escaped(section.heading)}", _parts(section.parts)]
     return "\n\n".join(blocks) + "\n"
 
 

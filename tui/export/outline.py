@@ -10,7 +10,7 @@ from models.tables import Table
 from models.values import Json, Value, to_json
 from tui.render import wording
 from tui.render.charts.specs import chart_title
-from tui.render.lines import UNBOUNDED, plain
+from tui.render.lines import UNBOUNDED, one_line, plain
 from tui.render.markdown import cited
 from tui.render.pictures import describe
 from tui.render.waterfall import waterfall_lines
@@ -53,6 +53,12 @@ Part: TypeAlias = (
 class Section(Value, frozen=True):
     speaker: Literal["You", "Agent"]
     parts: list[Part]
+    sub_agents: Sequence[str] = ()
+
+    @property
+    def heading(self) -> str:
+        names = one_line(", then ".join(self.sub_agents))
+        return f"{self.speaker} ({names})" if names else self.speaker
 
 
 def outline(turns: Sequence[Turn], traces: bool) -> list[Section]:
@@ -68,7 +74,7 @@ def outline(turns: Sequence[Turn], traces: bool) -> list[Section]:
         if traces and (turn.traces or turn.changed_variables):
             trace = "\n".join(plain(line).rstrip() for line in waterfall_lines(turn, UNBOUNDED))
             parts.append(Fold("Trace", [Listing(trace, "")]))
-        sections.append(Section("Agent", parts))
+        sections.append(Section("Agent", parts, turn.speakers))
     return [section for section in sections if section.parts]
 
 

@@ -11,11 +11,13 @@ from tui.render.lines import clean, one_line
 from tui.render.text import TextRenderer
 
 
-async def to_text(title: str, turns: Sequence[Turn], charts: ChartRenderer, traces: bool) -> str:
+async def to_text(
+    title: str, turns: Sequence[Turn], charts: ChartRenderer, traces: bool, agent: str = ""
+) -> str:
     renderer = TextRenderer(charts)
-    texts = [f"{one_line(title)}\n"]
+    texts = ["".join(f"{one_line(line)}\n" for line in (title, agent) if line)]
     for section in outline(turns, traces):
-        texts.append(f"{section.speaker}:\n{await _parts(section.parts, renderer)}")
+        texts.append(f"{section.heading}:\n{await _parts(section.parts, renderer)}")
     return "\n".join(texts)
 
 

@@ -135,6 +135,8 @@ def entry_lines(entry: Entry, look: Look) -> list[Line]:
 
 def heading_line(turn: Turn, seconds: float, width: int) -> Line:
     name: Line = [("Agent", TextStyle("accent", bold=True))]
+    if speakers := turn.speakers:
+        name.append((f"  {one_line(', then '.join(speakers))}", MUTED))
     if turn.state == "running":
         return spread(name, [(f"working {wording.clock(seconds)}", MUTED)], width)
     return spread(name, [(wording.elapsed(seconds), FAINT)] if seconds >= 0.05 else [], width)

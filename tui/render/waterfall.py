@@ -96,6 +96,8 @@ class Waterfall:
 def span_name(span: Span) -> Line:
     details = [" ".join(f"{count:,} {kind}" for kind, count in _tokens(span))]
     details += (exact(span.attributes[key]) for key in _NAMING_ATTRIBUTES if key in span.attributes)
+    if span.agent not in details:
+        details.append(span.agent)
     detail = " · ".join(filter(None, details))[:_LONGEST_NAME]
     name = one_line(span.name[:_LONGEST_NAME]) or "span"
     return [(name, PLAIN), (" " + one_line(detail), MUTED)] if detail else [(name, PLAIN)]

@@ -55,6 +55,8 @@ class _Translator:
                 return [ev.PlaybackCut(convert(record.data, float))]
             case "command":
                 return [convert(record.data, ev.CommandStarted)]
+            case "named":
+                return [convert(record.data, ev.Named)]
             case "note":
                 return [ev.Notice(convert(record.data, str))]
         raise ValueError(record.kind)

@@ -22,7 +22,7 @@ class Backlog:
 
     def add(self, records: Sequence[Record], events: Sequence[ev.Event]) -> None:
         self.records += records
-        self.used |= any(record.kind != "start" for record in records)
+        self.used |= any(record.kind not in ("start", "named") for record in records)
         self.words += filter(None, map(search_index.words_of, events))
         for event in events:
             if isinstance(event, ev.Sent) and (text := words_in(event.inputs)):

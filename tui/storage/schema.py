@@ -28,11 +28,12 @@ def _create_format_1(db: sqlite3.Connection) -> None:
 
 
 def _upgrade_to_format_2(db: sqlite3.Connection) -> None:
-    """Add outboxes, agent keys, parents and the words that are searched without the index."""
+    """Add outboxes, agent keys, versions, parents and the words searched without the index."""
     for statement in (
         *outboxes.SCHEMA,
         search_index.SCHEMA,
         "ALTER TABLE sessions ADD agent_key TEXT NOT NULL DEFAULT ''",
+        "ALTER TABLE sessions ADD version TEXT NOT NULL DEFAULT ''",
         # A provisional session is stored only for as long as its outbox holds input.
         "ALTER TABLE sessions ADD provisional INTEGER NOT NULL DEFAULT 0",
         "UPDATE sessions SET provisional = 1 WHERE length = 1 AND title = ''",

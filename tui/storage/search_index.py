@@ -58,6 +58,10 @@ def words_of(event: ev.Event) -> str:
     match event:
         case ev.Text(text, delta):
             return text if delta else f" {text}"
+        case ev.Started(start):
+            return f" {start.label} {start.shown_version} "
+        case ev.Named(label, version):
+            return f" {label} {version} "
         case ev.Sent(inputs):
             answers = (to_json(item.response) for item in inputs if isinstance(item, Answer))
             return f" {' '.join([words_in(inputs), *answers])} "

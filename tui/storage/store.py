@@ -23,7 +23,7 @@ __all__ = ["Store", "StoredSession", "Summary"]
 _OF_AGENT = "(?1 IS NULL OR agent_key = ?1)"
 _SUMMARY = """SELECT id, title, agent, target, created, updated,
     turns + (SELECT ifnull(sum(turns), 0) FROM sessions AS child WHERE parent = sessions.number),
-    draft FROM sessions"""
+    draft, version FROM sessions"""
 
 
 class Summary(Value, frozen=True):
@@ -35,6 +35,11 @@ class Summary(Value, frozen=True):
     updated: float
     turns: int
     draft: str
+    version: str
+
+    @property
+    def agent_and_version(self) -> str:
+        return " · ".join(filter(None, (self.agent, self.version)))
 
 
 class Store:

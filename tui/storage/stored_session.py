@@ -196,6 +196,9 @@ class StoredSession:
             " title = CASE WHEN title IN ('', ?) THEN ? ELSE title END WHERE number = ?",
             (length, turns, time.time(), self._parent, backlog.used, stored.title, title, number),
         )
+        if (start := self._conversation.start).label:  # a resumed session may have had no new one
+            names = storable(start.label), storable(start.shown_version), number
+            db.execute("UPDATE sessions SET agent = ?, version = ? WHERE number = ?", names)
         words = "".join(backlog.words)
         tail = search_index.extend(db, number, stored.tail, words, length, backlog.ends_reply)
         return replace(stored, length=length, title=title, tail=tail)

@@ -21,6 +21,7 @@ from tui.core.workspace import Workspace
 from tui.files import check_free
 from tui.render.charts import ChartRenderer
 
+LOOK_UP_SECONDS = 1  # after the last turn, for the agent's name and any schemas
 LONGEST_INPUT = 16 << 20
 
 
@@ -82,11 +83,13 @@ async def _converse(
         printer = Printer(session, format, charts)
         results = Results(session, printer, format)
         async with taking_turns(session, session.profile.voice) as taker:
+            session.look_up_agent()
             for inputs in turns:
                 with results.of_next_input():
                     await printer.follow(taker.take(inputs, answers))
                 if session.conversation.turn.state == "failed":
                     raise CallboardError  # the printer has said why
+            await session.agent.settle(LOOK_UP_SECONDS)
     if format == "csv":
         results.print_csv()
     return results.worst

@@ -88,7 +88,7 @@ class Writer:
     async def sections(self, sections: Sequence[Section]) -> str:
         html = []
         for section in sections:
-            content = tag("h2", section.speaker) + await self.parts(section.parts)
+            content = tag("h2", text(section.heading)) + await self.parts(section.parts)
             html.append(tag("section", content, section.speaker.lower()))
         return "\n".join(html)
 

@@ -87,6 +87,9 @@ class DataCatalogue:
     def tool_by_id(self, identity: str) -> AgentTool:
         raise InputError(_NO_TOOLS)
 
+    def tool_at(self, name: str, address: JsonObject) -> AgentTool | None:
+        return None
+
     async def run_tool(
         self, tool: AgentTool, args: JsonObject, variables: JsonObject
     ) -> ToolResult:

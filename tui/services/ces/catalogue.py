@@ -86,6 +86,14 @@ class AppCatalogue:
             raise InputError(f"{identity} is not a tool's id, or TOOLSET_ID/TOOL_ID.")
         return read_tool({"name": tool}, self._app, {"name": toolset} if toolset else None)
 
+    def tool_at(self, name: str, address: JsonObject) -> AgentTool | None:
+        identity = resource_id(address.get("tool"))
+        if member := object_at(address, "toolsetTool"):
+            identity = f"{resource_id(member.get('toolset'))}/{text_at(member, 'toolId')}"
+        with suppress(InputError):
+            return replace(self.tool_by_id(identity), name=name)
+        return None
+
     async def run_tool(
         self, tool: AgentTool, args: JsonObject, variables: JsonObject
     ) -> ToolResult:

@@ -223,6 +223,6 @@ def _add_exchange(timeline: Timeline, exchange: _Exchange) -> None:
     traces: list[JsonObject] = [{"messages": messages}, *({"rootSpan": s} for s in spans[1:])]
     if spans:
         traces[0]["rootSpan"] = spans[0]
-    outputs = [*({"diagnosticInfo": trace} for trace in traces), *exchange.outputs]
+    outputs = [*exchange.outputs, *({"diagnosticInfo": trace} for trace in traces)]
     timeline.add("received", {"outputs": outputs}, end_time(traces[-1]))
     timeline.complete()

@@ -10,6 +10,7 @@ from models.values import JsonObject, to_json
 from models.wire import ces
 from models.wire.base import epoch_seconds
 from models.wire.raw import duration_seconds, resource_id
+from tui.services.ces.sub_agents import SubAgents
 
 _HANDOVERS = {
     "transferToNga": "transferred to another app",
@@ -59,8 +60,10 @@ class TraceReader:
                         yield event
         for key, event in shown:
             earlier.setdefault(key, []).append(event)
-        if trace.root_span:
-            yield ev.Traced(_span(trace.root_span))
+        agents = SubAgents(trace)
+        if trace.root_span or agents.speakers:
+            span = _span(trace.root_span, agents) if trace.root_span else None
+            yield ev.Traced(span, speakers=agents.speakers)
 
     def endings(self, trace: ces.DiagnosticInfo) -> Iterator[ev.Ended]:
         for chunk in _chunks(trace):
@@ -77,7 +80,8 @@ class TraceReader:
         if (call := chunk.tool_call) and self._on_server(call):
             if call.id:
                 self._args[call.id] = call.args
-            yield ev.ServerTool(call.name, call.args, responses.take(call)), call.id
+            response, address = responses.take(call), call.as_given("tool", "toolset_tool")
+            yield ev.ServerTool(call.name, call.args, response, address=address), call.id
         answer = chunk.tool_response
         if answer and responses.unclaimed(answer) and self._on_server(answer):
             args = self._args.get(answer.id, {})
@@ -124,10 +128,11 @@ def _names(use: ces.ToolUse) -> set[str]:
     return {use.id, use.tool, use.display_name, member} - {""}
 
 
-def _span(span: ces.Span) -> ev.Span:
+def _span(span: ces.Span, agents: SubAgents) -> ev.Span:
     start, end = epoch_seconds(span.start_time), epoch_seconds(span.end_time)
     duration = duration_seconds(span.duration)
     if duration is None and start is not None and end is not None:
         duration = max(end - start, 0)
-    children = tuple(map(_span, span.child_spans))
-    return ev.Span(span.name, start, duration, span.attributes, children)
+    children = tuple(_span(child, agents) for child in span.child_spans)
+    agent = "" if span.name == "root" else agents.in_charge_of(span, start)
+    return ev.Span(span.name, start, duration, span.attributes, children, agent)

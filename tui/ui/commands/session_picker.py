@@ -86,7 +86,7 @@ class SessionPicker(Dialog[tuple[str, bool]]):
         facts = [
             f"{datetime.fromtimestamp(summary.updated):%Y-%m-%d %H:%M}",
             count(summary.turns, "turn"),
-            *([one_line(summary.agent), summary.id] if self._agent_key is None else []),
+            *([one_line(summary.agent_and_version), summary.id] if self._agent_key is None else []),
         ]
         title = shorten(one_line(self._title(summary)), 66)
         return Content.assemble(title, "\n", ("  " + " · ".join(facts), "dim"))

@@ -14,6 +14,7 @@ from tui.render.lines import (
     TextStyle,
     line_width,
     one_line,
+    shorten,
     spread,
 )
 from tui.ui.session.view import SessionView
@@ -33,10 +34,10 @@ def header(view: SessionView, width: int) -> Line:
     start, turn = conversation.start, conversation.turn
     detailed = view.shown.shows_details
     facts = [
-        (True, view.shown.name(), BOLD),
+        (True, shorten(one_line(view.shown.name()), max(width // 3, width - 50)), BOLD),
+        (detailed, start.shown_version, MUTED),
         (view.replayer, "replay", ACCENT),
         (start.scripted, "scripted demo", MUTED),
-        (detailed and not start.scripted, start.variant, MUTED),
         (detailed and start.reconstructed, "reconstructed", MUTED),
     ]
     state = ("ended", MUTED) if conversation.ended else _STATES.get(turn.state, ("", PLAIN))

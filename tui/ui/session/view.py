@@ -152,7 +152,7 @@ class SessionView(Widget):
                 self._answer_needed, pause = True, 0
             case changes.DraftReturned(text) if self.display:
                 self.around.prompt.restore(as_typed(text))
-            case changes.Remark(text, problem):
+            case changes.Remark(text, problem, detail) if self.shown.shows_details or not detail:
                 show_toast(self.app, text, problem)
         if self.display:
             self._draw_within(self._drawn_at + pause - time.monotonic())

@@ -68,11 +68,10 @@ def call_list(entries: Sequence[AnswerEntry], current: int, width: int, rows: in
     return lines
 
 
-def details(
-    entry: AnswerEntry, width: int, roomy: bool, listed: bool, deployed: bool
-) -> list[Line]:
+def details(entry: AnswerEntry, width: int, roomy: bool, listed: bool) -> list[Line]:
     """`listed` says that the call stands in a list, which shows the start of its arguments."""
-    about: Line = [("The schema is the draft's. ", ACCENT)] if deployed and entry.schema else []
+    from_draft = entry.info.from_draft and entry.schema
+    about: Line = [("The schema is the draft's. ", ACCENT)] if from_draft else []
     if description := entry.info.description[:DESCRIPTION_LIMIT].strip():
         about.append((clean(description), MUTED))
     lines = wrap(about, width) if about else []
@@ -87,14 +86,14 @@ def details(
     return [*lines, *arguments] if fits_first else [*arguments, *lines]
 
 
-def hint(entry: AnswerEntry, command_key: str, roomy: bool) -> Line:
-    """`command_key` is empty for a tool with no command."""
+def hint(entry: AnswerEntry, offer: str, roomy: bool) -> Line:
+    """Return the advice under the editor. `offer` tells of the tool's back end, if it has one."""
     if entry.note:
         return [(clean(entry.note), WARNING if entry.warned else ERROR)]
     if entry.state == "ready":
         return [("Ready. The answers go together, once the agent waits for them all.", MUTED)]
-    if command_key and entry.state == "open" and not (entry.written.text or entry.failing):
-        return [(f"This tool has a command: {command_key} offers to run it.", MUTED)]
+    if offer and entry.state == "open" and not (entry.written.text or entry.failing):
+        return [(offer, MUTED)]
     if form := entry.shown_form:
         return row_hint(form, entry.warned, "\n" if roomy else "  ")
     try:

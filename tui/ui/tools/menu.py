@@ -1,4 +1,4 @@
-"""The other sources of an answer: the tool's command, saved answers, a file, an editor."""
+"""The other sources of an answer: the tool's command or URL, saved answers, a file, an editor."""
 
 import asyncio
 import shlex
@@ -64,6 +64,8 @@ class Menu:
         items: list[Item] = []
         if self.tool.command:
             items.append((shorten(f"Run {shlex.join(self.tool.command)}", 68), self._run))
+        elif self.tool.url:
+            items.append((shorten(f"Post to {self.tool.shown_url}", 68), self._run))
         items += [(_preview(name, text), partial(self._use, text)) for name, text in answers]
         items += [
             ("Save this answer under a name…", partial(self._save, saved)),
@@ -80,8 +82,9 @@ class Menu:
 
     async def _run(self) -> None:
         question = f"Run this command, with the call on its input?\n{shlex.join(self.tool.command)}"
-        confirmed = not self.tool.confirm or await confirm(self.app, question, "Run it")
-        if confirmed:
+        if self.tool.url:
+            question = f"Post the call's arguments to this address?\n{self.tool.shown_url}"
+        if not self.tool.confirm or await confirm(self.app, question, "Run it"):
             self.session.tools.run_command(self.entry.pending)
 
     async def _save(self, saved: dict[str, AnswerText]) -> None:

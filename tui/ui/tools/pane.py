@@ -146,15 +146,17 @@ class ToolsPane(Pane):
     def _detail_lines(self, width: int) -> list[Line]:
         if not self.entry:
             return []
-        deployed = self.session.conversation.start.variant not in ("", "draft")
         listed = len(self.entries) > 1
-        return call_lines.details(self.entry, width, self._roomy, listed, deployed)
+        return call_lines.details(self.entry, width, self._roomy, listed)
 
     def _hint_lines(self, width: int) -> list[Line]:
         if not (entry := self.entry):
             return []
-        key = self._key("tools.more") if self.session.tools.tool(entry.call).command else ""
-        lines = wrap(call_lines.hint(entry, key, self._roomy), width)
+        tool, offer = self.session.tools.tool(entry.call), ""
+        if tool.has_back_end:
+            kind = "a URL" if tool.url else "a command"
+            offer = f"This tool has {kind}: {self._key('tools.more')} offers to run it."
+        lines = wrap(call_lines.hint(entry, offer, self._roomy), width)
         least = 3 if self._roomy else 1  # so that the buttons keep still
         return lines[: least * 3] + [[]] * (least - len(lines))
 

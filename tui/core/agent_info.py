@@ -1,0 +1,160 @@
+"""What a session learns about its agent in the background, and the tools that it runs by hand."""
+
+import asyncio
+from collections.abc import Coroutine, Iterable
+from contextlib import suppress
+from itertools import islice
+from typing import TYPE_CHECKING, Any
+
+from models.description import AgentDescription, AgentTool, DataSource, ToolResult
+from models.errors import CallboardError, InputError
+from models.events import ServerTool
+from models.inputs import Answer
+from models.tool_schema import Schema
+from models.values import JsonObject
+from tui.conversation.log import Log
+from tui.conversation.ports import Service
+from tui.core.changes import AgentDescribed, Notify, Remark
+from tui.typed_toml import nearest
+
+if TYPE_CHECKING:
+    from tui.storage.store import Store, Summary
+
+RECENT_SESSIONS = 3
+_PROBLEMS_TOLD = 3
+
+
+class AgentInfo:
+    """It asks for nothing until `identify`. A failed read is kept in `error`, and not reported."""
+
+    def __init__(self, log: Log, service: Service | None, notify: Notify) -> None:
+        self.description: AgentDescription | None = None
+        self.is_whole = False  # whether the description has the sub-agents and tools
+        self.error: CallboardError | None = None
+        self.recent: list[Summary] = []
+        self.last_arguments: dict[str, JsonObject] = {}  # by the tool's full name
+        self._log = log
+        self._service = service
+        self._notify = notify
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._is_asked = False
+
+    @property
+    def is_denied(self) -> bool:
+        return bool(self.error) and not self.description
+
+    def identify(self, keeps_name: bool) -> None:
+        """Read the agent's name and version, and record them in the log."""
+        if self._service and not self._is_asked:
+            self._is_asked = True
+            self._spawn(self._identify(keeps_name))
+
+    def describe(self) -> None:
+        """Read the whole description, or try again after a failure."""
+        if self._service and not self.is_whole:
+            self._spawn(self._describe())
+
+    def list_recent(self, store: "Store") -> None:
+        self._spawn(self._list_recent(store))
+
+    def check_variables(self, names: Iterable[str]) -> None:
+        """Warn of each variable that the app does not declare, once that is known."""
+        if self._is_asked and (names := list(names)):
+            self._spawn(self._check_variables(names))
+
+    def check_answer(self, answer: Answer) -> None:
+        """Warn if an answer that no person has seen goes against its tool's schema."""
+        if self._is_asked and not answer.failed:
+            self._spawn(self._check_answer(answer))
+
+    async def with_details(self, part: AgentTool | DataSource) -> AgentTool | DataSource:
+        """Return a tool with its schemas, or a table with its columns. Raises CallboardError."""
+        catalogue = self._live.catalogue
+        if isinstance(part, AgentTool):
+            return await catalogue.with_schemas(part)
+        return await catalogue.with_columns(part)
+
+    def tool_of(self, call: ServerTool) -> AgentTool:
+        """Return the tool that made a recorded call. Raises InputError if it is not known."""
+        described = self.description or AgentDescription()
+        if tool := self._live.catalogue.tool_at(call.name, call.address):
+            return next((one for one in described.tools if one.address == tool.address), tool)
+        if len(named := described.tools_called(call.name)) == 1:
+            return named[0]
+        raise InputError(f"The trace does not say which of the app's tools {call.name} is.")
+
+    async def run_tool(self, tool: AgentTool, args: JsonObject) -> ToolResult:
+        """Run a server-side tool once, with the session's variables. It is not logged."""
+        self.last_arguments[tool.full_name] = args
+        return await self._live.catalogue.run_tool(tool, args, self._log.conversation.variables)
+
+    async def settle(self, seconds: float) -> None:
+        """Wait a while for the reads and checks that are under way."""
+        if self._tasks:
+            await asyncio.wait(self._tasks, timeout=seconds)
+
+    async def aclose(self) -> None:
+        self._service, self._is_asked = None, False
+        for task in self._tasks:
+            task.cancel()
+        await asyncio.gather(*self._tasks, return_exceptions=True)
+
+    @property
+    def _live(self) -> Service:
+        if not self._service:
+            raise InputError("This session can only be read.")
+        return self._service
+
+    async def _identify(self, keeps_name: bool) -> None:
+        try:
+            found = await self._live.catalogue.identify()
+        except CallboardError as error:
+            self.error = error
+        else:
+            self.description = self.description or found
+            start = self._log.conversation.start
+            label = start.label if keeps_name else found.name or start.label
+            if (label, found.version) != (start.label, start.shown_version):
+                self._log.add("named", {"label": label, "version": found.version})
+        self._notify(AgentDescribed())
+
+    async def _describe(self) -> None:
+        try:
+            self.description = await self._live.catalogue.describe()
+            self.is_whole, self.error = True, None
+        except CallboardError as error:
+            self.error = error
+        self._notify(AgentDescribed())
+
+    async def _list_recent(self, store: "Store") -> None:
+        key, own = self._log.conversation.start.agent_key, self._log.archive
+        with suppress(CallboardError):
+            found = await asyncio.to_thread(store.search, "", 3 * RECENT_SESSIONS, key)
+            others = [one for one in found if one.turns and not (own and own.id == one.id)]
+            self.recent = others[:RECENT_SESSIONS]
+            self._notify(AgentDescribed())
+
+    async def _check_variables(self, names: list[str]) -> None:
+        with suppress(CallboardError):
+            declared = [one.name for one in (await self._live.catalogue.identify()).variables]
+            for name in (name for name in names if name not in declared):
+                hint = nearest(name, declared)
+                self._warn(f"The app declares no variable {name}, so it is ignored. {hint}")
+
+    async def _check_answer(self, answer: Answer) -> None:
+        info = await self._live.describe_tool(answer.call)
+        if not (info and info.response_schema):
+            return
+        schema, value = Schema(info.response_schema), answer.response
+        if value.keys() == {"output"} and "output" not in schema.properties:
+            value = value["output"]
+        if problems := " ".join(map(str, islice(schema.problems(value), _PROBLEMS_TOLD))):
+            whose = "the draft's" if info.from_draft else "its"
+            self._warn(f"The answer to {answer.call.name} goes against {whose} schema: {problems}")
+
+    def _warn(self, text: str) -> None:
+        self._notify(Remark(text, is_detail=True))
+
+    def _spawn(self, work: Coroutine[Any, Any, None]) -> None:
+        self._tasks.add(task := asyncio.create_task(work))
+        task.add_done_callback(self._tasks.discard)
