@@ -27,6 +27,10 @@ REPLIES = st.sampled_from(["text", "by hand", "by command", "both", "refusal", "
 PAUSES = st.sampled_from([0, 0.001, 0.004, 0.03])  # these vary where the next step strikes
 
 
+def words_of(inputs):
+    return " ".join(item.get("text", "") for item in inputs).split()
+
+
 class Driver(RuleBasedStateMachine):
     def __init__(self):
         super().__init__()
@@ -47,7 +51,7 @@ class Driver(RuleBasedStateMachine):
         self.opener = SessionOpener(self.stack.enter_context(closing(Workspace(Flags(), True))))
         self.runner = self.stack.enter_context(asyncio.Runner())
         self.replies, self.gate, self.ids = [], threading.Event(), count()
-        self.typed, self.staged = [], []
+        self.typed, self.staged, self.abandoned = [], [], []
         self.begin(self.opener.open("shop"))
         self.type_a_word()
 
@@ -77,6 +81,12 @@ class Driver(RuleBasedStateMachine):
                 await asyncio.sleep(pause)
 
         self.runner.run(run())
+
+    def abandon(self):
+        """Note the request under way: the server may read it after a later one."""
+        if self.session.busy:
+            latest = next(record for record in reversed(self.records) if record.kind == "sent")
+            self.abandoned += words_of(latest.data["inputs"])
 
     @rule()
     def type_a_word(self):
@@ -122,11 +132,11 @@ class Driver(RuleBasedStateMachine):
 
     @rule()
     def stop(self):
-        self.act(self.session.stop)
+        self.act(lambda: self.abandon() or self.session.stop())
 
     @rule()
     def quit_and_resume(self):
-        self.act(self.session.aclose)
+        self.act(lambda: self.abandon() or self.session.aclose())
         self.begin(self.opener.resume(self.session.id))
 
     @rule()
@@ -141,6 +151,7 @@ class Driver(RuleBasedStateMachine):
                 await asyncio.wait(others)
             await self.session.service.aclose()
 
+        self.abandon()
         archive, self.session.log.archive = self.session.log.archive, None
         self.session.log.listeners.clear()
         self.runner.run(end_every_task())
@@ -154,16 +165,18 @@ class Driver(RuleBasedStateMachine):
         logged = [item for frame in frames for item in frame["inputs"]]
         box = self.session.outbox
         unsent = [item for message in (*box.queue, box.staged, box.preset) for item in message]
-        texts = [*(item.get("text", "") for item in logged), words_in(unsent), box.draft]
-        assert " ".join(texts).split() == self.typed
+        assert [*words_of(logged), *words_in(unsent).split(), *box.draft.split()] == self.typed
         variables = [item.get("variables", {}) for item in logged]
         variables += [item.values for item in unsent if isinstance(item, SetVariables)]
         assert {name for values in variables for name in values} == set(self.staged)
 
     @invariant()
     def nothing_is_sent_or_run_twice_or_out_of_order(self):
-        inputs = [item for request in self.server.turns for item in request.json["inputs"]]
-        words = " ".join(item.get("text", "") for item in inputs).split()
+        whole = (request for request in self.server.turns if request.body)  # a stop can cut one
+        inputs = [item for request in whole for item in request.json["inputs"]]
+        words = words_of(inputs)
+        assert len(words) == len(set(words))
+        words = [word for word in words if word not in self.abandoned]
         assert words == [word for word in self.typed if word in words]
         answered = Counter(
             answer["id"]
