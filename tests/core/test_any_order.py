@@ -100,8 +100,8 @@ class Driver(RuleBasedStateMachine):
         self.act(lambda: self.session.stage(SetVariables({name: 1})))
         self.act(self.session.log.flush)
 
-    @rule(replies=st.lists(REPLIES, min_size=1, max_size=2), pause=PAUSES)
-    def send_the_draft(self, replies, pause):
+    @rule(replies=st.lists(REPLIES, min_size=1, max_size=2), pause=PAUSES, on=st.booleans())
+    def send_the_draft(self, replies, pause, on):
         def send():
             draft = self.session.outbox.draft
             self.session.set_draft("")
@@ -110,6 +110,8 @@ class Driver(RuleBasedStateMachine):
         self.replies += replies
         self.type_a_word()
         self.act(send, pause)
+        if on:
+            self.type_a_word()
 
     @rule(how=st.sampled_from(["answer", "decline", "skip", "take back"]), pause=PAUSES)
     def deal_with_the_calls(self, how, pause):
@@ -194,7 +196,7 @@ class Driver(RuleBasedStateMachine):
 
 TestAnyOrder = Driver.TestCase
 TestAnyOrder.settings = settings(
-    max_examples=int(os.environ.get("ANY_ORDER_RUNS", "30")),
+    max_examples=int(os.environ.get("ANY_ORDER_RUNS", "60")),
     stateful_step_count=25,
     phases=[Phase.generate],  # a race does not repeat on demand, so it cannot be shrunk
 )
