@@ -54,6 +54,18 @@ def test_on_a_full_disk_sessions_are_listed_exported_and_deleted(home, small_dis
     ]
 
 
+def test_a_session_can_be_deleted_when_the_disk_filled_while_it_was_written(home, small_disk):
+    store = Store(home / "sessions.db")
+    stored = keep(store, "kettles")
+    stored.append([Record(3, "note", "x" * 400_000)], [])
+    small_disk()
+    stored.release()
+    assert run("sessions", "--delete", stored.id).returncode == 0
+    keep(store, "toasters").release()
+    assert [summary.title for summary in store.search()] == ["toasters"]
+    store.database.close()
+
+
 async def test_saving_restarts_by_itself_and_misses_nothing(store, monkeypatch):
     def allow_pages(pages):
         with store.database.reading() as db:

@@ -1,5 +1,6 @@
 """Opens the store's SQLite file, and puts its failures into words."""
 
+import errno
 import sqlite3
 import threading
 from collections.abc import Iterator
@@ -9,6 +10,7 @@ from pathlib import Path
 from models.errors import CallboardError
 from tui.storage import schema
 from tui.storage.locks import LOCK_SECONDS, lock_store
+from tui.storage.reserve import Reserve
 
 
 class StoreError(CallboardError):
@@ -23,6 +25,7 @@ class Database:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._connection: sqlite3.Connection | None = None
+        self._reserve = Reserve(path)
         self._lock = threading.Lock()
 
     @contextmanager
@@ -40,9 +43,21 @@ class Database:
 
     @contextmanager
     def writing(self) -> Iterator[sqlite3.Connection]:
-        with self.reading() as db, db:
-            db.execute("BEGIN IMMEDIATE")
-            yield db
+        try:
+            with self.reading() as db, db:
+                db.execute("BEGIN IMMEDIATE")
+                yield db
+                self._reserve.cover(db)
+        except DiskFullError:
+            with suppress(StoreError):
+                self.empty_log()  # which may make room for the next attempt
+            raise
+
+    def empty_log(self) -> None:
+        """Merge the write-ahead log into the store's file, and free its room."""
+        self._reserve.spend()
+        with self.reading() as db:
+            db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     @contextmanager
     def writing_in_place(self) -> Iterator[sqlite3.Connection]:
@@ -70,6 +85,7 @@ class Database:
     def close(self) -> None:
         with self._lock:
             if self._connection:
+                self._reserve.spend()  # closing merges the log
                 self._connection.close()
                 self._connection = None
 
@@ -78,7 +94,7 @@ class Database:
         try:
             yield
         except (sqlite3.OperationalError, OSError) as error:
-            if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_FULL:
+            if _is_disk_full(error):
                 raise DiskFullError(f"The disk that holds {self.path} is full.") from error
             raise StoreError(f"Cannot use the session store {self.path}: {error}.") from error
         except (sqlite3.DatabaseError, ValueError) as error:
@@ -89,7 +105,10 @@ class Database:
     @contextmanager
     def _connected_alone(self) -> Iterator[sqlite3.Connection]:
         with lock_store(self.path), closing(self._connect(alone=True)) as db:
-            yield db
+            try:
+                yield db
+            finally:
+                self._reserve.spend()
 
     def _connect(self, alone: bool) -> sqlite3.Connection:
         self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -126,3 +145,9 @@ class Database:
 def storable(text: str) -> str:
     """Replace lone surrogates, which SQLite refuses in text."""
     return text.encode("utf-8", "replace").decode()
+
+
+def _is_disk_full(error: Exception) -> bool:
+    if isinstance(error, OSError):
+        return error.errno in (errno.ENOSPC, errno.EDQUOT)
+    return getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_FULL

@@ -134,6 +134,7 @@ class Store:
         if not claim.take():
             raise InputError(f"Session {id} is open in Callboard. Close it there, then delete it.")
         try:
+            self.database.empty_log()  # for room, on a full disk
             with self.database.writing() as db:
                 _erase(db, id)
         except DiskFullError:
@@ -143,8 +144,7 @@ class Store:
             claim.release()
         with suppress(FileNotFoundError):  # it does not say which lines are of which session
             os.truncate(self.database.path.with_name(VERBOSE_LOG), 0)
-        with self.database.reading() as db:
-            db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        self.database.empty_log()
 
     def _summaries(self, clause: str, *values: object) -> list[Summary]:
         if not self.database.path.exists():
