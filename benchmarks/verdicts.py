@@ -1,10 +1,11 @@
-"""Measures how often an unedited export gives the right verdict on graded answers.
+"""Measures how often an unedited export, and a comparison, is right on graded answers.
 
     python -m benchmarks.verdicts FOLDER [--details]
 
 Each JSON file in FOLDER holds a `question`, the `expected` answer in words, and `answers`, each
 with its `agent`, its `grade` and the `body` of its chat response. Every right answer is exported,
-and checked against every other. Every third file is held out: `--details` shows only the rest.
+and checked and compared with every other.
+Every third file is held out: `--details` shows only the rest.
 """
 
 import json
@@ -20,6 +21,7 @@ from tui.checks.behaviour import behaviours_of
 from tui.checks.scenario import to_scenario
 from tui.checks.scenario.judging import mismatches
 from tui.checks.scenario.reading import read_plan
+from tui.compare.differences import differences
 from tui.conversation.log import Log
 from tui.services.saved import log_from_saved
 from tui.services.translate import translator
@@ -91,6 +93,11 @@ def export_faults(recorded, later, folder):
     return [each.expected for each in mismatches(turn.step.expect, behaviour)]
 
 
+def compared(*logs):
+    left, right = (list(behaviours_of(log.conversation.turns))[-1] for log in logs)
+    return differences(left, right, is_data_agent=True)
+
+
 def trials(case, folder):
     """Yield each trial's measure, whether its verdict was right, and what it was."""
     right = [answer for answer in case["answers"] if answer["grade"] == "PASS"]
@@ -102,6 +109,9 @@ def trials(case, folder):
             faults = export_faults(recorded, log_of(case["question"], body), folder)
             note = f"{first['agent']} against {second['agent']}: {faults}"
             yield f"export, {kind}", bool(faults) != (kind == "right"), note
+            found = compared(recorded, log_of(case["question"], body))
+            note = f"{first['agent']} against {second['agent']}: {found.summary}"
+            yield f"compare, {kind}", (found.verdict == "same") == (kind == "right"), note
 
 
 @click.command()

@@ -50,6 +50,7 @@ class Start(Value, frozen=True):
     output_audio: AudioFormat = AudioFormat()
     scripted: bool = False
     parent: str = ""  # the stored session that this one was rewound from
+    logged: bool = False  # the records were made from a server's log of someone's conversation
     reconstructed: bool = False  # the server is given the earlier records as history
     version: str = ""  # the variant as the server names it, once that has been read
 

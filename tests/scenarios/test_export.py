@@ -45,7 +45,6 @@ def test_a_demos_scenario_passes_against_it_and_no_other(cli, folder, demo, othe
     assert prepared_lines(folder / "tour.toml") == list(lines)
     passed = run("check", f"demo:{demo}", "tour.toml")
     assert (passed.returncode, passed.stdout.splitlines()[-1]) == (0, "1 passed")
-    assert f"Turn 7 of 7: {lines[6]}" in passed.stderr
     assert cli("check", f"demo:{other}", "tour.toml").exit_code == 1
 
 

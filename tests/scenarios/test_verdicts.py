@@ -37,7 +37,7 @@ def answer(text):
 
 
 def data(**fields):
-    return [{"systemMessage": {"data": fields}}]
+    return [{"systemMessage": {"data": fields}}, *result({"n": 1})]
 
 
 def chart(**spec):

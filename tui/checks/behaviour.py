@@ -153,6 +153,14 @@ class Behaviour:
         return self.results[-1] if self.results else None
 
     @cached_property
+    def words_of_table(self) -> Searchable:
+        return _searchable(self.results[-1:])
+
+    @cached_property
+    def words_of_results(self) -> Searchable:
+        return _searchable(self.results)
+
+    @cached_property
     def tables(self) -> list[Table]:
         """The final result, or else the last records of each payload and server-side tool."""
         if self.table:
@@ -215,6 +223,17 @@ def behaviours_of(turns: Iterable[Turn]) -> Iterator[Behaviour]:
     for turn in turns:
         variables |= turn.changed_variables
         yield read_behaviour([turn], variables)
+
+
+def cells_of(tables: Iterable[Table]) -> Iterator[Json]:
+    """Yield each value, and each display string that the service gave."""
+    rows = (row for table in tables for row in (*table.rows, *table.formatted))
+    return (cell for row in rows for cell in row.values() if cell is not None)
+
+
+def _searchable(tables: Iterable[Table]) -> Searchable:
+    """The bar keeps a phrase from running across two cells."""
+    return Searchable(" | ".join(dict.fromkeys(map(as_text, cells_of(tables)))))
 
 
 def _texts(entry: Entry) -> Iterator[str]:

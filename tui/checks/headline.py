@@ -55,7 +55,7 @@ def headline_of(behaviour: Behaviour) -> Headline:
         figures += islice((m.figure for m in mentions if _is_among(m.figure, ranked)), 1)
     for earlier in behaviour.results[:-1]:  # a question in two parts can take two results
         if len(earlier.rows) < FEWEST_ROWS_RANKED:
-            cells = list(filter(_is_telling, _figures_in(earlier.rows)))
+            cells = list(filter(is_telling, _figures_in(earlier.rows)))
             figures += islice((m.figure for m in mentions if _is_among(m.figure, cells)), 1)
     if not mentions:  # the table is the whole answer
         figures = (ranked or [f for f in _figures_in(table.rows[:1]) if not f.is_year])[:1]
@@ -87,7 +87,7 @@ def unsupported_figures(behaviour: Behaviour) -> list[Figure]:
     cells = [Figure(Decimal(len(table.rows))) for table in behaviour.results]
     for table in behaviour.results:
         figures = _figures_in(table.rows[:MOST_ROWS_SEARCHED])
-        cells += figures if len(table.rows) == 1 else filter(_is_telling, figures)
+        cells += figures if len(table.rows) == 1 else filter(is_telling, figures)
     return [
         mention.figure
         for mention in mentions_in(behaviour)
@@ -121,7 +121,7 @@ def _stressed(mentions: list[Mention], table: Table, is_ranked: bool) -> list[Fi
         counts_rows = mention.in_opening and figure == Figure(Decimal(len(table.rows)))
         if counts_rows and (mention.is_bold or not is_ranked):  # a ranking's length is a choice
             return True
-        is_prominent = mention.in_opening and (_is_telling(figure) or len(table.rows) == 1)
+        is_prominent = mention.in_opening and (is_telling(figure) or len(table.rows) == 1)
         return (mention.is_bold or is_prominent) and _is_among(figure, cells)
 
     for cells in (first_row, outer_rows, rows):
@@ -141,10 +141,10 @@ def _ranking_figures(table: Table) -> list[Figure]:
         directions = {a.value.compare(b.value) for a, b in pairwise(figures)} - {0}
         if len(figures) == len(rows) and len(directions) == 1:
             found.append(figures[0])
-    return [figure for figure in found if _is_telling(figure) and not figure.is_year]
+    return [figure for figure in found if is_telling(figure) and not figure.is_year]
 
 
-def _is_telling(figure: Figure) -> bool:
+def is_telling(figure: Figure) -> bool:
     """A small whole number is in some cell by chance."""
     return figure.is_rounded or abs(figure.value) >= SMALLEST_TELLING
 

@@ -24,6 +24,7 @@ _MODULES = {
     "replay": "screen",
     "export": "export",
     "check": "check.command",
+    "compare": "compare",
     "init": "init.command",
     "doctor": "doctor.command",
 }

@@ -23,6 +23,7 @@ from tui.demo.agents import AGENTS
 
 if TYPE_CHECKING:
     from tui.core.opening import Open
+    from tui.ui.base_app import BaseApp
 
 _VOICE = click.option("--voice", is_flag=True, help="Open with a call.")
 
@@ -113,20 +114,27 @@ def _open(target: str | None, **settings: Any) -> None:
 
 
 def _show(workspace: Workspace, first: "Open") -> None:
-    if not (sys.stdin.isatty() and sys.stderr.isatty()):
-        raise InputError("The screen needs a terminal. In a script, use `callboard ask`.")
     from tui.ui.app import Callboard
+
+    app = Callboard(workspace, first)
+    code = run_on_terminal(workspace, app, instead="use `callboard ask`")
+    if app.main.error:
+        raise app.main.error
+    click.get_current_context().exit(code)
+
+
+def run_on_terminal(workspace: Workspace, app: "BaseApp", instead: str) -> int:
+    """Run an application, and return its exit code. `instead` is the advice for a script."""
+    if not (sys.stdin.isatty() and sys.stderr.isatty()):
+        raise InputError(f"The screen needs a terminal. In a script, {instead}.")
     from tui.ui.terminal import alt_keys
 
     debug_log = log_to_file() if workspace.flags.verbose else None
     prepare_for_a_closed_terminal()
-    app = Callboard(workspace, first)
     with alt_keys():
         app.run()
     if debug_log:
         click.echo(f"Requests were logged in {debug_log}", err=True)
-    if app.main.error:
-        raise app.main.error
     if app.crash:
         raise CallboardError(crash_report(app.crash))
-    click.get_current_context().exit(app.return_code or 0)
+    return app.return_code or 0

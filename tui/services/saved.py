@@ -53,6 +53,7 @@ def log_from_saved(
     start = _configured(start, items)
     start = replace(
         start,
+        logged=any(isinstance(item, dict) and _is_conversation(item) for item in items),
         output_audio=output_audio or start.output_audio,
         text_deltas=start.text_deltas if text_deltas is None else text_deltas,
     )
@@ -77,7 +78,7 @@ def log_from_conversation(
     start: Start, conversation: JsonObject, on_client: Mapping[str, bool] | None = None
 ) -> list[Record]:
     """Read a conversation that a CES app has logged. See `add_turns` for `on_client`."""
-    timeline = Timeline(replace(start, text_deltas=False), 0)
+    timeline = Timeline(replace(start, text_deltas=False, logged=True), 0)
     add_turns(timeline, conversation, on_client)
     return timeline.finish()
 

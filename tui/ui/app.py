@@ -1,116 +1,36 @@
-"""The application: its theme, its keys, and how it ends."""
+"""The application that shows sessions."""
 
-import asyncio
-import signal
-import sys
 from collections.abc import Iterable
-from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from textual.actions import SkipAction
-from textual.app import App, SystemCommand
-from textual.binding import Binding
+from textual.app import SystemCommand
 from textual.screen import Screen
 
-from models.errors import CallboardError
 from tui.core.workspace import Workspace
-from tui.files import data_folder, read_text, write_private
+from tui.ui.base_app import BaseApp
 from tui.ui.main.screen import MainScreen
-from tui.ui.themes import DARK, LIGHT
-from tui.ui.widgets.keys import textual_keys
 
 if TYPE_CHECKING:
     from tui.core.opening import Open
 
 
-class Callboard(App[None]):
-    TITLE = "Callboard"
-    CSS = """
-    Widget {
-        scrollbar-size-vertical: 1; scrollbar-color: $foreground 25%;
-        scrollbar-background: $background; scrollbar-background-hover: $background;
-    }
-    ToastRack { dock: top; align: left top; margin: 1 0 0 0; }  /* over the oldest lines */
-    ToastHolder { align-horizontal: left; }
-    Toast { padding: 0 1; margin-top: 0; max-width: 90%; width: 64; background: $primary-muted; }
-    Toast.-error { background: $error-muted; }
-    """
-
-    BINDINGS = [Binding("ctrl+c", "quit_from_dialog", show=False, priority=True, system=True)]
-
+class Callboard(BaseApp):
     def __init__(self, workspace: Workspace, first: "Open") -> None:
-        super().__init__()
+        super().__init__(workspace.config)
         self.main = MainScreen(workspace, first)
-        config = workspace.config
-        self.keymap = {id: textual_keys(keys) for id, keys in config.keys.items()}
-        self.crash: BaseException | None = None
-        self._leaving = False
-        self.animation_level = "none"
-        self.register_theme(DARK)
-        self.register_theme(LIGHT)
-        self._theme_file = data_folder() / "theme"
-        chosen = ""
-        with suppress(CallboardError):  # there may be no such file, or no theme's name in it
-            chosen = read_text(self._theme_file).strip()
-        wanted = (chosen, config.theme, f"callboard-{config.theme}", DARK.name)
-        self.theme = self._remembered = next(
-            name for name in wanted if name in self.available_themes
-        )
 
     def get_default_screen(self) -> Screen[None]:
         return self.main
 
-    def on_load(self) -> None:
-        # From Python 3.12 Textual starts tasks eagerly. One order of events is enough to get right.
-        asyncio.get_running_loop().set_task_factory(None)
-
     async def on_mount(self) -> None:
-        if self.keymap:
-            self.set_keymap(self.keymap)
-        self.theme_changed_signal.subscribe(self, self._remember_theme)
-        if sys.platform != "win32" and not self.is_headless:
-            for number in (signal.SIGTERM, signal.SIGHUP, signal.SIGINT):
-                asyncio.get_running_loop().add_signal_handler(number, self._signalled, number)
         await self.main.takes_keys.wait()  # what was typed during the launch is queued behind this
 
-    def _signalled(self, number: int) -> None:
-        self.run_worker(self._leave(128 + number))
-
-    async def action_quit(self) -> None:
-        self.run_worker(self._leave(0))
-
-    async def action_quit_from_dialog(self) -> None:
-        selected = getattr(self.focused, "selected_text", "")
-        if self.screen is self.main or selected:
-            raise SkipAction
-        await self.action_quit()
-
-    async def _leave(self, return_code: int) -> None:
-        if not self._leaving:  # or a second signal would not wait for the draft to be saved
-            self._leaving = True
-            await self.main.leave()
-            self.exit(return_code=return_code)
-
-    async def on_unmount(self) -> None:
+    async def close_sessions(self) -> None:
         await self.main.leave()
 
-    def _remember_theme(self, _: object) -> None:
-        if self.theme != self._remembered:
-            self._remembered = self.theme
-            with suppress(CallboardError):
-                write_private(self._theme_file, self.theme.encode())
-
-    def copy_to_clipboard(self, text: str) -> None:
-        from tui.ui.widgets.other_programs import copy
-
-        copy(self, text)
-
-    def action_command_palette(self) -> None:
-        from tui.ui.main.palette import Palette
-
-        if not isinstance(self.screen, Palette):
-            self.push_screen(Palette())
+    def leaves_interrupt_to_screen(self) -> bool:
+        return self.screen is self.main or super().leaves_interrupt_to_screen()
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
         if not (self.main.view and screen is self.main):
@@ -123,14 +43,3 @@ class Callboard(App[None]):
             yield SystemCommand(
                 f"/{command.name}", command.help, begin if command.needs_argument else run
             )
-
-    def _handle_exception(self, error: Exception) -> None:
-        """Keep the error for our own report. Textual's prints variables, which may be secrets."""
-        self.crash = self.crash or getattr(error, "error", error)
-        super()._handle_exception(error)
-
-    def _print_error_renderables(self) -> None:
-        self._exit_renderables.clear()
-
-    def _fatal_error(self) -> None:
-        self._close_messages_no_wait()

@@ -13,7 +13,7 @@ MOST_WIDGET_FIELDS = 4
 LONGEST_VALUE = 80  # characters of JSON
 
 # These are made anew for each session: a moment, a random id, or a long computed fraction.
-_FLEETING = re.compile(
+FLEETING = re.compile(
     r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d|[0-9a-f]{8}(-[0-9a-f]{4}){3}|[0-9a-f]{32}|\d\.\d{12}"
 )
 
@@ -42,7 +42,7 @@ def steady(fields: JsonObject) -> JsonObject:
 def _is_steady(value: Json) -> bool:
     text = to_json(value)
     is_prose = any(len(each.split()) > LONGEST_PHRASE for each in scalars(value))
-    return len(text) <= LONGEST_VALUE and not is_prose and not _FLEETING.search(text)
+    return len(text) <= LONGEST_VALUE and not is_prose and not FLEETING.search(text)
 
 
 def _of_result(behaviour: Behaviour) -> JsonObject:

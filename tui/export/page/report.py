@@ -53,7 +53,7 @@ async def _case(result: Result, writer: Writer) -> str:
         html.append(_labelled(rows))
     html.append(_labelled(list(_judged(result))))
     sections = [
-        replace(section, parts=[*_shortened(section.parts)])
+        replace(section, parts=[*shortened(section.parts)])
         for section in outline(shown.transcript, traces=True)
     ]
     html.append(tag("details", tag("summary", "Transcript") + await writer.sections(sections)))
@@ -85,7 +85,7 @@ def _labelled(rows: Sequence[tuple[str, str]]) -> str:
     return html and tag("dl", html, "turn")
 
 
-def _shortened(parts: Sequence[Part]) -> Iterator[Part]:
+def shortened(parts: Sequence[Part]) -> Iterator[Part]:
     for part in parts:
         if isinstance(part, Table) and len(part.rows) > MOST_ROWS:
             yield Words(f"The first {MOST_ROWS} of {len(part.rows):,} rows:", "muted")

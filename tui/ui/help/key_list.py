@@ -29,6 +29,7 @@ PLACES = {
     "viewer": "In a full-screen chart or picture",
     "sessions": "In the list of sessions",
     "replay": "In a replay",
+    "compare": "In a comparison (shift+tab from its prompt)",
 }
 
 

@@ -1,13 +1,11 @@
 """Judges the words and numbers that the user sees."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from decimal import Decimal
-from functools import cache
+from functools import partial
 
-from models.scalars import as_text
-from models.tables import Table
-from models.values import Json, to_json
-from tui.checks.behaviour import Behaviour
+from models.values import to_json
+from tui.checks.behaviour import Behaviour, cells_of
 from tui.checks.figures import Figure, agrees, as_figure
 from tui.checks.headline import unsupported_figures
 from tui.checks.scenario.judging.mismatch import Mismatch
@@ -19,20 +17,14 @@ RIVAL_RATIO = 2  # a figure within this factor of the wanted one may have been g
 
 
 def text_mismatches(expect: Expect, behaviour: Behaviour) -> Iterator[Mismatch]:
-    final = [behaviour.table] if behaviour.table else []
-    in_final = cache(lambda: _searchable(final))
-    in_results = cache(lambda: _searchable(behaviour.results))
-
-    def shown(phrase: str) -> bool:
-        return behaviour.words.holds(phrase) or in_final().holds(phrase)
-
+    shown = partial(shows, behaviour)
     unmet = [f"contains {to_json(each)}" for each in expect.contains.items if not shown(each)]
     if (choices := expect.contains_any.items) and not any(map(shown, choices)):
         unmet.append(f"contains any of {', '.join(map(to_json, choices))}")
     unmet += [
         f"lacks {to_json(each)}"
         for each in expect.lacks.items
-        if behaviour.words.holds(each) or in_results().holds(each)
+        if behaviour.words.holds(each) or behaviour.words_of_results.holds(each)
     ]
     if expect.equals and Searchable(expect.equals).tokens != behaviour.words.tokens:
         unmet.append(f"is {to_json(expect.equals)}")
@@ -47,6 +39,11 @@ def text_mismatches(expect: Expect, behaviour: Behaviour) -> Iterator[Mismatch]:
         yield Mismatch(expected, behaviour.text or "no text")
 
 
+def shows(behaviour: Behaviour, phrase: str) -> bool:
+    """Return whether the text or the final result holds a phrase."""
+    return behaviour.words.holds(phrase) or behaviour.words_of_table.holds(phrase)
+
+
 def gives(behaviour: Behaviour, wanted: Figure, margin: Decimal = Decimal(0)) -> bool:
     """Return whether the text gives a figure, or the final result does and the text has no rival.
 
@@ -56,7 +53,7 @@ def gives(behaviour: Behaviour, wanted: Figure, margin: Decimal = Decimal(0)) ->
         return True
     if not (table := behaviour.table):
         return False
-    cells = map(as_figure, _cells([table]))
+    cells = map(as_figure, cells_of([table]))
     if not any(cell and agrees(cell, wanted, in_cell=True, margin=margin) for cell in cells):
         return False
     size = abs(wanted.value)
@@ -64,13 +61,3 @@ def gives(behaviour: Behaviour, wanted: Figure, margin: Decimal = Decimal(0)) ->
         size / RIVAL_RATIO <= abs(figure.value) <= size * RIVAL_RATIO
         for figure in unsupported_figures(behaviour)
     )
-
-
-def _cells(tables: Iterable[Table]) -> Iterator[Json]:
-    rows = (row for table in tables for row in (*table.rows, *table.formatted))
-    return (cell for row in rows for cell in row.values() if cell is not None)
-
-
-def _searchable(tables: Iterable[Table]) -> Searchable:
-    """The bar keeps a phrase from running across two cells."""
-    return Searchable(" | ".join(dict.fromkeys(map(as_text, _cells(tables)))))

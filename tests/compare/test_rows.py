@@ -1,0 +1,65 @@
+"""Which rows differ, and whether that is a difference in behaviour."""
+
+from random import Random
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from models.tables import Column, Table
+from tui.compare.rows import row_changes
+
+SALES = [("North", 1200.456), ("South", 90.123), ("East", 55.557), ("West", 20.011)]
+
+
+def table(rows, names="ab", query=""):
+    records = [dict(zip(names, row, strict=True)) for row in rows]
+    return Table(tuple(map(Column, names)), records, query=query)
+
+
+@pytest.mark.parametrize(
+    ("rows", "summary"),
+    [
+        ([(name, str(total)) for name, total in reversed(SALES)], ""),
+        ([(name, round(total, 1)) for name, total in SALES], ""),
+        ([(name, total * (1 + 1e-15)) for name, total in SALES], ""),
+        ([*SALES[:3], ("West", 20.012)], "1 row changed"),
+        ([*SALES[:3], ("West", None)], "1 row changed"),
+        ([(name, total * 100) for name, total in SALES], "4 rows changed"),
+        ([*SALES[1:], ("Isles", 1.5)], "1 row gone, 1 row added"),
+        ([*SALES, SALES[0]], "1 row added"),
+        ([], "4 rows gone"),
+    ],
+)
+def test_values_are_compared_whatever_the_columns_are_called(rows, summary):
+    changes = row_changes(table(SALES), table(rows, "xy"))
+    assert (changes.summary, changes.matter) == (summary, bool(summary))
+
+
+def test_a_fraction_is_its_percentage_and_a_long_id_is_exact():
+    assert not row_changes(table([("a", 0.4541)]), table([("a", 45.4)])).matter
+    assert row_changes(table([("a", str(2**62))]), table([("a", str(2**62 + 1))])).matter
+
+
+def test_two_short_listings_differ_only_in_their_leading_row_or_in_most():
+    def matter(rows, query):
+        return row_changes(
+            table(SALES, query="SELECT a, b LIMIT 4"), table(rows, "xy", query)
+        ).matter
+
+    tail_changed = [*SALES[:3], ("Isles", 20.011)]
+    assert not matter(SALES[:2], "SELECT x, y LIMIT 2;")
+    assert not matter(tail_changed, "SELECT x, y LIMIT 4")
+    assert matter(tail_changed, "select a,b\nlimit 4")
+    assert matter(SALES[:2], "SELECT x, y LIMIT 4")
+    assert matter([("North", 1300.456), *SALES[1:]], "SELECT x, y LIMIT 4")
+
+
+@given(st.integers(0, 2**32), st.integers(0, 5))
+def test_each_changed_row_is_found_among_shuffled_rows_and_columns(seed, changes):
+    random = Random(seed)
+    rows = [(f"shop {n}", random.randrange(10**6), random.random()) for n in range(40)]
+    other = [(share, name, units + (n < changes)) for n, (name, units, share) in enumerate(rows)]
+    random.shuffle(other)
+    found = row_changes(table(rows, "abc"), table(other, "xyz"))
+    assert ([left for left, _ in found.changed], found.gone) == (list(range(changes)), [])

@@ -1,0 +1,115 @@
+"""The comparison's screen, by its keys."""
+
+import json
+import threading
+from contextlib import asynccontextmanager, closing
+
+from tests.scenarios.replies import calls, responses, says
+from tests.support.screen import Screen, open_screen
+from tests.support.waiting import until
+from tests.transport.frames import error, output
+from tui.compare.opening import find_side, open_comparison
+from tui.core.flags import Flags
+from tui.core.workspace import Workspace
+from tui.ui.compare.app import CompareApp
+
+
+@asynccontextmanager
+async def comparing(*names, size=(140, 40)):
+    with closing(Workspace(Flags(), attended=True)) as workspace:
+        comparison = open_comparison([find_side(name, workspace) for name in names], workspace)
+        app = CompareApp(workspace.config, comparison, confirmed=False)
+        async with app.run_test(size=size, notifications=True) as pilot:
+            yield Screen(app, pilot)
+
+
+async def test_the_answers_stream_in_columns_and_stack_when_narrow(agents):
+    release = threading.Event()
+    start = b"[" + json.dumps(output(text="Within 14")).encode()
+    rest = b"," + json.dumps(output(text=" days.", turnCompleted=True)).encode() + b"]"
+    agents.reply(says("In 30 days."), iter([start, release, rest]))
+    async with comparing("old", "new") as screen:
+        await screen.say("When?")
+        await screen.sees("Within 14")
+        await screen.sees("In 30 days.")
+        assert screen.place_of("In 30")[1] == screen.place_of("Within")[1]
+        assert "Differs" not in screen.text
+        release.set()
+        await screen.sees("▸ Differs: the headline, 30 against 14")
+        await screen.press("shift+tab", "enter")
+        await screen.sees("Time and tokens")
+        await screen.click("Differs")
+        await screen.loses("Time and tokens")
+        await screen.pilot.resize_terminal(80, 24)
+        await until(lambda: "Within" in screen.text and screen.place_of("Within")[0] == 2)
+        assert screen.place_of("In 30")[1] < screen.place_of("Within")[1]
+
+
+async def test_a_typed_answer_is_shared_only_with_the_same_call(agents):
+    for server, second in ((agents.old, 8), (agents.new, 9)):
+        for reply in (calls({"id": 7}), calls({"id": second}), says("Done.")):
+            server.reply(reply)
+    async with comparing("old", "new") as screen:
+        await screen.say("Hi")
+        for number in (1, 2, 3):
+            await screen.sees("waits for an answer")
+            await screen.pilot.pause()
+            await screen.type(f'{{"n": {number}}}')
+            await screen.press("ctrl+s")
+            sent = number + 3
+            await until(lambda sent=sent: len(agents.old.turns + agents.new.turns) == sent)
+        await screen.sees("Differs: the arguments of lookup: id")
+    assert responses(agents.old.turns[1]) == responses(agents.new.turns[1]) == [{"n": 1}]
+    assert responses(agents.old.turns[2]) != responses(agents.new.turns[2])
+
+
+async def test_a_failed_side_can_be_sent_again_or_passed_over(agents):
+    for text in ("One.", "Two.", "Three."):
+        agents.old.reply(says(text))
+    for text in ("One.", "Three."):
+        agents.new.reply(error(500, "Broken"), status=500)
+        agents.new.reply(says(text))
+    async with comparing("old", "new") as screen:
+        await screen.say("First")
+        await screen.sees("1 turn: 1 not compared")
+        await screen.press("ctrl+r")
+        await screen.sees("1 turn: 1 same")
+        await screen.say("Second")
+        await screen.sees("2 turns: 1 same, 1 not compared")
+        await screen.say("Third")
+        await screen.sees("3 turns: 2 same, 1 not compared")
+    assert (len(agents.old.turns), len(agents.new.turns)) == (3, 4)
+
+
+async def test_a_session_is_run_again_once_confirmed_and_a_side_is_saved(agents, folder):
+    agents.reply(says("In 30 days."), says("In 14 days."))
+    async with open_screen("old") as screen:
+        await screen.say("When?")
+        await screen.settled(1)
+        await screen.say("/compare new")
+        await screen.sees("Server-side tools")
+        await screen.press("enter")
+        await screen.sees("Type a message, or /")
+        assert not agents.new.turns
+        await screen.say("/compare new")
+        await screen.sees("Server-side tools")
+        await screen.press("down", "enter")
+        await screen.sees("Differs: the headline")
+        await screen.press("n")
+        await screen.sees("Time and tokens")
+        await screen.press("s")
+        await screen.click("new, as a scenario")
+        await screen.sees("scenario.toml")
+        await screen.press("enter")
+        await screen.sees("Saved")
+        await screen.press("alt+w")
+        await screen.sees("Type a message, or /")
+    assert "expect.numbers = [14]" in (folder / "scenario.toml").read_text()
+
+
+async def test_what_was_typed_and_not_sent_is_kept(agents):
+    async with comparing("old", "new") as screen:
+        await screen.type("Half a thought")
+        await screen.sees("Half a thought")
+    async with open_screen(opener=lambda sessions: sessions.resume("last")) as screen:
+        await screen.sees("Half a thought")

@@ -1,0 +1,1 @@
+"""Compares two agents, or two sessions, turn by turn."""
