@@ -1,7 +1,7 @@
 """Whatever a file or a query holds, it is read or refused in words."""
 
 import json
-from contextlib import closing, suppress
+from contextlib import closing, nullcontext, suppress
 from pathlib import Path
 
 import pytest
@@ -36,13 +36,21 @@ RECORDS = [
     Record(5, "failure", to_builtins(Failure("cut", "It broke.", retry_after=1.0))),
 ]
 RECORDING = to_recording("Title", RECORDS)
+MAY_LACK_CONTENT = ("scenario", "xlsx")  # these need a question, or a table
 
 
 async def export_or_refuse(data):
-    with suppress(InputError):
+    """Return whether the recording was read. One that is read must export in every format."""
+    try:
         title, records, _ = from_recording(data, Path("recording"))
-        for format in FORMATS:
-            await exported(title, Log(records, translator), format, None, Content(traces=True))
+    except InputError:
+        return False
+    for format in FORMATS:
+        with suppress(InputError) if format in MAY_LACK_CONTENT else nullcontext():
+            assert await exported(
+                title, Log(records, translator), format, None, Content(traces=True)
+            )
+    return True
 
 
 @pytest.mark.parametrize(
@@ -52,17 +60,30 @@ async def export_or_refuse(data):
 )
 async def test_a_recording_with_an_odd_value_anywhere(odd):
     lines = [json.loads(line) for line in RECORDING.splitlines()]
+    assert await export_or_refuse(RECORDING)
+    outcomes = set()
     for index, line in enumerate(lines):
         for spoilt in (odd, *with_each_part(line, odd)):
             changed = [*lines[:index], spoilt, *lines[index + 1 :]]
-            await export_or_refuse("\n".join(map(json.dumps, changed)).encode())
+            outcomes.add(await export_or_refuse("\n".join(map(json.dumps, changed)).encode()))
+    assert outcomes == ({False} if isinstance(odd, dict) else {True, False})  # it is too deep
 
 
 @given(st.integers(0, len(RECORDING)), st.integers(0, 40), st.binary(max_size=4))
-def test_a_damaged_recording_begins_with_a_start_or_is_refused(at, lost, noise):
+def test_a_damaged_recording_keeps_the_records_before_the_damage_or_is_refused(at, lost, noise):
     with suppress(InputError):
         _, records, _ = from_recording(RECORDING[:at] + noise + RECORDING[at + lost :], Path("r"))
+        intact = max(RECORDING[:at].count(b"\n") - 1, 0)
+        assert records[:intact] == RECORDS[:intact]
         assert Log(records, translator).conversation.start.service == "ces"
+
+
+def test_a_recording_that_is_cut_anywhere_after_its_start_gives_its_whole_records():
+    after_start = len(b"".join(RECORDING.splitlines(keepends=True)[:2]))
+    for end in range(after_start, len(RECORDING) + 1):
+        whole = RECORDING[: end + 1].count(b"\n") - 1
+        _, records, cut = from_recording(RECORDING[:end], Path("r"))
+        assert (records, cut) == (RECORDS[:whole], whole < len(RECORDS))
 
 
 def test_the_limit_on_a_recordings_nesting_is_exact():
@@ -110,11 +131,13 @@ VALUES = [
 
 @shares_fixtures
 @given(st.dictionaries(st.sampled_from(KEYS), st.sampled_from(VALUES) | st.text(), max_size=2))
+@example({})
 def test_any_config_opens_a_session_or_is_refused(home, entries):
+    refusable = suppress(InputError) if entries else nullcontext()
     entries = {"profiles.p.target": f'"{APP}"'} | entries
     text = "".join(f"{key} = {value}\n" for key, value in entries.items())
     (home / "config.toml").write_text(text, encoding="utf-8")
-    with suppress(InputError), closing(Workspace(Flags())) as workspace:
+    with refusable, closing(Workspace(Flags())) as workspace:
         assert workspace.new_session(workspace.find_agent("p")).conversation.start.target == APP
 
 

@@ -4,6 +4,8 @@ import logging
 import re
 import subprocess
 import sys
+from base64 import b64encode, urlsafe_b64encode
+from urllib.parse import quote
 
 import pytest
 from hypothesis import given
@@ -107,3 +109,18 @@ def test_a_headless_crash_shows_no_values(server):
     done = subprocess.run([sys.executable, "-c", broken, "ask", "agent", "Hi"], capture_output=True)
     assert (done.returncode, done.stderr.count(b"(ValueError)")) == (1, 2)
     assert b"planted" not in done.stderr
+
+
+@pytest.mark.parametrize("before", ["", "x", "Bearer  "])
+async def test_a_token_that_is_echoed_in_base64_or_a_url_is_masked(
+    server, configure, monkeypatch, before
+):
+    token = "ya29.a/long+token?that~a=server>repeats"
+    monkeypatch.setenv("CALLBOARD_ACCESS_TOKEN", token)
+    configure(APP)
+    data = (before + token).encode()
+    forms = b64encode(data).decode(), urlsafe_b64encode(data).decode(), quote(token, safe="")
+    server.reply(ces(" ".join(forms)))
+    printed = (await command("ask", "agent", "Hi", "--format", "jsonl")).stdout
+    assert printed.count("[secret]") == 3
+    assert not any(form[16:28] in printed for form in forms)
