@@ -97,7 +97,7 @@ async def test_the_stage_names_nothing_until_the_presenter_unfolds_it(server):
         gate.set()
         await screen.settled(1)
         await screen.say("/conversations")
-        await screen.sees("The service could not do that.")
+        await screen.sees("Other conversations are hidden while presenting.")
         await screen.press("f3")
         await screen.sees("fill  close")
         assert not any(word in screen.text for word in ("hush", "sales", "Trace"))
