@@ -16,6 +16,7 @@ from tests.suites.test_running import HI, sheet
 from tests.support.command import CALLBOARD
 from tests.support.frames import said, sql
 from tests.support.server import APP, DATA_AGENT
+from tests.support.terminal import Terminal
 
 
 def junit_cases():
@@ -93,3 +94,14 @@ def test_a_failing_wav_turn_shows_what_was_heard(cli, write):
     )
     heard = next(line for line in done.stdout.splitlines() if line.startswith("    heard"))
     assert heard.split(maxsplit=1)[1] in cli("export", "last", "--format", "txt").stdout
+
+
+def test_a_terminal_shows_progress_and_is_left_with_the_results_alone(write, agent, server):
+    release = threading.Event()
+    agent(lambda text: "No" if text == "A" else release.wait(60) and "OK")
+    command = CALLBOARD, "check", APP, write("q.csv", sheet(*"AB")), "--endpoint", server.url
+    with Terminal(*command) as terminal:
+        terminal.wait_for("█" * 12 + "░" * 12 + " 1 of 2, 1 failed")
+        release.set()
+        terminal.wait_for("1 passed, 1 failed")
+        assert "█" not in terminal.text

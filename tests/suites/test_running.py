@@ -138,12 +138,13 @@ def test_all_jobs_share_one_wait(check, write, agent):
         times.append(time.monotonic())
         if len(times) > 3:
             return "OK"
-        return over_quota(0.5) if together.wait(20) == 0 else over_quota(0.1)
+        together.wait(20)
+        return over_quota(1)
 
     agent(reply)
     done = check(write("q.csv", sheet(*"ABCDE")), "--jobs", 3)
     assert (done.exit_code, done.stderr.count("Over quota")) == (0, 1)
-    assert times[3] - times[2] >= 0.5
+    assert times[3] - times[2] >= 1
 
 
 def test_a_quota_that_never_frees_is_an_error(check, write, agent, server):

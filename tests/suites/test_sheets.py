@@ -59,6 +59,7 @@ def test_questions_come_back_as_they_were_saved(questions, separator):
     [
         ("Sales, in all?,12\n", "row 2: it has more cells than the header"),
         ('"Sales?,12\nCapital?,Paris\n', "row 2: a quote is not closed"),
+        ("\n", "has a header, but no rows"),
         ("Sales?,12\n,13\n", "row 3: there is an expected answer, but no question"),
         ('Rate?,"12,5"\nSales?,1.200\n', "row 3: 1.200 could hold thousands or decimals"),
     ],
@@ -98,6 +99,12 @@ def test_short_answers_are_checked_and_long_ones_need_the_judge(check, write, ag
     verdicts = [case["verdict"] for case in report["cases"]]
     assert verdicts == ["passed", "passed", "failed", "unjudged"]
     assert [skipped["title"] for skipped in report["skipped"]] == ["E"]
+
+
+def test_a_second_column_of_expectations_is_not_passed_over(check, write, agent):
+    agent(lambda _: "OK")
+    done = check(write("q.csv", "Question,Expected SQL,Expected answer\nA,SELECT 1,ok\n"))
+    assert (done.exit_code, "not judged  SELECT 1" in done.stdout) == (4, True)
 
 
 @pytest.mark.parametrize(

@@ -24,7 +24,8 @@ def last_failed(target: str, cases: Sequence[Case]) -> list[Case]:
 def remember(target: str, results: Iterable[Result]) -> None:
     latest: dict[str, bool] = {}
     for result in results:  # cases with one title in one file count as one
-        latest[_key(result.case)] = latest.get(_key(result.case)) or not result.accepted
+        key = _key(result.case)
+        latest[key] = latest.get(key) or not result.accepted
     if latest:
         write_private(_file(target), to_json_bytes(_read(target) | latest))
 

@@ -1,9 +1,12 @@
-"""Makes a case from a scenario's keys, as a reader has translated them."""
+"""What the readers share: checking written values, and making a case of a scenario's keys."""
 
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TypeVar
+
+import msgspec
 
 from models.errors import InputError
 from models.values import Json, JsonObject
@@ -11,6 +14,8 @@ from tui.checks.cases import Case, Judgement, Skipped
 from tui.checks.scenario.reading import plan_of
 from tui.checks.scenario.shape import Scenario
 from tui.typed_toml import convert
+
+_Shape = TypeVar("_Shape")
 
 
 def make_case(
@@ -32,6 +37,11 @@ def reading(path: Path, place: str) -> Iterator[None]:
         yield
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path}, {place}: {error}") from error
+
+
+def typed(document: Json, shape: type[_Shape]) -> _Shape:
+    """Return the document as a typed value. Raises ValueError, which names the wrong key."""
+    return msgspec.convert(document, shape, strict=False)
 
 
 def text_of(value: Json) -> str:

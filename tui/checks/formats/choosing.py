@@ -11,7 +11,6 @@ from models.values import Json
 from models.wire.raw import list_at
 from tui.checks.cases import Case, Skipped
 from tui.checks.formats.console_csv import is_console_header, read_console_csv
-from tui.checks.formats.documents import parse_document
 from tui.checks.formats.evaluation import App, is_evaluation, read_evaluation
 from tui.checks.formats.prism import is_prism, read_prism
 from tui.checks.formats.questions import is_question_header, read_questions
@@ -47,7 +46,13 @@ class Reader:
 
 
 def _load(path: Path) -> Json:
-    return parse_document(path, read_text(path))
+    return _parsed(path, read_text(path))
+
+
+def _parsed(path: Path, text: str) -> Json:
+    from tui.checks.formats.documents import parse_document  # a run of sheets needs no YAML
+
+    return parse_document(path, text)
 
 
 def _in_document(path: Path, document: Json, app: Callable[[], App]) -> Iterator[Case | Skipped]:
@@ -62,7 +67,10 @@ def _in_document(path: Path, document: Json, app: Callable[[], App]) -> Iterator
 
 
 def _in_sheets(path: Path) -> Iterator[Case | Skipped]:
-    for sheet in read_sheets(path, lambda row: is_console_header(row) or is_question_header(row)):
+    sheets = read_sheets(path, lambda row: is_console_header(row) or is_question_header(row))
+    if sheets and not any(sheet.rows for sheet in sheets):
+        raise InputError(f"{path} has a header, but no rows under it.")
+    for sheet in sheets:
         read = read_console_csv if is_console_header(sheet.header) else read_questions
         yield from read(path, sheet)
 
@@ -78,7 +86,7 @@ def _in_zip(path: Path) -> Iterator[Case | Skipped]:
                     text = archive.read(name).decode("utf-8-sig")
                 except (zipfile.BadZipFile, zlib.error, RuntimeError, ValueError) as error:
                     raise InputError(f"Cannot read {member}: {error}") from error
-                documents[member] = parse_document(member, text)
+                documents[member] = _parsed(member, text)
     app = App(documents.values())
     for member, document in documents.items():
         yield from _in_document(member, document, lambda: app)

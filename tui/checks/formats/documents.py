@@ -3,9 +3,8 @@
 import json
 import re
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
-import msgspec
 import yaml
 
 from models.errors import InputError
@@ -14,7 +13,6 @@ from tui.answer_json import DEPTH_LIMIT
 
 MOST_VALUES = 2_000_000
 
-_Shape = TypeVar("_Shape")
 _SafeLoader: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
@@ -47,11 +45,6 @@ def parse_document(path: Path, text: str) -> Json:
         raise InputError(f"{path}{line}: not valid YAML: {error.problem}.") from error
     except (yaml.YAMLError, ValueError, RecursionError) as error:
         raise InputError(f"{path} is not valid {kind}: {error}") from error
-
-
-def typed(document: Json, shape: type[_Shape]) -> _Shape:
-    """Return the document as a typed value. Raises ValueError, which names the wrong key."""
-    return msgspec.convert(document, shape, strict=False)
 
 
 def _check_size(text: str) -> None:

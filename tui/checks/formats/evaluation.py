@@ -9,8 +9,7 @@ from msgspec import Struct
 from models.values import Json, JsonObject
 from models.wire.raw import object_at, resource_id, text_at
 from tui.checks.cases import Case, Judgement, Skipped
-from tui.checks.formats.building import reading, text_of, texts_of
-from tui.checks.formats.documents import typed
+from tui.checks.formats.building import reading, text_of, texts_of, typed
 from tui.checks.formats.golden import Golden, Strictness, golden_case
 
 SIMULATED_USER = "It needs a simulated user: a model that plays the user's part."

@@ -8,8 +8,7 @@ from msgspec import Struct, field
 from models.values import Json, JsonObject, Value, to_json
 from models.wire.raw import resource_id
 from tui.checks.cases import Case, Judgement, Skipped
-from tui.checks.formats.building import make_case, substring, text_of
-from tui.checks.formats.documents import typed
+from tui.checks.formats.building import make_case, substring, text_of, typed
 
 _NOT_CHECKS = ("note", "comparisonType", "skipEvaluation")
 

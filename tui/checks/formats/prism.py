@@ -8,8 +8,7 @@ from msgspec import Struct
 
 from models.values import Json, JsonObject
 from tui.checks.cases import Case, Skipped
-from tui.checks.formats.building import make_case, reading, substring, text_of
-from tui.checks.formats.documents import typed
+from tui.checks.formats.building import make_case, reading, substring, text_of, typed
 
 LOOKER_SHARE = 0.75  # of a Looker query's keys, as many as Prism asks to be met
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from models.values import JsonObject
-from tui.checks.cases import Case, Skipped
+from tui.checks.cases import Case, Judgement, Skipped
 from tui.checks.figures import as_figure
 from tui.checks.formats.building import make_case, reading, texts_of
 from tui.checks.formats.rows import Sheet
@@ -59,7 +59,12 @@ def read_questions(path: Path, sheet: Sheet) -> Iterator[Case | Skipped]:
                     "tags": texts_of(re.split("[,;]", tags)),
                     "turn": [{"say": question, "expect": _expectation(answer)}],
                 }
-                yield make_case(path, keys)
+                unjudged = [
+                    Judgement(cell, None, f"Only one column is checked, and it is not {name}.")
+                    for name, cell in row.cells.items()
+                    if name.startswith("expected_") and name != columns[1]
+                ]
+                yield make_case(path, keys, unjudged)
 
 
 def _column(header: Sequence[str], patterns: Sequence[str]) -> str:

@@ -72,7 +72,8 @@ def _under_header(path: Path, tab: str, rows: list[list[str]], is_header: IsHead
             problem = "it has more cells than the header. Put a text with a separator in quotes."
             raise InputError(f"{path}, {place}: {problem}")
         cells: dict[str, str] = {}
-        for name, cell in zip(header, map(str.strip, row), strict=False):
+        texts = (cell.replace("\N{NO-BREAK SPACE}", " ").strip() for cell in row)
+        for name, cell in zip(header, texts, strict=False):
             if name and cell and cells.setdefault(name, cell) != cell:
                 raise InputError(f"{path}, {place}: two columns are called {name}. Rename one.")
         if cells and row != rows[first]:  # joined files repeat the header

@@ -9,8 +9,7 @@ from msgspec import Struct
 from models.values import Json, JsonObject
 from models.wire.raw import list_at, objects_at
 from tui.checks.cases import Case, Skipped
-from tui.checks.formats.building import reading, text_of, texts_of
-from tui.checks.formats.documents import typed
+from tui.checks.formats.building import reading, text_of, texts_of, typed
 from tui.checks.formats.evaluation import SIMULATED_USER
 from tui.checks.formats.golden import Golden, Strictness, golden_case
 
