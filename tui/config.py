@@ -162,7 +162,7 @@ class JudgeSettings(Section, frozen=True):
     project: Annotated[str, _about("Gemini: the project; the default is the agent's")] = ""
     endpoint: Annotated[str, _about("Gemini: replaces the service's address")] = ""
     trust_endpoint: Annotated[bool, _about("Gemini: send credentials to that `endpoint`")] = False
-    timeout: Annotated[float, _about("Seconds that one judgement may take", gt=0)] = 30
+    timeout: Annotated[float, _about("Seconds to wait; for Gemini, at most 30", gt=0)] = 30
 
     def __post_init__(self) -> None:
         if bool(self.command) == bool(self.location):

@@ -233,8 +233,9 @@ LAUGHS = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" fo
         ("turns: !!python/object/apply:os.getcwd []", "not valid YAML"),
         ("- {question: Q, assertions: [{type: vibes}]}", "question 1: vibes is not a type"),
         ("turns: [{user: Hi, tool_calls: [{args: {}}]}]", "`action`"),
+        ("turns: [{user: Hi}]\nexpectations:\n- It says: hello", "in quotes"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_a_bad_file_is_refused_with_its_cause(check, write, text, cause):
     refused = check(write("t.yaml", text))

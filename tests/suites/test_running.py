@@ -6,13 +6,16 @@ import threading
 import time
 from collections import Counter
 from itertools import cycle
+from pathlib import Path
 
 import pytest
 
-from tests.scenarios.replies import calls, responses, says
+from models.records import Record
+from tests.scenarios.replies import calls, responses, result, says
 from tests.support.frames import said
 from tests.support.server import DATA_AGENT, Response
 from tests.transport.frames import error
+from tui.storage.store import Store
 
 HI = '[[turn]]\nsay = "Hi"\nexpect.contains = "ok"\n'
 
@@ -31,10 +34,11 @@ def asked(server):
 
 def test_a_folder_runs_all_that_it_holds_and_names_the_rest(check, write, agent):
     agent(lambda _: "OK")
-    write("t/a.toml", HI + 'attach = "photo.csv"\n'.replace("attach", "\n[[turn]]\nattach"))
+    write("t/a.toml", HI + 'attach = "photo.csv"\n')
     write("t/deep/b.csv", sheet("B"))
     for name in ("photo.csv", "README.md", ".hidden/c.toml", "~$open.xlsx"):
         write(f"t/{name}", "not, a test")
+    Path("t/deep/up").symlink_to("..")
     write("t/pyproject.toml", "[project]")
     done = check("t")
     assert (done.exit_code, done.stdout.splitlines()[-1]) == (0, "2 passed")
@@ -171,3 +175,32 @@ def test_no_save_leaves_nothing_on_the_disk(check, write, agent, home):
     agent(lambda _: "No")
     check(write("q.csv", sheet("A", "B")), "--no-save")
     assert list(home.iterdir()) == []
+
+
+def test_the_command_line_gives_each_case_variables_and_answers(check, write, server, cli):
+    server.reply(calls({}))
+    server.reply(says("OK"))
+    done = check(write("q.csv", sheet("A")), "--var", "tier=gold", "--answer", 'lookup={"n": 1}')
+    assert (done.exit_code, responses(server.turns[1])) == (0, [{"n": 1}])
+    assert server.turns[0].json["inputs"][0]["variables"] == {"tier": "gold"}
+    assert len(json.loads(cli("sessions", "--format", "json").stdout)) == 1
+
+
+def test_an_answer_that_is_not_whole_does_not_pass(check, write, server):
+    write("a.toml", '[[turn]]\nsay = "Hi"\nexpect.lacks = "sorry"\n')
+    server.reply([said("Thinking", kind="THOUGHT")])
+    server.reply([*result(*({"n": n} for n in range(5000))), said("Here they are.")])
+    silent, capped = (check("a.toml", target=DATA_AGENT) for _ in range(2))
+    assert (silent.exit_code, "gave no answer" in silent.stdout) == (1, True)
+    assert (capped.exit_code, "may be incomplete" in capped.stdout) == (4, True)
+
+
+def test_a_case_that_is_talked_on_in_outlives_its_run(check, write, agent, cli, home):
+    agent(lambda _: "OK")
+    first, _ = re.findall(r"callboard replay (\w+)", check(write("q.csv", sheet("A", "B"))).stdout)
+    store = Store(home / "sessions.db")
+    (run,) = store.search()
+    store.open(first).append([Record(time.time(), "note", "Resumed.")], [])
+    store.delete(run.id)
+    assert [summary.id for summary in store.search()] == [first]
+    store.database.close()

@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Sequence
 from msgspec.structs import replace
 
 from models.events import Failed
+from models.values import Json
 from tui.checks.behaviour import Behaviour
 from tui.checks.cases import Case, Judgement
 from tui.checks.judge import Judge
@@ -27,12 +28,20 @@ class StartAgainError(Exception):
 
 
 class Attempter:
-    def __init__(self, case: Case, session: Session, judge: Judge, retries: Retries) -> None:
+    def __init__(
+        self,
+        case: Case,
+        session: Session,
+        judge: Judge,
+        retries: Retries,
+        given_answers: dict[str, list[Json]],
+    ) -> None:
         self._case, self._session, self._judge, self._retries = case, session, judge, retries
-        self._answers = ScenarioAnswers(session.profile.tools, case.plan.scenario.answer)
+        shared = case.plan.scenario.answer
+        self._answers = ScenarioAnswers(session.profile.tools, given_answers, shared)
         self._voice = any(turn.wav for turn in case.plan.turns)
         self._questions: list[str] = []
-        self._replies: list[Reply] = []
+        self._behaviours: list[Behaviour] = []
         self._judgements = list(case.unjudged)
 
     async def run(self) -> Attempt:
@@ -40,11 +49,15 @@ class Attempter:
         began = time.monotonic()
         async with taking_turns(self._session, self._voice) as turns:
             fault = await self._take_all(turns)
+        replies = [Reply(each.visible, each.sql, each.heard) for each in self._behaviours]
         if not fault:
-            question, reply = _numbered(self._questions), _numbered([r.text for r in self._replies])
+            question, reply = _numbered(self._questions), _numbered([r.text for r in replies])
             fault = await self._judged(question, self._case.plan.scenario.meaning.items, reply)
         stored = "" if self._session.log.store_error else self._session.id
-        return Attempt(fault, self._replies, self._judgements, time.monotonic() - began, stored)
+        seconds, transcript = time.monotonic() - began, self._session.conversation.turns
+        return Attempt(
+            fault, replies, self._judgements, seconds, stored, self._behaviours, transcript
+        )
 
     async def _take_all(self, turns: Turns) -> Fault | None:
         """Stop at a fault, since later turns would act on a conversation that has gone astray."""
@@ -54,7 +67,7 @@ class Attempter:
                 return Fault("failed", [Mismatch("a session that takes this turn", actual)], number)
             behaviour, fault = await self._take(turns, turn)
             self._questions.append(behaviour.heard if turn.wav else _question(turn))
-            self._replies.append(Reply(behaviour.visible, behaviour.sql, behaviour.heard))
+            self._behaviours.append(behaviour)
             if fault := fault or await self._judge_turn(turn, behaviour):
                 return replace(fault, turn=number)
         return None
@@ -91,7 +104,9 @@ class Attempter:
                 self._judgements.append(Judgement(claim.expectation, None, _ARGUMENT_NOT_SHOWN))
             else:
                 expectations.append(claim.expectation)
-        return await self._judged(self._questions[-1], expectations, self._replies[-1].text)
+        if not expectations:
+            return None
+        return await self._judged(self._questions[-1], expectations, behaviour.visible)
 
     async def _judged(self, question: str, expectations: Sequence[str], reply: str) -> Fault | None:
         judgements = [await self._judge.judge(question, each, reply) for each in expectations]

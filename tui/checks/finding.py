@@ -59,6 +59,8 @@ class _Finder:
             yield
         except InputError as error:
             self.found.problems.append(str(error))
+        except OSError as error:
+            self.found.problems.append(f"Cannot read {error.filename}: {error.strerror}.")
 
     def add_file(self, path: Path) -> bool:
         """Add the file's tests, and return whether it has any."""
@@ -92,9 +94,14 @@ def _files_in(folder: Path) -> Iterator[Path]:
     """Yield the files that may hold tests, in the order of their names."""
 
     def refuse(error: OSError) -> None:
-        raise InputError(f"Cannot read {error.filename}: {error.strerror}.")
+        raise error
 
-    for parent, folders, names in os.walk(folder, onerror=refuse):
+    visited = set()
+    for parent, folders, names in os.walk(folder, onerror=refuse, followlinks=True):
+        if (real := os.path.realpath(parent)) in visited:  # a link has led back to it
+            folders.clear()
+            continue
+        visited.add(real)
         folders[:] = sorted(f for f in folders if not f.startswith(".") and f != CRITERIA_FOLDER)
         if "evaluations" in folders and any(f"app{suffix}" in names for suffix in DOCUMENTS):
             folders[:] = ["evaluations"]  # the others define a CES app

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from models.entries import Turn
 from models.values import Value
+from tui.checks.behaviour import Behaviour
 from tui.checks.cases import Case, Judgement, Skipped
 from tui.checks.scenario.judging import Mismatch
 
@@ -37,7 +38,9 @@ class Attempt(Value, frozen=True):
     judgements: Sequence[Judgement]
     seconds: float
     session_id: str  # empty if it was not stored
-    transcript: Sequence[Turn] = ()  # kept only for the report page
+    # These hold whole tables, so they are kept only for the report page.
+    behaviours: Sequence[Behaviour]
+    transcript: Sequence[Turn]
 
 
 class Result(Value, frozen=True):

@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Sequence
 from models.errors import CallboardError, UnansweredError
 from models.events import Failed, Stopped
 from models.inputs import Answer, ToolCall
+from models.values import Json
 from tui.checks.behaviour import Behaviour, read_behaviour
 from tui.checks.results import Fault
 from tui.checks.scenario.judging import Mismatch, fits, mismatches, missing_calls, signature
@@ -20,10 +21,12 @@ WHOLE_ANSWER = "a whole answer"
 
 
 class ScenarioAnswers(PreparedAnswers):
-    """A turn's own answers come first, then those for the whole scenario, then the profile's."""
+    """A turn's own answers come first, then the scenario's, the `given` ones and the profile's."""
 
-    def __init__(self, tools: dict[str, Tool], shared: Sequence[ToolAnswer]) -> None:
-        super().__init__(tools)
+    def __init__(
+        self, tools: dict[str, Tool], given: dict[str, list[Json]], shared: Sequence[ToolAnswer]
+    ) -> None:
+        super().__init__(tools, given)
         self._own, self._shared = _InOrder(()), _InOrder(shared)
 
     def begin_turn(self, own: Sequence[ToolAnswer]) -> None:

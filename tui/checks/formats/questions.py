@@ -10,7 +10,9 @@ from tui.checks.figures import as_figure
 from tui.checks.formats.building import make_case, reading, texts_of
 from tui.checks.formats.rows import Sheet
 
-LONGEST_LITERAL = 3  # words; a longer answer is one wording of many, so it needs the judge
+# A longer answer is one wording of many, so it needs the judge.
+MOST_WORDS = 3
+MOST_CHARACTERS = 200
 
 # Each pattern is a name for a column. The first that a header holds is used.
 _QUESTION = (
@@ -76,7 +78,7 @@ def _expectation(answer: str) -> JsonObject:
         return {}
     # Chinese and Japanese have no spaces, so two of their characters count as a word.
     words = len(answer.split()) + len(re.findall("[\u3040-\u9fff]", answer)) // 2
-    if words > LONGEST_LITERAL or _DATE.search(answer):
+    if words > MOST_WORDS or len(answer) > MOST_CHARACTERS or _DATE.search(answer):
         return {"reply": answer}
     if as_figure(answer) and not re.match(r"0\d", answer):  # such as 007, which is a code
         return {"numbers": answer}

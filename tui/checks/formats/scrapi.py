@@ -48,12 +48,16 @@ def read_scrapi(path: Path, document: JsonObject) -> Iterator[Case | Skipped]:
             tags, turns = texts_of(item.get("tags")), list_at(item, "turns")
             if key == "evals":
                 yield Skipped(path, title, SIMULATED_USER, tags)
-            elif key == "tests" or any(objects_at(part, "expectations") for part in (item, *turns)):
+            elif key == "tests" or any(map(_has_typed_expectations, (item, *turns))):
                 yield Skipped(path, title, TURN_TEST, tags)
             elif any(isinstance(part, dict) and part.get("mocks") for part in (item, *turns)):
                 yield Skipped(path, title, "It has `mocks`, and the real tools would run.", tags)
             else:
                 yield golden_case(path, _golden(Golden(title, tags), item, document), Strictness())
+
+
+def _has_typed_expectations(part: Json) -> bool:
+    return any("type" in expectation for expectation in objects_at(part, "expectations"))
 
 
 def _golden(golden: Golden, item: JsonObject, file: JsonObject) -> Golden:

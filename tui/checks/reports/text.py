@@ -34,12 +34,6 @@ def result_text(result: Result) -> str:
     return "\n".join([f"{LABELS[result.verdict]}  {one_line(heading)}", *lines])
 
 
-def stored_line(result: Result) -> str:
-    """Return the line by which a stored run leads to a case's sessions."""
-    ids = " or ".join(filter(None, (attempt.session_id for attempt in result.attempts)))
-    return f"{LABELS[result.verdict]}  {title_of(result.case.plan)}: callboard replay {ids}"
-
-
 def skipped_text(skipped: Skipped) -> str:
     heading = one_line(f"{_cut(skipped.title, LONGEST_LINE)} ({skipped.path})")
     return f"SKIP  {heading}\n  {one_line(skipped.reason)}"

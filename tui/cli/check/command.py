@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from tui.cli.common.options import complete_target, service_options
+from tui.cli.common.options import complete_target, service_options, variable_option
 
 MOST_JOBS = 64
 _FILE = click.Path(dir_okay=False, path_type=Path)
@@ -45,6 +45,14 @@ def _rate(_: click.Context, __: click.Parameter, text: str) -> float:
     callback=_rate,
     metavar="RATE",
     help="The share of a case's repeats that must pass.",
+)
+@variable_option
+@click.option(
+    "--answer",
+    "answers",
+    multiple=True,
+    metavar="TOOL=JSON",
+    help="Answer this tool wherever a case does not.",
 )
 @click.option("--format", type=click.Choice(["text", "json"], case_sensitive=False), default="text")
 @click.option("--report", type=_FILE, metavar="FILE", help="Write the results as a web page too.")

@@ -2,11 +2,10 @@
 
 import asyncio
 import time
-from contextlib import closing
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 import click
-from msgspec.structs import replace
 
 from models.errors import CallboardError, InputError
 from models.values import Value, to_json
@@ -21,6 +20,7 @@ from tui.checks.suite import Options, run_suite
 from tui.cli.check.console import Console
 from tui.cli.common.options import open_workspace
 from tui.cli.common.output import write_out
+from tui.core.typed_inputs import given_answers, variables
 from tui.files import write_private
 
 
@@ -32,6 +32,8 @@ class Arguments(Value, frozen=True):
     jobs: int
     repeat: int
     min_pass: float
+    assignments: tuple[str, ...]
+    answers: tuple[str, ...]
     format: str
     report: Path | None
     junit: Path | None
@@ -44,26 +46,29 @@ def run_check(given: Arguments) -> int:
         if path and path.suffix.lower() in SUFFIXES:  # as in `--junit *.toml`
             raise InputError(f"{flag} could write over a test, {path}. Name an .xml or .html file.")
     run = Run(given.target, time.time())
-    _write_files(given, run)  # so that not even a kill leaves an earlier run's report
-    try:
-        with closing(Console(run, prints_results=given.format == "text")) as console:
-            _run(given, run, console)
-    except CallboardError as error:
-        run.problem = str(error)
-        raise
-    finally:
+    with ExitStack() as ending:  # in reverse order, so the page, which is the slowest, comes last
+        for path, write in ((given.report, _write_page), (given.junit, _write_junit)):
+            if path and (path.is_file() or not path.exists()):  # a pipe can be written only once
+                write(path, run)  # now too, so that not even a kill leaves an earlier run's report
+        if given.report:
+            ending.callback(_write_page, given.report, run)
+        ending.callback(_print_ending, given, run)
+        if given.junit:
+            ending.callback(_write_junit, given.junit, run)
         try:
-            _write_files(given, run)
-        finally:
-            _print_ending(given, run)
+            _run(given, run, ending.enter_context(closing(Console(run, given.format == "text"))))
+        except CallboardError as error:
+            run.problem = str(error)
+            raise
     return run.exit_code
 
 
 def _run(given: Arguments, run: Run, console: Console) -> None:
     workspace = open_workspace()
-    agent = workspace.find_agent(given.target).adjusted()
+    agent = workspace.find_agent(given.target).adjusted(variables=variables(given.assignments))
     found = _chosen(given, console)
-    options = Options(given.jobs, given.repeat, given.min_pass, bool(given.report))
+    answers = given_answers(given.answers)
+    options = Options(given.jobs, given.repeat, given.min_pass, answers, bool(given.report))
     interpreter.settle()
     try:
         asyncio.run(run_suite(workspace, agent, found, options, run, console))
@@ -80,26 +85,24 @@ def _chosen(given: Arguments, console: Console) -> Found:
     if not (found.cases or found.skipped or found.problems):
         raise InputError(f"There is no test in {', '.join(map(str, given.paths))}.")
     if given.failed and not found.problems:
-        found = replace(
-            found, cases=last_failures.last_failed(given.target, found.cases), skipped=[]
-        )
+        found = Found(cases=last_failures.last_failed(given.target, found.cases))
         if not found.cases:
             console.remark("None of these cases failed when it last ran.")
     return found
 
 
-def _write_files(given: Arguments, run: Run) -> None:
-    if given.junit:
-        from tui.checks.reports.junit import to_junit
+def _write_junit(path: Path, run: Run) -> None:
+    from tui.checks.reports.junit import to_junit
 
-        write_private(given.junit, to_junit(run))
-    if given.report:
-        from tui.export.page.report import to_report
-        from tui.render.charts import ChartRenderer
+    write_private(path, to_junit(run))
 
-        with closing(ChartRenderer()) as charts:
-            page = asyncio.run(to_report(run, charts))
-        write_private(given.report, page.encode("utf-8", "replace"))
+
+def _write_page(path: Path, run: Run) -> None:
+    from tui.export.page.report import to_report
+    from tui.render.charts import ChartRenderer
+
+    with closing(ChartRenderer()) as charts:
+        write_private(path, asyncio.run(to_report(run, charts)).encode("utf-8", "replace"))
 
 
 def _print_ending(given: Arguments, run: Run) -> None:

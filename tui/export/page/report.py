@@ -17,7 +17,9 @@ from tui.export.page.tags import listing, tag, text
 from tui.render.charts import ChartRenderer
 from tui.render.wording import elapsed
 
-MOST_ROWS = 200  # of a table in a transcript, so that hundreds of cases make a page that opens
+# Tables are cut to these, so that hundreds of cases still make a page that opens.
+ANSWER_ROWS = 5
+TRANSCRIPT_ROWS = 200
 
 _TONES = {"PASS": "success", "FAIL": "error", "ERROR": "error"}
 
@@ -47,9 +49,12 @@ async def _case(result: Result, writer: Writer) -> str:
     html = [tag("pre", tag("code", text(fault_text(plan, shown))), "fault")] if shown.fault else []
     for number, turn in enumerate(plan.turns):
         rows = [("Question", _words(sent_text(turn))), ("Expected", _expected(turn.step.expect))]
-        for reply in shown.replies[number : number + 1]:
-            rows += [("Heard", _words(reply.heard)), ("Answer", _words(reply.text))]
-            rows += [("SQL", listing(sql, "sql")) for sql in reply.sql]
+        for seen in shown.behaviours[number : number + 1]:
+            table = await writer.parts(
+                [*shortened([seen.table], ANSWER_ROWS)] if seen.table else []
+            )
+            rows += [("Heard", _words(seen.heard)), ("Answer", _words(seen.seen_text) + table)]
+            rows += [("SQL", listing(sql, "sql")) for sql in seen.sql]
         html.append(_labelled(rows))
     html.append(_labelled(list(_judged(result))))
     sections = [
@@ -85,9 +90,9 @@ def _labelled(rows: Sequence[tuple[str, str]]) -> str:
     return html and tag("dl", html, "turn")
 
 
-def shortened(parts: Sequence[Part]) -> Iterator[Part]:
+def shortened(parts: Sequence[Part], most_rows: int = TRANSCRIPT_ROWS) -> Iterator[Part]:
     for part in parts:
-        if isinstance(part, Table) and len(part.rows) > MOST_ROWS:
-            yield Words(f"The first {MOST_ROWS} of {len(part.rows):,} rows:", "muted")
-            part = replace(part, rows=part.rows[:MOST_ROWS])
+        if isinstance(part, Table) and len(part.rows) > most_rows:
+            yield Words(f"The first {most_rows} of {len(part.rows):,} rows:", "muted")
+            part = replace(part, rows=part.rows[:most_rows])
         yield part
