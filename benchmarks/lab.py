@@ -37,9 +37,14 @@ class Lab:
     def __exit__(self, *_):
         self._server.communicate()
 
-    def new_home(self):
-        """Programs from here on have an empty store."""
+    def new_home(self, follow=True):
+        """Programs from here on have an empty store.
+
+        With `follow`, the chat draws all of a long answer as its peers do, up to the last word.
+        """
         self.home = Path(tempfile.mkdtemp(dir=self.folder))
+        if follow:
+            (self.home / "config.toml").write_text("follow = true\n")
 
     def serve(self, question, reply):
         lines = (json.dumps(frame, ensure_ascii=False) for frame in reply)

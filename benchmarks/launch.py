@@ -25,7 +25,7 @@ def launch(lab):
             screen.send("hello\r")
             return screen.shown(GREETED, screen.started)
 
-    lab.new_home()
+    lab.new_home(follow=False)
     sides = (
         echo_and_session,
         partial(echo, sys.executable, PROGRAMS / "bare_app.py"),

@@ -173,6 +173,7 @@ class Config(Section, frozen=True):
     default: Annotated[str, _about("The profile that `callboard` opens")] = ""
     theme: Annotated[str, _about("The theme, until one is chosen on the screen")] = ""
     bell: Annotated[bool, _about("Ring when a long turn ends or a tool call waits")] = True
+    follow: Annotated[bool, _about("Follow a long answer to its end, past its start")] = False
     pixels: Annotated[bool, _about("Use real pixels for full-screen pictures")] = True
     keys: Annotated[dict[str, str], _about("Keys, by the id of their binding")] = {}
     sound: Annotated[Sound, _about("Devices and volume")] = Sound()

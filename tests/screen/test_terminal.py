@@ -43,7 +43,7 @@ def test_a_message_is_kept_when_enter_and_quit_come_together(server):
 
 @pytest.mark.parametrize("ending", ["ctrl+c", "SIGTERM", "hang up"])
 def test_any_ending_keeps_the_draft_and_leaves_nothing_behind(ending):
-    with Terminal(CALLBOARD, "demo", "analytics") as terminal:
+    with Terminal(CALLBOARD, "demo", "analytics", size=(120, 70)) as terminal:
         terminal.wait_for("scripted")
         terminal.send("\x1b1")
         terminal.wait_for("Chart of")

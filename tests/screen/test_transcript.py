@@ -7,10 +7,12 @@ from tests.support.waiting import until
 MANY = "".join(f"Paragraph {n} of many.\n\n" for n in range(200))
 
 
-async def test_it_follows_the_end_unless_scrolled_away(server, connect, gate):
+async def test_it_follows_the_end_on_request_unless_scrolled_away(server, connect, gate):
     server.reply(paused(ces(MANY), gate, ces("The very end.")))
     async with connect(size=(80, 24)) as screen:
         await screen.say("go")
+        await screen.sees("more below")
+        await screen.press("ctrl+end")
         await screen.sees("Paragraph 199 ")
         await screen.press("pageup", "pageup")
         await screen.loses("Paragraph 199 ")

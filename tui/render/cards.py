@@ -1,50 +1,75 @@
 """Cards, and the buttons that send a choice."""
 
 from collections.abc import Sequence
-from itertools import zip_longest
-
-from rich.cells import cell_len
 
 from models.events import Card, Choice
 from tui.render.lines import (
     BOLD,
+    FAINT,
     MUTED,
     PLAIN,
+    QUIET,
     Line,
     TextStyle,
     clean,
     indent,
     line_width,
+    on_background,
     one_line,
     spread,
     web_url,
 )
 from tui.render.wrap import wrap
 
-NARROWEST_CARD, WIDEST_CARD, GAP = 24, 48, 2
+NARROWEST_CARD, WIDEST_CARD, GAP = 24, 44, 2
+WIDEST_CHOICES = 120
 
 
 def cards_lines(cards: Sequence[Card], width: int, written: bool) -> list[Line]:
     if written:
-        stacked = ([[], *_card_text(card, width, written)] for card in cards)
+        stacked = ([[], *_words(card, width), *_facts(card, width, written)] for card in cards)
         return [line for card in stacked for line in card][1:]
-    across = max(1, min(len(cards), (width + GAP) // (NARROWEST_CARD + GAP)))
+    across = _evenly(len(cards), (width + GAP) // (NARROWEST_CARD + GAP))
     each = min(WIDEST_CARD if len(cards) > 1 else 64, (width + GAP) // across - GAP)
+    rows = (_row(cards[start : start + across], each) for start in range(0, len(cards), across))
+    return [line for row in rows for line in ([], *row)][1:]
+
+
+def _evenly(count: int, most: int) -> int:
+    """Return how many of `count` items go in a row, at most `most`, to fill the rows evenly."""
+    rows = -(-count // max(most, 1))
+    return -(-count // rows) if count else 1
+
+
+def _row(cards: Sequence[Card], width: int) -> list[Line]:
+    """Draw cards side by side and equally tall, with their facts at the foot."""
+    parts = [(_words(card, width - 3), _facts(card, width - 3, False)) for card in cards]
+    height = max(len(words) + len(facts) for words, facts in parts)
+    columns = [words + [[]] * (height - len(words) - len(facts)) + facts for words, facts in parts]
+    edge = ("▎ ", TextStyle("accent"))
+    return [
+        _joined([on_background([edge, *line], "surface", width) for line in row])
+        for row in zip(*columns, strict=True)
+    ]
+
+
+def _joined(cells: Sequence[Line]) -> Line:
+    return [span for cell in cells for span in ((" " * GAP, PLAIN), *cell)][1:]
+
+
+def _words(card: Card, width: int) -> list[Line]:
+    parts = ((card.title, BOLD), (card.subtitle, PLAIN), (card.text, PLAIN))
+    return [line for text, style in parts if text for line in wrap([(clean(text), style)], width)]
+
+
+def _facts(card: Card, width: int, written: bool) -> list[Line]:
     lines: list[Line] = []
-    for start in range(0, len(cards), across):
-        texts = [_card_text(card, each - 3, written) for card in cards[start : start + across]]
-        if start:
-            lines.append([])
-        for row in zip_longest(*texts):
-            lines.append([span for line in row for span in _on_surface(line or [], each)][:-1])
-    return lines
-
-
-def _card_text(card: Card, width: int, written: bool) -> list[Line]:
-    parts = ((card.title, BOLD), (card.subtitle, MUTED), (card.text, PLAIN))
-    lines = [line for text, style in parts if text for line in wrap([(clean(text), style)], width)]
     for name, value in card.facts:
-        label, fact = (one_line(name), MUTED), (one_line(value), PLAIN)
+        total = is_total(name)
+        label = (one_line(name), BOLD if total else MUTED)
+        fact = (one_line(value), BOLD if total or name == "Price" else PLAIN)
+        if total and lines and not written:
+            lines.append([("─" * width, FAINT)])
         if not written and line_width([label, fact]) + 2 <= width:
             lines.append(spread([label], [fact], width))
         else:
@@ -58,34 +83,45 @@ def _card_text(card: Card, width: int, written: bool) -> list[Line]:
     return lines
 
 
-def _on_surface(line: Line, width: int) -> Line:
-    padding = " " * (width - 2 - line_width(line))
-    spans = [("▎ ", TextStyle("accent")), *line, (padding, PLAIN)]
-    return [
-        *((text, style._replace(background="surface")) for text, style in spans),
-        (" " * GAP, PLAIN),
-    ]
+def is_total(name: str) -> bool:
+    """Return whether a card's fact is the sum of the others."""
+    return name.lower() in ("total", "grand total", "order total", "total price", "total cost")
 
 
 def choices_lines(choices: Sequence[Choice], width: int, first: int, written: bool) -> list[Line]:
-    """Buttons, numbered from `first`. With 0 they belong to an earlier turn, and only show."""
-    lines: list[Line] = []
-    room = 0
-    for number, choice in enumerate(choices, first):
-        label = one_line(choice.label + (f": {choice.description}" if choice.description else ""))
-        if written:
-            lines += wrap([(f"- {label}", MUTED)], width)
-            continue
-        action = f"choose:{number}" if first else ""
-        style = TextStyle("primary" if first else "muted", "surface", action=action)
-        key = f" {number} " if 0 < first <= number <= 9 else " "
-        button: Line = [(key, style._replace(colour="accent", bold=True)), (f"{label} ", style)]
-        size = len(key) + cell_len(label) + 1
-        if size + GAP <= room:
-            lines[-1] += [(" " * GAP, PLAIN), *button]
-            room -= size + GAP
-        else:
-            head, *rest = wrap(button[1:], width - len(key))
-            lines += [[button[0], *head], *indent(rest, " " * len(key), style)]
-            room = width - size
+    """Draw buttons, numbered from `first`. With 0 they belong to an earlier turn, and recede."""
+    labels = [one_line(": ".join(filter(None, (c.label, c.description)))) for c in choices]
+    if written:
+        return [line for label in labels for line in wrap([(f"- {label}", MUTED)], width)]
+    width = min(width, WIDEST_CHOICES)
+    if not first:
+        return wrap([("  ·  ".join(labels), QUIET)], width)
+    buttons = [_button(number, label, width) for number, label in enumerate(labels, first)]
+    widths = _column_widths([max(map(line_width, button)) + 1 for button in buttons], width)
+    lines = []
+    for start in range(0, len(buttons), len(widths)):
+        row = buttons[start : start + len(widths)]
+        for parts in zip(*row, strict=False):  # a button of several lines is alone in its row
+            cells = zip(parts, widths, strict=False)
+            lines.append(_joined([on_background(part, "surface", size) for part, size in cells]))
     return lines
+
+
+def _button(number: int, label: str, width: int) -> list[Line]:
+    style = TextStyle("primary", action=f"choose:{number}")
+    key = f" {number} " if number <= 9 else "   "
+    head, *rest = wrap([(label, style)], width - len(key) - 1)
+    lines = [[(key, style._replace(colour="accent", bold=True)), *head]]
+    if not rest:
+        return lines
+    return [on_background(line, "surface", width - 1) for line in lines + indent(rest, "   ")]
+
+
+def _column_widths(sizes: Sequence[int], width: int) -> list[int]:
+    """Return the columns of the widest even grid that holds buttons of these sizes."""
+    for most in range(min(len(sizes), width // 6), 1, -1):
+        across = _evenly(len(sizes), most)
+        widths = [max(sizes[column::across]) for column in range(across)]
+        if sum(widths) + GAP * (across - 1) <= width:
+            return widths
+    return [max(sizes, default=0)]

@@ -14,11 +14,12 @@ from tui.render.cards import cards_lines, choices_lines
 from tui.render.code import code_lines
 from tui.render.json_tree import json_lines
 from tui.render.lines import (
+    ACCENT,
     BOLD,
     ERROR,
-    FAINT,
     MUTED,
     PLAIN,
+    QUIET,
     SUCCESS,
     WARNING,
     Line,
@@ -27,14 +28,17 @@ from tui.render.lines import (
     crop,
     indent,
     line_width,
+    on_background,
     one_line,
     spread,
     web_url,
 )
 from tui.render.markdown import cited, markdown_lines
+from tui.render.reading_order import Item, Sources
 from tui.render.tables import table_lines
 from tui.render.wrap import wrap
 
+PROSE_WIDTH = 92  # a longer line is hard to follow back to its start
 SHORT_TABLE_ROWS = 15
 PREVIEW_ROWS = 10
 PREVIEW_LINES = 8
@@ -55,24 +59,24 @@ class Look(NamedTuple):
 def starts_unfolded(entry: Entry) -> bool | None:
     """Return whether an entry is unfolded at first, or None if it does not fold."""
     match entry:
-        case ev.Code():
-            return True
+        case ev.Code(text=text, language=language):
+            return language != "sql" or text.strip().count("\n") < PREVIEW_LINES
         case Thinking() | ToolExchange() | Details() | ev.ServerTool() | ev.Payload():
             return False
         case ev.Result(table) if table.aside:
-            return False
-        case Reply(sources=[_, *_]):
             return False
         case ev.Ended(metadata=metadata) if metadata:
             return False
     return None
 
 
-def follows_closely(entry: Entry, before: Entry) -> bool:
-    """Whether an entry stands right under the one before it, with no blank line between."""
-    quiet = Thinking | ToolExchange | Speech | ev.ServerTool | ev.Transfer | ev.Notice
-    return isinstance(entry, Speech | ev.Job) or (
-        isinstance(entry, quiet) and isinstance(before, quiet)
+def follows_closely(item: Item, before: Item) -> bool:
+    """Return whether an item stands right under the one before it, with no blank line between."""
+    step = Thinking | ToolExchange | Speech | ev.ServerTool | ev.Transfer | ev.Notice
+    return (
+        isinstance(item, Speech | ev.Job | Details)
+        or (isinstance(item, step) and isinstance(before, step))
+        or (isinstance(item, ev.Code) and isinstance(before, Sources))
     )
 
 
@@ -94,11 +98,9 @@ def entry_lines(entry: Entry, look: Look) -> list[Line]:
         case ev.ServerTool(name, args, response):
             return _tool(name, args, response, [("on the server", MUTED)], look)
         case Speech():
-            return [[(f"♪ {wording.spoken(entry)}", TextStyle("muted", action="open"))]]
-        case ev.Code(title, text, language):
-            shown = look.unfolded or look.written
-            code = code_lines(_start_of(text, look), language, width) if shown else []
-            return _fold(title, look) + code
+            return [[(f"♪ {wording.spoken(entry)}", QUIET._replace(action="open"))]]
+        case ev.Code():
+            return _code(entry, look)
         case ev.Job(link):
             return _links([link], MUTED, look)
         case ev.Result(table):
@@ -115,7 +117,7 @@ def entry_lines(entry: Entry, look: Look) -> list[Line]:
         case Details(entries=hidden):
             inner = look._replace(width=width - 2)
             lines = [line for one in hidden if look.unfolded for line in entry_lines(one, inner)]
-            return _fold("Details", look, FAINT) + indent(lines)
+            return [spread([], _fold("Details", look, QUIET)[0], width), *indent(lines)]
         case ev.Transfer(agent):
             return _text(f"→ Transferred to {agent}", MUTED, width)
         case ev.Notice(text, warning):
@@ -133,17 +135,28 @@ def entry_lines(entry: Entry, look: Look) -> list[Line]:
     assert_never(entry)
 
 
+def question_lines(utterance: Utterance, width: int, note: str = "") -> list[Line]:
+    """Draw the user's side of a turn as a band across the screen, with any note at its end."""
+    notes = (note, "spoken" if utterance.heard else "", _date_unless_today(utterance.at))
+    note = " · ".join(filter(None, notes))
+    room = min(width - 4 - len(note) - 2 * bool(note), PROSE_WIDTH)
+    first, *rest = _inputs(utterance, Look(room), BOLD) or [[]]
+    opening = [(" › ", TextStyle("primary", bold=True)), *first]
+    lines = [spread(opening, [(f"{note} ", MUTED)] if note else [], width), *indent(rest, "   ")]
+    return [on_background(line, "tint", width) for line in lines]
+
+
 def heading_line(turn: Turn, seconds: float, width: int) -> Line:
-    name: Line = [("Agent", TextStyle("accent", bold=True))]
-    if speakers := turn.speakers:
-        name.append((f"  {one_line(', then '.join(speakers))}", MUTED))
-    if turn.state == "running":
-        return spread(name, [(f"working {wording.clock(seconds)}", MUTED)], width)
-    return spread(name, [(wording.elapsed(seconds), FAINT)] if seconds >= 0.05 else [], width)
+    """Draw the quiet line between a question and its answer: who answered, and in what time."""
+    speakers = one_line(", then ".join(turn.speakers))
+    if turn.state != "running":
+        facts = [speakers, wording.elapsed(seconds) if seconds >= 0.05 else ""]
+        return spread([], crop([(" · ".join(filter(None, facts)), QUIET)], width), width)
+    return spread([], [(f"working {wording.clock(seconds)}", ACCENT)], width)
 
 
 def sources_lines(reply: Reply, look: Look) -> list[Line]:
-    lines: list[Line] = [[]] if reply.sources and reply.pieces else []
+    lines: list[Line] = [[]] if look.written and reply.sources and reply.pieces else []
     for number, source in enumerate(reply.sources, 1):
         title = one_line(source.title or source.url)
         url = web_url(source.url)
@@ -192,14 +205,31 @@ def _utterance(utterance: Utterance, look: Look) -> list[Line]:
     heading: Line = [("You", TextStyle("primary", bold=True))]
     if utterance.heard:
         heading.append(("  spoken", MUTED))
-    when = datetime.fromtimestamp(utterance.at)
-    if when.date() != date.today() and utterance.at:
-        heading = spread(heading, [(f"{when:%Y-%m-%d %H:%M}", MUTED)], min(look.width, 200))
-    lines = [heading]
+    if when := _date_unless_today(utterance.at):
+        heading = spread(heading, [(when, MUTED)], min(look.width, 200))
+    return [heading, *_inputs(utterance, look, PLAIN)]
+
+
+def _date_unless_today(at: float) -> str:
+    when = datetime.fromtimestamp(at)
+    return f"{when:%Y-%m-%d %H:%M}" if at and when.date() != date.today() else ""
+
+
+def _inputs(utterance: Utterance, look: Look, words: TextStyle) -> list[Line]:
+    lines = []
     for item in utterance.inputs:
-        style = PLAIN if isinstance(item, Say) else MUTED
+        style = words if isinstance(item, Say) else MUTED
         lines += _text(_start_of(wording.describe(item), look), style, look.width)
-    return lines + (_text(utterance.heard.strip(), PLAIN, look.width) if utterance.heard else [])
+    return lines + (_text(utterance.heard.strip(), words, look.width) if utterance.heard else [])
+
+
+def _code(code: ev.Code, look: Look) -> list[Line]:
+    if look.unfolded or look.written:
+        text = _start_of(code.text, look)
+        return _fold(code.title, look) + code_lines(text, code.language, look.width)
+    gist = one_line(" ".join(code.text[: 4 * look.width].split()))
+    line = [*_fold(code.title, look)[0], (f"  {gist}", QUIET._replace(action="open"))]
+    return [crop(line, min(look.width, PROSE_WIDTH))]
 
 
 def _thinking(thinking: Thinking, look: Look) -> list[Line]:

@@ -23,12 +23,24 @@ class TextStyle(NamedTuple):
     action: str = ""  # what a click does; the transcript knows the names
 
 
-ROLES = ("muted", "faint", "primary", "accent", "success", "warning", "error", "surface")
+ROLES = (
+    "muted",
+    "quiet",
+    "faint",
+    "primary",
+    "accent",
+    "success",
+    "warning",
+    "error",
+    "surface",
+    "tint",
+)
 
 PLAIN = TextStyle()
 BOLD = TextStyle(bold=True)
 MUTED = TextStyle("muted")
-FAINT = TextStyle("faint")
+QUIET = TextStyle("quiet")  # words that recede, and can still be read
+FAINT = TextStyle("faint")  # rules and other marks
 PRIMARY = TextStyle("primary")
 ACCENT = TextStyle("accent")
 SUCCESS = TextStyle("success")
@@ -112,6 +124,12 @@ def spread(left: Line, right: Line, width: int) -> Line:
     room = width - line_width(right)
     left = crop(left, room - 2)
     return [*left, (" " * (room - line_width(left)), PLAIN), *right]
+
+
+def on_background(line: Line, background: str, width: int) -> Line:
+    """Return the line on a band of this colour, padded to the width."""
+    padded = [*line, (" " * (width - line_width(line)), PLAIN)]
+    return [(text, style._replace(background=background)) for text, style in padded]
 
 
 def style_at(line: Line, column: int) -> TextStyle:

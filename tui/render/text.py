@@ -71,7 +71,7 @@ def _uncoloured(line: Line) -> str:
 
 def _coloured(text: str, style: TextStyle) -> str:
     """Style the text with the terminal's own sixteen colours, which suit its background."""
-    faint = style.colour in ("muted", "faint")
+    faint = style.colour in ("muted", "quiet", "faint")
     flags = {1: style.bold, 2: faint, 3: style.italic, 4: style.underline, 9: style.strike}
     codes = [code for code, applies in flags.items() if applies]
     if style.colour in _ANSI_ROLES:

@@ -46,7 +46,7 @@ def plants() -> ScriptedReply:
             "productId": name,
             "title": plant.title,
             "subtitle": plant.subtitle,
-            "price": f"${plant.cents / 100:.2f}",
+            "price": f"{plant.cents / 100:.2f} USD",
         }
         for name, plant in PLANTS.items()
     ]

@@ -98,7 +98,7 @@ def _hints(view: SessionView, tabs: int) -> Iterator[Line]:
         (session.can_retry, "retry", "retry"),
         (failed and view.around.presenting, "rehearsal", "rehearsal"),
         (live and conversation.ended, "new", "new session"),
-        (view.transcript.top is not None and typing, "latest", "latest"),
+        (view.transcript.more_below and typing, "latest", "latest"),
         (live and conversation.pending and typing, "tools", "answer"),
         (view.around.presenting and view.lines_used < len(lines), "next", "next line"),
         (session.voice_call and typing, "microphone", "microphone"),

@@ -55,7 +55,9 @@ class SessionView(Widget):
             if around.presenting
             else FullView(conversation)
         )
-        self.transcript = Transcript(session, self.shown, around.charts, around.presenting)
+        self.transcript = Transcript(
+            session, self.shown, around.charts, around.presenting, around.config.follow
+        )
         self.side = Side(session, self.shown)
         self.sound = Sound(self, session, around.config.sound, around.volume, around.redraw_bars)
         self.lines_used = 0  # of the prepared ones
@@ -178,7 +180,7 @@ class SessionView(Widget):
         """Go back to the chat once the answers that the user gave have been sent."""
         answered = any(one.state == "sent" for one in self.session.tools.pending)
         if answered and self.side.current == "tools":
-            self.transcript.action_latest()
+            self.transcript.follow_from_end()
             if self.display:
                 self.around.focus_home()
             if self.around.presenting or self.has_class("filled") or not self.has_class("wide"):
@@ -188,6 +190,7 @@ class SessionView(Widget):
         if self.session.tools.unanswered:
             if self.app.size.height < LEAST_STACKED_ROWS:  # this view may have no size yet
                 self.add_class("filled")
+            self.transcript.rest = None  # the call that waits is at the end
             await self.show_pane("tools", focus=not self.around.prompt.text)
 
     def _ring(self) -> None:

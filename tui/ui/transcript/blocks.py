@@ -3,17 +3,27 @@
 from collections.abc import Callable, Hashable
 from typing import TYPE_CHECKING, Protocol, TypeAlias
 
-from models.entries import Changing, Entry, Reply, Turn
+from models.entries import Changing, Entry, Reply, Turn, Utterance
 from models.events import Chart, Choices, Picture
-from tui.render.entries import Look, entry_lines, heading_line, sources_lines, starts_unfolded
+from tui.render.entries import (
+    PROSE_WIDTH,
+    Look,
+    entry_lines,
+    heading_line,
+    question_lines,
+    sources_lines,
+    starts_unfolded,
+)
 from tui.render.lines import Line
 from tui.render.markdown import Document, cited
+from tui.render.markdown.blocks import Paragraph
+from tui.render.reading_order import Item, Sources
 
 if TYPE_CHECKING:
     from tui.render.figures import Figure
 
 Piece: TypeAlias = tuple[Hashable, Callable[[], list[Line]]]
-"""A key that changes whenever the lines do, and what makes them."""
+"""A key that changes whenever the lines do, and a function that draws them."""
 
 
 class Viewport(Protocol):
@@ -53,7 +63,11 @@ class Block:
 
 
 class Heading(Block):
-    """Opens the agent's side of a turn."""
+    """The line between a question and its answer. It takes the place of a blank one."""
+
+    def __init__(self, turn: Turn) -> None:
+        super().__init__(turn)
+        self.gap = False
 
     def body(self, index: int, viewport: Viewport) -> Piece:
         line = heading_line(self.turn, viewport.seconds(self.turn), viewport.width)
@@ -91,8 +105,29 @@ class EntryBlock(Block):
         )
 
 
+class QuestionBlock(EntryBlock):
+    entry: Utterance
+
+    def body(self, index: int, viewport: Viewport) -> Piece:
+        return (self, self.entry.revision), lambda: question_lines(self.entry, viewport.width)
+
+
+class SourcesBlock(EntryBlock):
+    """A reply's sources, which unfold to their addresses and excerpts."""
+
+    entry: Reply
+
+    def __init__(self, turn: Turn, entry: Reply) -> None:
+        super().__init__(turn, entry)
+        self.unfolded = False
+
+    def body(self, index: int, viewport: Viewport) -> Piece:
+        look = self.look(viewport)
+        return (self, self.entry.revision, look), lambda: sources_lines(self.entry, look)
+
+
 class ReplyBlock(EntryBlock):
-    """A piece for each Markdown block, so that a new word redraws only the last one."""
+    """A reply, with a piece for each Markdown block so that a new word redraws only the last."""
 
     entry: Reply
 
@@ -111,26 +146,26 @@ class ReplyBlock(EntryBlock):
         elif unread:
             self._document.append("".join(unread))
         self._pieces_read, self._anchors_read = len(reply.pieces), len(reply.anchors)
-        if reply.sources and self.unfolded is None:
-            self.unfolded = False
         return self._document
 
     def count(self, viewport: Viewport) -> int:
-        return len(self.document().blocks) + 2
+        return len(self.document().blocks) + 1
 
     def body(self, index: int, viewport: Viewport) -> Piece:
-        blocks = self.document().blocks
-        if index >= len(blocks):
-            look = self.look(viewport)
-            return (self, len(self.entry.sources), look), lambda: sources_lines(self.entry, look)
-        block = blocks[index]
+        block = self.document().blocks[index]
         if spec := block.chart:
             key, draw = viewport.figure(self.charts.setdefault(index, Chart(spec)))
             return key, lambda: [[], *draw()] if index else draw()
-        return block, lambda: block.lines(viewport.width)
+        widest = PROSE_WIDTH if isinstance(block, Paragraph) else viewport.width
+        return block, lambda: block.lines(min(viewport.width, widest))
 
 
-def block_for(turn: Turn, entry: Entry) -> EntryBlock:
-    if isinstance(entry, Reply):
-        return ReplyBlock(turn, entry)
-    return EntryBlock(turn, entry)
+def block_for(turn: Turn, item: Item) -> EntryBlock:
+    match item:
+        case Sources(reply):
+            return SourcesBlock(turn, reply)
+        case Reply():
+            return ReplyBlock(turn, item)
+        case Utterance():
+            return QuestionBlock(turn, item)
+    return EntryBlock(turn, item)

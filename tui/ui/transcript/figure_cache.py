@@ -17,12 +17,12 @@ _Size = tuple[int, int | None, str | None]
 class FigureCache:
     def __init__(self, owner: Widget, charts: ChartRenderer, drawn: Callable[[], None]) -> None:
         self._owner, self._charts, self._drawn = owner, charts, drawn
-        # Each holds its figure, so that its id is not given to another.
+        # An item keeps its figure alive, or Python could give the figure's id to another.
         self._pictures: LRUCache[int, tuple[Figure, _Size, list[Line]]] = LRUCache(100)
         self._drawing: set[int] = set()
 
     def piece(self, figure: Figure, width: int, height: int | None) -> Piece:
-        """The figure, or until it is ready at this size, what there is of it."""
+        """Return the figure. Until it is drawn at this size, return an older drawing or a note."""
         app = self._owner.app
         size = width, height, None if app.no_color else painter(app).background
         waiting: list[Line] = [[("Drawing…", MUTED)]]

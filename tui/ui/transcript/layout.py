@@ -12,6 +12,7 @@ from textual.cache import LRUCache
 from models.entries import Turn
 from tui.render.entries import follows_closely
 from tui.render.lines import Line
+from tui.render.reading_order import Item, Sources, in_reading_order
 from tui.ui.transcript.blocks import Block, Heading, Viewport, block_for
 
 CACHED_PIECES = 800
@@ -31,7 +32,13 @@ class Layout:
         self.viewport = viewport
         self.blocks: list[Block] = []
         self._starts: list[int] = []  # each turn's first block
+        self._known: dict[Hashable, Block] = {}  # the last turn's blocks, by what they show
         self._cache: LRUCache[Hashable, list[Line]] = LRUCache(CACHED_PIECES)
+
+    @property
+    def last_turn(self) -> int:
+        """The index of the last turn's first block."""
+        return self._starts[-1] if self._starts else 0
 
     def forget_lines(self) -> None:
         self._cache.clear()
@@ -40,26 +47,28 @@ class Layout:
         """Add the blocks of new entries. Of the known turns, only the last can have gained any."""
         seen = max(len(self._starts) - 1, 0)
         start = self._starts[seen] if self._starts else 0
-        known = {id(block.entry): block for block in self.blocks[start:] if block.entry}
         del self.blocks[start:], self._starts[seen:]
         for turn in turns[seen:]:
             self._starts.append(len(self.blocks))
-            self._add_turn(turn, known)
+            self._add_turn(turn)
 
-    def _add_turn(self, turn: Turn, known: dict[int, Block]) -> None:
+    def _add_turn(self, turn: Turn) -> None:
+        known, self._known = self._known, {}
+
+        def add(item: Item, gap: bool) -> None:
+            key = ("sources", id(item.reply)) if isinstance(item, Sources) else id(item)
+            block = self._known[key] = known.get(key) or block_for(turn, item)
+            block.gap = gap
+            self.blocks.append(block)
+
         if said := turn.utterance:
-            self.blocks.append(known.get(id(said)) or block_for(turn, said))
+            add(said, gap=True)
             if turn.entries or (turn.state == "running" and not said.heard):
                 self.blocks.append(Heading(turn))
         before = None
-        for entry in turn.entries:
-            block = known.get(id(entry)) or block_for(turn, entry)
-            if before is None:
-                block.gap = not said
-            else:
-                block.gap = not follows_closely(entry, before)
-            self.blocks.append(block)
-            before = entry
+        for item in in_reading_order(turn.entries):
+            add(item, gap=not said if before is None else not follows_closely(item, before))
+            before = item
 
     def forward(self, start: Place) -> Iterator[Row]:
         """Yield the rows from this place on."""

@@ -14,7 +14,7 @@ _BREAK = r" *+\n[ │▎]*+"  # with the indent, or the bar of a quote, that beg
 
 
 def matches(phrase: str, backward: Iterable[Row]) -> Iterator[tuple[Point, Point] | None]:
-    """For each row, the first and last cells of a match that begins in it, if one does."""
+    """Yield, for each row, the first and last cells of a match that begins in it, or None."""
     pattern = re.compile(f"(?:{_BREAK}| +)".join(map(_word, phrase.split())), re.IGNORECASE)
     below: list[tuple[Place, str]] = []  # this row, and as many more as a match could reach
     for place, line in backward:
@@ -32,7 +32,7 @@ def matches(phrase: str, backward: Iterable[Row]) -> Iterator[tuple[Point, Point
 
 
 def _word(word: str) -> str:
-    """Chinese and Japanese have no spaces, and are wrapped beside any wide character."""
+    """Return a word's pattern. Chinese and Japanese can be wrapped beside any wide character."""
     return re.escape(word[0]) + "".join(
         f"(?:{_BREAK})?" * (cell_len(before + letter) > 2) + re.escape(letter)
         for before, letter in pairwise(word)

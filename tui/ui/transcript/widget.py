@@ -22,6 +22,8 @@ from tui.ui.transcript.search import matches
 from tui.ui.transcript.window import Window
 from tui.ui.widgets.other_programs import open_link
 
+QUESTION_ROWS = 5  # the most that stay above an answer at rest
+
 
 class Transcript(Window):
     BINDINGS = [
@@ -49,14 +51,21 @@ class Transcript(Window):
         """The cursor moved, or the transcript began or stopped following the end."""
 
     def __init__(
-        self, session: Session, shown: FullView, charts: ChartRenderer, large_figures: bool = False
+        self,
+        session: Session,
+        shown: FullView,
+        charts: ChartRenderer,
+        large_figures: bool = False,
+        follows_to_end: bool = False,
     ) -> None:
         super().__init__()
         self._welcome = Turn(0, 0, 0, 0, "done", entries=list(session.opening.welcome))
         self.session = session
         self.shown = shown
         self._large_figures = large_figures
+        self._follows_to_end = follows_to_end
         self._latest = self._welcome
+        self._rested_in: Turn | None = None  # the turn that `rest` was set for
         self.document = Layout(self)
         self._figures = FigureCache(self, charts, self.redraw)
         self._sought = ""
@@ -69,7 +78,28 @@ class Transcript(Window):
         turns = self.shown.turns()
         self._latest = turns[-1] if turns[-1].number else self._welcome
         self.document.sync([self._welcome, *turns])
+        if self._latest.state == "failed" or self._follows_to_end:
+            self.rest = None  # the reason for a failure is at the end, and must be seen
+        elif self._latest is not self._rested_in:
+            self.rest = self._start_of_latest()
+        self._rested_in = self._latest
         self.redraw()
+
+    def _start_of_latest(self) -> Place:
+        """Return the place of the latest question, or of its last lines if it is long."""
+        if not self._latest.number:
+            return Place(0)
+        question = self.document.last_turn
+        if not self.size.height:  # it cannot be measured before the first layout
+            return Place(question)
+        rows = islice(self.document.backward(Place(question + 1)), QUESTION_ROWS)
+        return max(Place(question), min(place for place, _ in rows))
+
+    def follow_from_end(self) -> None:
+        """Go to the end, and let whatever comes next come to rest at its own start."""
+        self.action_latest()
+        if self.rows and not self._follows_to_end:
+            self.rest = max(self._start_of_latest(), self.rows[-QUESTION_ROWS:][0][0])
 
     def seconds(self, turn: Turn) -> float:
         return self.session.seconds(turn)
@@ -99,7 +129,7 @@ class Transcript(Window):
         self.post_message(self.Moved())
 
     def focus_on_click(self) -> bool:
-        return False  # a click on a button or a link leaves the prompt its keys
+        return False  # after a click on a button or a link, typing still goes to the prompt
 
     def clicked(self, place: Place, style: TextStyle) -> None:
         if style.link:
@@ -139,7 +169,7 @@ class Transcript(Window):
             self.post_message(self.Act(name, block))
 
     def action_step(self, direction: int) -> None:
-        """Read on through a block that is taller than the window, then go to the next."""
+        """Scroll through a block that is taller than the window, and then move to the next."""
         self.redraw()
         if self.cursor is None or not self.rows:
             return
@@ -161,13 +191,13 @@ class Transcript(Window):
 
     def action_latest(self) -> None:
         self.cursor = len(self.document.blocks) - 1 if self.has_focus else None
-        self.marked = None
+        self.marked = self.rest = None
         self.show_from(None)
 
     def _reveal(self, index: int, direction: int) -> None:
-        """Scroll as little as shows the block, or the end of it that the reader comes to."""
+        """Scroll just enough to show the block or, if it is too tall, its nearer end."""
         start = Place(index)
-        screenful = list(islice(self.document.backward(Place(index + 1)), self.size.height))
+        screenful = list(islice(self.document.backward(Place(index + 1)), self.page_rows))
         last, top_to_show_end = screenful[0][0], screenful[-1][0]
         if start < self.rows[0][0]:
             self.show_from(max(start, top_to_show_end) if direction < 0 else start)
@@ -180,14 +210,13 @@ class Transcript(Window):
         self.run_worker(self.find(self._sought), group="find", exclusive=True)
 
     async def find(self, text: str) -> bool:
-        """Mark the match before the marked one, going round from the end."""
+        """Mark the previous match, wrapping round to the end. Return whether there is one."""
         self._sought = text
         here = min(self.marked)[0] if self.marked else Place(len(self.document.blocks))
         later = takewhile(lambda row: row[0] >= here, self.document.backward())
         yielded_at = time.monotonic()
-        reach = list(islice(self.document.forward(here), len(text)))[
-            ::-1
-        ]  # for a match that runs on
+        # A match that begins above this place may run on into these rows.
+        reach = list(islice(self.document.forward(here), len(text)))[::-1]
         earlier = islice(
             matches(text, chain(reach, self.document.backward(here))), len(reach), None
         )

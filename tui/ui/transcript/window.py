@@ -1,5 +1,6 @@
 """The part of the transcript that can be seen: scrolling, painting and mouse selection."""
 
+from functools import lru_cache
 from itertools import islice, takewhile
 
 from rich.segment import Segment
@@ -8,8 +9,19 @@ from textual.geometry import Region, Size
 from textual.strip import Strip
 from textual.widget import Widget
 
-from tui.render.lines import ACCENT, FAINT, PLAIN, Line, TextStyle, line_width, plain, style_at
+from tui.render.lines import (
+    ACCENT,
+    FAINT,
+    MUTED,
+    PLAIN,
+    Line,
+    TextStyle,
+    line_width,
+    plain,
+    style_at,
+)
 from tui.ui.transcript.layout import Layout, Place, Row
+from tui.ui.widgets.keys import key_name, key_of
 from tui.ui.widgets.paint import painter
 
 MARGIN = 2  # on each side: the cursor's mark, and the scroll thumb
@@ -26,7 +38,9 @@ class Window(Widget, can_focus=True):
 
     def __init__(self) -> None:
         super().__init__()
-        self.top: Place | None = None  # None follows the end
+        self.top: Place | None = None  # None follows the end, as far as `rest`
+        self.rest: Place | None = None  # following stops when this place reaches the top
+        self.more_below = False
         self.cursor: int | None = None  # a block
         self.marked: tuple[Point, Point] | None = None
         self.rows: list[Row] = []
@@ -40,6 +54,11 @@ class Window(Widget, can_focus=True):
     def width(self) -> int:
         return max(self.size.width - 2 * MARGIN, 10)
 
+    @property
+    def page_rows(self) -> int:
+        """The rows that are sure to show, since the last may say that there is more."""
+        return max(self.size.height - 1, 1)
+
     def redraw(self, afresh: bool = False) -> None:
         old = self._strips
         self._lay_out(afresh)
@@ -49,24 +68,31 @@ class Window(Widget, can_focus=True):
 
     def _lay_out(self, afresh: bool = False) -> None:
         before, self._drawn_size = self._drawn_size, self.size
-        if afresh or self.size != before:
+        if afresh or self.size.width != before.width:
             self.document.forget_lines()
             self._painted = {}
         if not (height := self.size.height):
             return
         if self._strips and self._strips[0].cell_length != self.size.width:
             self.marked = None
-        if self.top is not None:
-            self.rows = list(islice(self.document.forward(self.top), height + 1))
-            if len(self.rows) <= height:
-                self.top = None
-            del self.rows[height:]
-        if self.top is None:
-            self.rows = list(islice(self.document.backward(), height))[::-1]
+        self.more_below = False
+        if not (self.top and self._show_rows_from(self.top)):
+            if self.top and self.rest and self.top > self.rest:
+                self.rest = None  # the reader has scrolled past it to the end
+            self.top = None
+            if not (self.rest and self._show_rows_from(self.rest)):
+                self.rows = list(islice(self.document.backward(), height))[::-1]
         self._strips = self._paint(height)
 
+    def _show_rows_from(self, place: Place) -> bool:
+        """Take the rows from this place on. Return whether there are more than fit."""
+        rows = list(islice(self.document.forward(place), self.size.height + 1))
+        self.rows = rows[: self.page_rows]
+        self.more_below = len(rows) > self.size.height
+        return self.more_below
+
     def render_lines(self, crop: Region) -> list[Strip]:
-        if self.size != self._drawn_size:  # a paint comes before the news of a resize
+        if self.size != self._drawn_size:  # Textual paints before it sends the resize event
             self._lay_out()
         # The strips are final, so Textual's pass for borders and padding would be wasted.
         strips = [self.render_line(y).crop(crop.x, crop.right) for y in crop.line_range]
@@ -115,9 +141,12 @@ class Window(Widget, can_focus=True):
         thumb = self._thumb(height)
         cursor = self.cursor if self.has_focus else None
         old, self._painted = self._painted, {}
+        after_rows = (
+            _more_below(key_of(self.app, "page_down"), self.width) if self.more_below else _BLANK
+        )
         strips = []
         for y in range(height):
-            place, line = self.rows[y] if y < len(self.rows) else (Place(-1), _BLANK)
+            place, line = self.rows[y] if y < len(self.rows) else (Place(-1), after_rows)
             at_cursor = place.block == cursor and place.piece > 0
             key = id(line), at_cursor, y in thumb
             if key not in old:
@@ -125,16 +154,16 @@ class Window(Widget, can_focus=True):
                 framed = [("▌ " if at_cursor else "  ", ACCENT), *line, (padding, PLAIN)]
                 strip = paint.strip([*framed, ("▐" if y in thumb else " ", FAINT)])
                 fitted = Strip(strip, width) if padding else strip.crop_extend(0, width, None)
-                old[key] = line, fitted  # holds the line, so that its id stays its own
+                old[key] = line, fitted  # keeping the line stops its id from being reused
             self._painted[key] = old[key]
             strips.append(self._highlight(old[key][1], place, line))
         return strips
 
     def _thumb(self, height: int) -> range:
-        if not self.rows or (self.top is None and self.rows[0][0] == Place(0)):
+        if not self.rows or (not self.more_below and self.rows[0][0] == Place(0)):
             return range(0)
         size = max(height // 8, 1)
-        share = 1 if self.top is None else self.document.share(self.top)
+        share = self.document.share(self.rows[0][0]) if self.more_below else 1
         start = round(share * (height - size))
         return range(start, start + size)
 
@@ -176,7 +205,9 @@ class Window(Widget, can_focus=True):
     def _drag(self, event: events.MouseEvent) -> None:
         height = self.size.height
         if self._dragging_thumb:
-            self.top = self.document.place_at(event.y / height) if event.y < height - 1 else None
+            at_end = event.y >= height - 1
+            self.top = self.document.place_at(event.y / height) if not at_end else None
+            self.rest = None if at_end else self.rest
         elif self._pressed:
             if not 0 <= event.y < height:
                 self.scroll_lines(-1 if event.y < 0 else 1)
@@ -194,6 +225,14 @@ class Window(Widget, can_focus=True):
         elif 0 <= event.y < len(self.rows):
             place, line = self.rows[event.y]
             self.clicked(place, style_at(line, event.x - MARGIN))
+        elif self.more_below:
+            self.scroll_lines(max(self.page_rows - 1, 1))
+
+
+@lru_cache(maxsize=4)  # the same list each time, so that its row is not painted again
+def _more_below(key: str, width: int) -> Line:
+    words: Line = [("↓ more below", ACCENT), (f"  {key_name(key)}", MUTED)]
+    return [(" " * ((width - line_width(words)) // 2), PLAIN), *words]
 
 
 _BLANK: Line = []

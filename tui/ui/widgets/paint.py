@@ -19,8 +19,10 @@ class Painter:
         self.background = background.hex6
         self._colours = {
             "muted": background.blend(text, 0.66).hex6,
+            "quiet": background.blend(text, 0.5).hex6,
             "faint": background.blend(text, 0.32).hex6,
             "surface": background.blend(text, 0.06).hex6,
+            "tint": background.blend(Color.parse(variables["primary"]), 0.14).hex6,
             **{
                 role: Color.parse(variables[role]).hex6
                 for role in ("primary", "accent", "success", "warning", "error")
@@ -48,7 +50,7 @@ class Painter:
         return Strip([Segment(text, style(text_style)) for text, text_style in line])
 
     def window(self, line: Line, left: int, width: int) -> Strip:
-        """Exactly `width` cells of the line, from column `left`."""
+        """Return exactly `width` cells of the line, from column `left`."""
         return self.strip(line).crop_extend(left, left + width, self.style(TextStyle()))
 
 
@@ -63,6 +65,6 @@ def painter(app: App[Any]) -> Painter:
 
 
 def _true_colour(name: str, instead_of_ansi: str) -> Color:
-    """An ANSI theme leaves its colours to the terminal, but shades are mixed from known ones."""
+    """Return a colour that can be mixed. An ANSI colour cannot, since the terminal chooses it."""
     colour = Color.parse(name)
     return colour if colour.ansi is None else Color.parse(instead_of_ansi)
