@@ -42,8 +42,10 @@ def parse_document(path: Path, text: str) -> Json:
         return yaml.load(text, _Loader)
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise InputError(f"{path}{line}: not valid YAML: {error.problem}.") from error
-    except (yaml.YAMLError, ValueError, RecursionError) as error:
+        problem = ", ".join(filter(None, (error.context, error.problem)))
+        raise InputError(f"{path}{line}: not valid YAML: {problem}.") from error
+    # PyYAML lets the last two through for a value that does not fit its tag, such as `!!bool x`.
+    except (yaml.YAMLError, ValueError, RecursionError, KeyError, AttributeError) as error:
         raise InputError(f"{path} is not valid {kind}: {error}") from error
 
 
