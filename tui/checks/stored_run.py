@@ -6,7 +6,7 @@ from contextlib import suppress
 from models.errors import CallboardError
 from tui.checks.cases import Case
 from tui.checks.reports.text import LABELS, title_of, totals
-from tui.checks.results import Result, Run
+from tui.checks.results import Run
 from tui.core.agents import Agent
 from tui.core.session import Session
 from tui.core.workspace import Workspace
@@ -37,14 +37,12 @@ class StoredRun:
         self._ids.append(session.id)
         return session
 
-    def add(self, result: Result) -> None:
-        if not self._lone_case:
+    async def finish(self, run: Run) -> str:
+        """List the cases and name the entry. Return its id, or "" if it is not stored."""
+        for result in () if self._lone_case else run.results:
             ids = ", ".join(attempt.session_id for attempt in result.attempts)
             note = f"{LABELS[result.verdict]}  {title_of(result.case.plan)} ({ids})"
             self.parent.log.add("note", note)
-
-    async def finish(self, run: Run) -> str:
-        """Give the entry its title, and return its id, or "" if it is not stored."""
         await self.parent.log.flush()
         if not any(self._ids):
             return ""

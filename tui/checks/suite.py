@@ -95,7 +95,6 @@ class _Jobs:
             if len(attempts) == self._options.repeat:
                 result = Result(case, attempts, self._options.min_pass)
                 insort(results, result, key=lambda each: self._places[id(each.case)])
-                self._stored.add(result)
             self._watcher.attempted(result)
 
     async def _attempt(self, case: Case) -> Attempt:
