@@ -4,6 +4,7 @@ from models.values import Value
 
 
 class Capabilities(Value, frozen=True, kw_only=True):
+    starters: tuple[str, ...]  # first messages, for an agent that suggests none
     client_tools: bool = False
     server_tools: bool = False  # they can be run by hand
     voice: bool = False

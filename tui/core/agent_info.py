@@ -7,7 +7,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from models.description import AgentDescription, AgentTool, DataSource, ToolResult
-from models.errors import CallboardError, InputError
+from models.errors import CallboardError, InputError, ServiceError
 from models.events import ServerTool
 from models.inputs import Answer
 from models.tool_schema import Schema
@@ -41,7 +41,7 @@ class AgentInfo:
 
     @property
     def is_denied(self) -> bool:
-        return bool(self.error) and not self.description
+        return isinstance(self.error, ServiceError) and self.error.failure.status == 403
 
     def identify(self, keeps_name: bool) -> None:
         """Read the agent's name and version, and record them in the log."""

@@ -7,9 +7,8 @@ from typing import Any, TypeAlias
 
 from msgspec.structs import replace
 
-from models.entries import Entry, Reply, ToolExchange, Turn, Utterance
+from models.entries import Entry, ToolExchange, Turn, Utterance
 from models.errors import CallboardError
-from models.events import Choice, Choices
 from models.inputs import Say, Trigger, words_in
 from models.outbox import Outbox
 from models.records import Record, latest_start
@@ -39,7 +38,7 @@ class SessionOpener:
     def open_agent(self, agent: Agent, remark: str = "") -> Session:
         profile = agent.profile
         opening = Opening(
-            welcome=_welcome(agent),
+            introduces=True,
             remark=remark,
             first_message=(Trigger(profile.greeting),) if profile.greeting else (),
             voice_call=profile.voice,
@@ -176,10 +175,3 @@ def _warmed(session: Session) -> Session:
     import_module("tui.services.http")
     dialect_for(session.conversation.start)
     return session
-
-
-def _welcome(agent: Agent) -> tuple[Entry, ...]:
-    if not agent.demo:
-        return ()
-    choices = tuple(Choice(text, text) for text in agent.demo.suggestions)
-    return Reply([agent.demo.introduction]), Choices(choices)

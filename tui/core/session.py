@@ -8,7 +8,7 @@ from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from models import events as ev
-from models.entries import Entry, Turn
+from models.entries import Turn
 from models.errors import CallboardError
 from models.inputs import Answer, Input, Say, SetVariables
 from models.outbox import Outbox
@@ -38,7 +38,7 @@ class Opening(NamedTuple):
 
     agent: Agent | None = None  # whom a new session from this one would talk to
     outbox: Outbox = Outbox()
-    welcome: tuple[Entry, ...] = ()  # shown above the conversation, and never logged
+    introduces: bool = False  # the agent is introduced above the conversation
     records: tuple[Record, ...] = ()  # added to the log by `begin`
     remark: str = ""
     first_message: Message = ()
@@ -174,6 +174,8 @@ class Session:
         self.look_up_agent()
         if self._attended:
             self.agent.describe()
+        if self.store and opening.introduces:
+            self.agent.list_recent(self.store)
         if opening.voice_call:
             self.start_call()
         if opening.first_message:

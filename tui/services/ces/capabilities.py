@@ -3,6 +3,7 @@
 from models.capabilities import Capabilities
 
 CAPABILITIES = Capabilities(
+    starters=("Hello", "What can you help me with?"),
     client_tools=True,
     server_tools=True,
     voice=True,

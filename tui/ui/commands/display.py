@@ -16,7 +16,7 @@ def _pane_switch(name: str) -> Action:
     async def switch(context: Context, how: str) -> None:
         side = context.view.side
         if name not in side.offered:
-            raise CallboardError("Traces are hidden while presenting.")
+            raise CallboardError(side.why_not(name))
         can_enter = any(side in widget.ancestors for widget in context.view.screen.focus_chain)
         if side.current == name and how != "show" and (side.has_focus_within or not can_enter):
             context.view.close_side()
@@ -27,7 +27,8 @@ def _pane_switch(name: str) -> Action:
 
 
 for _name in PANES:
-    command(_name, f"Show the {_name.title()} pane")(_pane_switch(_name))
+    _needs = "client_tools" if _name == "tools" else ""
+    command(_name, f"Show the {_name.title()} pane", _needs)(_pane_switch(_name))
 
 
 @command("fill", "Fill the screen with the pane, or stop doing so")

@@ -2,6 +2,7 @@
 
 import asyncio
 
+from models.description import AgentDescription
 from models.errors import CallboardError, InputError
 from models.inputs import Dtmf, Input, SetVariables, Trigger
 from tui.core.typed_inputs import attachment, variables
@@ -75,7 +76,14 @@ async def answer(context: Context, _: str) -> None:
         (await context.view.show_pane("tools", focus=several)).send_answers()
 
 
-@command("var NAME=VALUE", "Set a variable with the next message", needs="structured_inputs")
+def _declared(context: Context, _: str) -> list[str]:
+    agent = context.view.shown.described(context.session.agent.description or AgentDescription())
+    return [f"{variable.name}=" for variable in agent.variables]
+
+
+@command(
+    "var NAME=VALUE", "Set a variable with the next message", "structured_inputs", options=_declared
+)
 async def set_variable(context: Context, assignment: str) -> None:
     context.session.stage(SetVariables(variables([assignment])))
 

@@ -12,7 +12,7 @@ from tui.render.lines import MUTED, PLAIN, WARNING, Line, TextStyle, spread
 from tui.ui.widgets.caption import Caption
 from tui.ui.widgets.pane import Pane
 
-PANES = ("tools", "data", "trace")
+PANES = ("tools", "data", "trace", "agent")
 
 
 class Side(Widget):
@@ -23,11 +23,27 @@ class Side(Widget):
     def __init__(self, session: Session, shown: FullView) -> None:
         super().__init__()
         self.session, self.shown = session, shown
-        self.offered = [name for name in PANES if shown.shows_details or name != "trace"]
         self.panes: dict[str, Pane] = {}
         self._mounting: dict[str, AwaitMount] = {}
         self.current = ""  # empty while the side is closed
         self._names = Caption(self._draw_names, self, "panes")
+
+    @property
+    def offered(self) -> list[str]:
+        return [name for name in PANES if name == self.current or not self.why_not(name)]
+
+    def why_not(self, name: str) -> str:
+        """Return why a pane has nothing to show, or "" if it is offered."""
+        session = self.session
+        if name in ("trace", "agent") and not self.shown.shows_details:
+            return f"The {name.title()} pane is hidden while presenting."
+        if name == "tools" and not session.capabilities.client_tools:
+            return "This agent calls no tools on your side."
+        if name == "agent" and not session.service:
+            return "A replay does not ask the server about its agent."
+        if name == "agent" and session.agent.is_denied:
+            return f"You may not read what this agent is made of.\n{session.agent.error}"
+        return ""
 
     def compose(self) -> ComposeResult:
         yield self._names

@@ -1,51 +1,27 @@
-"""The answer to one call while it is being written."""
+"""The answer to one tool call while it is being written."""
 
-from collections import deque
 from collections.abc import Callable
-from contextlib import suppress
-from itertools import islice
 
 from models.errors import InputError
 from models.inputs import Answer
 from models.outbox import AnswerText
 from models.tool_info import ToolInfo
-from models.tool_schema import Problem, Schema
-from tui.answer_json import answer_text, is_json_error, parse_answer
+from tui.answer_json import is_json_error, parse_answer
 from tui.core.pending_call import CallState, PendingCall
-from tui.render.lines import clean
-from tui.ui.tools.form import UNSET, Form
-
-LIVE_LIMIT = 40_000  # characters; longer text has no form, and is checked only when it is sent
-EDITOR_LIMIT = 80_000  # longer text is held but not shown, since loading it would stall the screen
-UNDO_STEPS = 50
+from tui.ui.tools.form import UNSET
+from tui.ui.tools.value_entry import ValueEntry
 
 
-class AnswerEntry:
+class AnswerEntry(ValueEntry):
     def __init__(self, pending: PendingCall, edited: Callable[[AnswerText], None]) -> None:
         """`edited` is given the text whenever the user has changed it."""
+        super().__init__("The result, as JSON")
         self.pending = pending
         self.call = pending.call
         self.info = ToolInfo()
-        self.schema: Schema | None = None
-        self.form: Form | None = None  # while the form is the view of the result
-        self.result = ""  # JSON text; the form writes it too
-        self.error = ""
-        self.failing = False  # the error is the answer, and the result is only kept
-        self.warned = False  # the form was refused once, and has not changed since
-        self.note = ""  # why it was not sent, or why its command failed
-        self.version = 0  # counts changes that did not come from the editor
         self._edited = edited
         self._proposal: AnswerText | None = None
         self._times_opened = 0
-        self._earlier: deque[AnswerText] = deque(maxlen=UNDO_STEPS)
-
-    @property
-    def written(self) -> AnswerText:
-        return AnswerText(self.error, error=True) if self.failing else AnswerText(self.result)
-
-    @property
-    def shown_form(self) -> Form | None:
-        return None if self.failing else self.form
 
     @property
     def state(self) -> CallState:
@@ -62,75 +38,16 @@ class AnswerEntry:
             self._proposal = pending.proposal
             self.fill(pending.proposal)
         if pending.info != self.info:
-            self.describe(pending.info)
+            self.info = pending.info
+            self.use_schema(pending.info.response_schema)
         opened = pending.times_opened != self._times_opened
         if opened or pending.state == "running":
             self._times_opened, self.note = pending.times_opened, pending.note
         return opened and pending.state == "open"
 
-    def describe(self, info: ToolInfo) -> None:
-        """Take in the tool's schema, and open its form unless the user has begun to type."""
-        self.info = info
-        if info.response_schema:
-            self.schema = Schema(info.response_schema)
-            if not self.typed and (
-                self.schema.has_fields or self.schema.kind not in ("", "object")
-            ):
-                with suppress(InputError):
-                    self.open_form()
-
-    def open_form(self) -> None:
-        if not self.schema:
-            raise InputError("There is no schema for this tool, so there is no form.")
-        if len(self.result) > LIVE_LIMIT:
-            raise InputError("This answer is too long for the form.")
-        self.form = Form(self.schema, parse_answer(self.result) if self.result.strip() else UNSET)
-        self.version += 1
-
-    def close_form(self) -> None:
-        if self.form and self.form.value and not self.result.strip():
-            self._read_form(self.form)  # its defaults
-        self.form = None
-        self.version += 1
-
-    def set_failing(self, failing: bool) -> None:
-        self.failing = failing
-        self.version += 1
-        self.touch()
-
-    def type(self, text: str) -> None:
-        if self.failing:
-            self.error = text
-        else:
-            self.result = text
-        self.touch()
-
-    def form_changed(self, form: Form) -> None:
-        self._read_form(form)
-        self.touch()
-
     def touch(self) -> None:
-        """Report that the user has changed the answer."""
-        self.warned, self.note = False, ""
+        super().touch()
         self._edited(self.written)
-
-    def fill(self, written: AnswerText) -> None:
-        """Replace the text, in a way that `undo` reverses."""
-        self._earlier.append(
-            AnswerText(self.error, True) if written.error else AnswerText(self.result)
-        )
-        self._put(AnswerText(clean(written.text), written.error))
-
-    def checkpoint(self) -> None:
-        if not self._earlier or self._earlier[-1] != self.written:
-            self._earlier.append(self.written)
-
-    def undo(self) -> None:
-        while self._earlier and self._earlier[-1] == self.written:
-            self._earlier.pop()
-        if self._earlier:
-            self._put(self._earlier.pop())
-            self.touch()
 
     def answer(self) -> Answer:
         """Return the answer. Raises InputError, which points at any fault in the JSON."""
@@ -139,34 +56,6 @@ class AnswerEntry:
                 raise InputError("Say what went wrong.")
             error = parse_answer(self.error) if is_json_error(self.error) else self.error.strip()
             return Answer.error(self.call, error)
-        if self.form and self.form.value is not UNSET:
-            return Answer.result(self.call, parse_answer(answer_text(self.form.value, None)))
-        if not self.result.strip():
+        if (value := self.value()) is UNSET:
             raise InputError("Type a result first. {} is an empty one.")
-        return Answer.result(self.call, parse_answer(self.result))
-
-    def advice(self) -> list[Problem]:
-        """Return where the text goes against the schema. Raises InputError if it is not JSON."""
-        text = self.written.text
-        if len(text) > LIVE_LIMIT or not text.strip() or (self.failing and not is_json_error(text)):
-            return []
-        value = parse_answer(text)
-        if not self.schema or self.failing:
-            return []
-        return list(islice(self.schema.problems(value), 3))
-
-    def _read_form(self, form: Form) -> None:
-        self.result = "" if form.value is UNSET else answer_text(form.value)
-
-    def _put(self, written: AnswerText) -> None:
-        self.failing = written.error
-        self.version += 1
-        if written.error:
-            self.error = written.text
-            return
-        self.result, form, self.form = written.text, self.form, None
-        if form:
-            with suppress(InputError):  # what the form cannot show is shown as JSON
-                self.open_form()
-        if form and self.form:
-            self.form.go_to(form.row.path)
+        return Answer.result(self.call, value)

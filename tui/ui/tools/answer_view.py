@@ -14,10 +14,10 @@ from models.outbox import AnswerText
 from models.tool_schema import MISSING, Path
 from tui.answer_json import tidy
 from tui.render.lines import FAINT, Line, line_width, shorten
-from tui.ui.tools.answer_entry import EDITOR_LIMIT, AnswerEntry
 from tui.ui.tools.editor import Editor
 from tui.ui.tools.form import Form
 from tui.ui.tools.form_lines import label_width, placeholder, row_line
+from tui.ui.tools.value_entry import EDITOR_LIMIT, ValueEntry
 from tui.ui.widgets.dialogs import literal
 from tui.ui.widgets.paint import painter
 
@@ -49,7 +49,7 @@ class AnswerView(Widget):
         super().__init__()
         self.changed = changed
         self.editor = Editor(self._admit, self._edited)
-        self.entry: AnswerEntry | None = None
+        self.entry: ValueEntry | None = None
         self._version = 0
         self._top = 0
         self._labels = 0
@@ -65,7 +65,7 @@ class AnswerView(Widget):
     def form(self) -> Form | None:
         return self.entry.shown_form if self.entry else None
 
-    def show(self, entry: AnswerEntry | None) -> None:
+    def show(self, entry: ValueEntry | None) -> None:
         """Show an answer. The editor is loaded again only if something else has changed it."""
         if entry is not self.entry or (entry and entry.version != self._version):
             self._at_start = True
@@ -106,7 +106,8 @@ class AnswerView(Widget):
         form, styles = self.form, self.editor.styles
         width, height = self.size.width, max(self.size.height, 1)
         if not form or not self.entry:
-            hint = "What went wrong?" if self.has_class("-error") else "The result, as JSON"
+            usual = self.entry.placeholder if self.entry else ""
+            hint = "What went wrong?" if self.has_class("-error") else usual
             if self._withheld:
                 hint = f"{self._withheld:,} characters are here, too many to show. " + _WITHHELD
             styles.offset, styles.width, styles.height = (0, 0), "1fr", "1fr"
@@ -164,7 +165,7 @@ class AnswerView(Widget):
             return False
         return form.row.shape == "field" or (self._enter_group(form) and text != " ")
 
-    def _splice(self, entry: AnswerEntry, pasted: str) -> Literal[False]:
+    def _splice(self, entry: ValueEntry, pasted: str) -> Literal[False]:
         """Store a long paste directly, since the editor is slow to take in large text."""
         editor = self.editor
         start, end = sorted(editor.selection)

@@ -32,6 +32,7 @@ from tui.render.lines import (
 from tui.render.wrap import wrap
 from tui.ui.tools.answer_entry import AnswerEntry
 from tui.ui.tools.form_lines import row_hint
+from tui.ui.tools.value_entry import ValueEntry
 
 ARGUMENT_LINES = 300
 DESCRIPTION_LIMIT = 2000
@@ -88,12 +89,17 @@ def details(entry: AnswerEntry, width: int, roomy: bool, listed: bool) -> list[L
 
 def hint(entry: AnswerEntry, offer: str, roomy: bool) -> Line:
     """Return the advice under the editor. `offer` tells of the tool's back end, if it has one."""
+    if entry.state == "ready" and not entry.note:
+        return [("Ready. The answers go together, once the agent waits for them all.", MUTED)]
+    if offer and entry.state == "open" and not (entry.note or entry.written.text or entry.failing):
+        return [(offer, MUTED)]
+    return value_hint(entry, roomy)
+
+
+def value_hint(entry: ValueEntry, roomy: bool) -> Line:
+    """Return what is wrong with the value, or else what the current field takes."""
     if entry.note:
         return [(clean(entry.note), WARNING if entry.warned else ERROR)]
-    if entry.state == "ready":
-        return [("Ready. The answers go together, once the agent waits for them all.", MUTED)]
-    if offer and entry.state == "open" and not (entry.written.text or entry.failing):
-        return [(offer, MUTED)]
     if form := entry.shown_form:
         return row_hint(form, entry.warned, "\n" if roomy else "  ")
     try:

@@ -31,7 +31,7 @@ def _editing_bindings() -> list[Binding]:
 
 
 class Editor(TextBox, inherit_bindings=False):
-    """It never loses the focus between views, calls or fields, so no key can go astray."""
+    """One editor serves every view, tool call and field, so the focus never has to move."""
 
     BINDINGS = [
         *_editing_bindings(),

@@ -241,11 +241,7 @@ class ToolsPane(Pane):
     def action_switch(self) -> None:
         if entry := self.entry:
             try:
-                if entry.form:
-                    entry.close_form()
-                else:
-                    entry.open_form()
-                entry.note, entry.warned = "", False
+                entry.switch_view()
             except InputError as error:
                 self._refuse(entry, error)
             self._draw()

@@ -5,6 +5,7 @@ from typing import TypeAlias
 
 from msgspec import to_builtins
 
+from models.events import ServerTool
 from models.values import Json
 from tui.render.cells import MISSING, exact
 from tui.render.json_tree import Key, branches, key_span, leaf, members
@@ -30,7 +31,7 @@ _NOTE = TextStyle("success", italic=True)
 
 
 class Node:
-    """`key` tells it from its siblings, and stays the same as the turn grows."""
+    """One row. Its `key` is unique among its siblings, and stays the same as the tree grows."""
 
     key: Hashable
     folds = True
@@ -43,12 +44,16 @@ class Node:
         raise NotImplementedError
 
     def value(self) -> Json:
-        """What is copied, and shown whole."""
+        """Return the value to copy, or to show whole."""
         raise NotImplementedError
 
     def words(self) -> str:
-        """What a search finds here, apart from the children."""
+        """Return the text that a search looks through, without the children's."""
         return ""
+
+    def tool_call(self, calls: Sequence[ServerTool]) -> ServerTool | None:
+        """Return which of a turn's server-side tool calls this node shows, or None."""
+        return None
 
     @property
     def title(self) -> str:
@@ -89,6 +94,15 @@ class JsonNode(Node):
     @property
     def title(self) -> str:
         return plain(self._label or [key_span(self._name)])
+
+
+class ServerToolNode(JsonNode):
+    def __init__(self, key: int, call: ServerTool, label: Line) -> None:
+        super().__init__(key, {"args": call.args, "response": call.response}, label)
+        self._call = call
+
+    def tool_call(self, calls: Sequence[ServerTool]) -> ServerTool | None:
+        return self._call
 
 
 class Group(Node):
@@ -146,6 +160,13 @@ class SpanNode(Node):
     def words(self) -> str:
         return self._bar.span.name
 
+    def tool_call(self, calls: Sequence[ServerTool]) -> ServerTool | None:
+        attributes = self._bar.span.attributes
+        named = (call for call in calls if call.name == attributes.get("name"))
+        return next(
+            (call for call in named if call.args == attributes.get("args", call.args)), None
+        )
+
     @property
     def title(self) -> str:
         return plain(span_name(self._bar.span))
@@ -167,7 +188,7 @@ def _flat(value: Json) -> StyledText:
 
 
 def preview(value: Json, room: int, depth: int = _PREVIEW_DEPTH) -> str:
-    """The start of a value on one line, made of no more of it than could be seen."""
+    """Return the start of a value on one line, reading no more of it than fits."""
     if not branches(value):
         return _flat(value)[0]
     text = ""

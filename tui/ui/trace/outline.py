@@ -9,8 +9,9 @@ from typing import NamedTuple
 from textual import work
 from textual.binding import Binding
 
-from tui.render.lines import MUTED, PLAIN, Line, TextStyle, crop, one_line, plain
+from tui.render.lines import MUTED, PLAIN, Line, TextStyle, crop, one_line, plain, spread
 from tui.ui.trace.nodes import Node, Path
+from tui.ui.widgets.caption import links
 from tui.ui.widgets.cursor_view import CursorView
 from tui.ui.widgets.value_dialog import ValueDialog, value_text
 
@@ -59,14 +60,14 @@ class Outline(CursorView):
         self._revealed: Path = ()  # the way to the latest match is open too
 
     def show(self, roots: Sequence[Node]) -> None:
-        """Begin again with another tree."""
+        """Show another tree, from its top and with the usual folds."""
         self._roots, self._opened, self._revealed, self.rows = roots, {}, (), []
         self._flatten()
         self.move_to(0)
         self.search(self.words)
 
     def grow(self, roots: Sequence[Node]) -> None:
-        """Take a later state of the same tree, keeping the folds and the cursor."""
+        """Show a later state of the same tree, keeping the folds and the cursor."""
         self._roots = roots
         self._flatten()
 
@@ -84,6 +85,28 @@ class Outline(CursorView):
         self.rows = rows
         self.cursor = self._index(here)
         self.set_count(len(rows))
+
+    def ancestry(self) -> Iterator[Node]:
+        """Yield the node under the cursor, and then each one that holds it."""
+        depth = len(self.rows[self.cursor].path) if self.rows else 0
+        for index in reversed(range(min(self.cursor + 1, len(self.rows)))):
+            if len(self.rows[index].path) == depth:
+                depth -= 1
+                yield self.rows[index].node
+
+    def footer(self, own_actions: dict[str, str], width: int) -> Line:
+        """Return a pane's last line. The pane has the actions `search` and `outline(ACTION)`."""
+        status = ""
+        if self.matches:
+            more = "+" if len(self.matches) == MOST_MATCHES else ""
+            status = f"{self.match + 1:,} of {len(self.matches):,}{more}"
+            actions = {"next": "outline('match(1)')", "previous": "outline('match(-1)')"}
+        else:
+            if self.words:
+                status = "Searching…" if self.matches is None else "No match"
+            actions = {"search": "search", "view": "outline('view')"}
+        actions |= {"copy": "outline('copy')"} | own_actions
+        return spread(links(actions), [(status, MUTED)], width)
 
     def _index(self, path: Path) -> int:
         return next((i for i, row in enumerate(self.rows) if row.path == path), self.cursor)

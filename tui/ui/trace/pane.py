@@ -1,4 +1,4 @@
-"""Why a turn went as it did."""
+"""The Trace pane: one turn's timings, spans, tool calls, variables and frames."""
 
 import asyncio
 
@@ -9,14 +9,15 @@ from textual.widgets import Input
 
 from models.entries import Turn
 from models.errors import CallboardError
+from models.events import ServerTool
 from tui.conversation.audience import FullView
 from tui.core.session import Session
 from tui.render import wording
-from tui.render.lines import MUTED, PLAIN, Line, crop, one_line, plain, spread
+from tui.render.lines import PLAIN, Line, crop, one_line, plain
 from tui.render.waterfall import Waterfall, timing_lines
-from tui.ui.trace.outline import MOST_MATCHES, Outline
+from tui.ui.trace.outline import Outline
 from tui.ui.trace.sections import sections
-from tui.ui.widgets.caption import Caption, choice_lines, links
+from tui.ui.widgets.caption import Caption, choice_lines
 from tui.ui.widgets.cursor_view import SearchLine
 from tui.ui.widgets.dialogs import pick, show_toast
 from tui.ui.widgets.other_programs import copy
@@ -31,6 +32,7 @@ class TracePane(Pane):
         Binding("right_square_bracket", "step(1)", "Next turn", show=False, id="trace.next"),
         Binding("t", "list", "Turns", id="trace.list"),
         Binding("slash", "search", "Search", priority=True, id="trace.search"),
+        Binding("r", "run", "Run the tool again", id="trace.run"),
         Binding("u", "curl", "Copy the turn as curl", show=False, id="trace.curl"),
     ]
 
@@ -51,7 +53,7 @@ class TracePane(Pane):
 
     @property
     def _turns(self) -> list[Turn]:
-        """What came before the first input counts only if there is something in it."""
+        """The turns to choose from. The part before the first input is left out if it is empty."""
         turns = self.session.conversation.turns
         return turns[1:] if len(turns) > 1 and not (turns[0].entries or turns[0].traces) else turns
 
@@ -64,7 +66,7 @@ class TracePane(Pane):
             self._catch_up()
 
     def show(self, turn: Turn) -> None:
-        """An earlier turn stays in view. From the latest, the pane goes on to each new one."""
+        """Show a turn. If it is the latest, the pane moves on to each new one."""
         self._pinned = None if turn is self._turns[-1] else turn
         self._catch_up()
 
@@ -105,17 +107,29 @@ class TracePane(Pane):
         return lines + [crop(line, width) for line in timing_lines(self.turn, self._waterfall)]
 
     def _footer_lines(self, width: int) -> list[Line]:
-        outline, status = self.outline, ""
-        if outline.matches:
-            more = "+" if len(outline.matches) == MOST_MATCHES else ""
-            status = f"{outline.match + 1:,} of {len(outline.matches):,}{more}"
-            actions = {"next": "outline('match(1)')", "previous": "outline('match(-1)')"}
-        else:
-            if outline.words:
-                status = "Searching…" if outline.matches is None else "No match"
-            actions = {"search": "search", "view": "outline('view')"}
-        actions |= {"copy": "outline('copy')"} | ({"curl": "curl"} if self.session.service else {})
-        return [spread(links(actions), [(status, MUTED)], width)]
+        actions = {"curl": "curl"} if self.session.service else {}
+        return [self.outline.footer(actions | ({"run again": "run"} if self._call else {}), width)]
+
+    @property
+    def _call(self) -> ServerTool | None:
+        """The server-side tool call that the cursor is on or within, if it can be run again."""
+        nodes = self.outline.ancestry() if self.session.service and self.turn else ()
+        calls = [e for e in self.turn.entries if isinstance(e, ServerTool)] if self.turn else []
+        return next(filter(None, (node.tool_call(calls) for node in nodes)), None)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return bool(self._call) if action == "run" else True
+
+    def action_run(self) -> None:
+        from tui.ui.tools.run_dialog import RunDialog
+
+        if call := self._call:
+            try:
+                tool = self.session.agent.tool_of(call)
+            except CallboardError as error:
+                show_toast(self.app, str(error), problem=True)
+            else:
+                self.app.push_screen(RunDialog(self.session, tool, call.args))
 
     async def action_outline(self, action: str) -> None:
         await self.outline.run_action(action)
@@ -138,7 +152,7 @@ class TracePane(Pane):
 
     @work
     async def action_curl(self) -> None:
-        """One command for each request of the turn: its input, then each round of answers."""
+        """Copy a curl command for each request of the turn: its input, then its tool answers."""
         service, log, turn = self.session.service, self.session.log, self.turn
         if not turn:
             return

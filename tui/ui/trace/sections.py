@@ -13,7 +13,7 @@ from tui.render import wording
 from tui.render.cells import MISSING
 from tui.render.lines import MUTED, PLAIN, PRIMARY, Line, StyledText, one_line, shorten
 from tui.render.waterfall import Waterfall, span_name
-from tui.ui.trace.nodes import Group, JsonNode, Node, SpanNode, preview
+from tui.ui.trace.nodes import Group, JsonNode, Node, ServerToolNode, SpanNode, preview
 
 _Section: TypeAlias = tuple[str, int, Callable[[int], Node]]  # a title, a count, and each row
 
@@ -22,11 +22,11 @@ _OLD_VALUE = 16
 
 
 def sections(log: Log, turn: Turn, waterfall: Waterfall) -> list[Node]:
-    """Those that have anything in them. They hold copies, so a thread may search them."""
+    """Return the sections that are not empty. They hold copies, so a thread may search them."""
     roots, records = waterfall.roots, log.recent(turn.first, turn.last)
     every: list[_Section] = [
         ("Spans", len(roots), lambda i: SpanNode(i, roots[i], waterfall)),
-        _listed("Tools", _tools(turn)),
+        _tools(turn),
         _listed("Transfers", _transfers(turn)),
         _listed("Guardrails", [(span_name(s), s.attributes) for s in waterfall.guardrails]),
         _listed("Context", [([], item) for trace in turn.traces for item in trace.context]),
@@ -44,17 +44,18 @@ def _name(text: str) -> StyledText:
     return one_line(text[:_LONGEST_NAME]), PLAIN
 
 
-def _tools(turn: Turn) -> list[tuple[Line, Json]]:
-    tools: list[tuple[Line, Json]] = []
-    for entry in turn.entries:
+def _tools(turn: Turn) -> _Section:
+    calls = [entry for entry in turn.entries if isinstance(entry, ServerTool | ToolExchange)]
+
+    def tool(index: int) -> Node:
+        entry = calls[index]
         if isinstance(entry, ServerTool):
-            label = [_name(entry.name), (" server", MUTED)]
-            tools.append((label, {"args": entry.args, "response": entry.response}))
-        elif isinstance(entry, ToolExchange):
-            label = [_name(entry.call.name), (f" client, {wording.call_state(entry)}", MUTED)]
-            response = {"response": entry.answer.response} if entry.answer else {}
-            tools.append((label, {"args": entry.call.args, **response}))
-    return tools
+            return ServerToolNode(index, entry, [_name(entry.name), (" server", MUTED)])
+        label = [_name(entry.call.name), (f" client, {wording.call_state(entry)}", MUTED)]
+        response = {"response": entry.answer.response} if entry.answer else {}
+        return JsonNode(index, {"args": entry.call.args, **response}, label)
+
+    return "Tools", len(calls), tool
 
 
 def _transfers(turn: Turn) -> list[tuple[Line, Json]]:
@@ -62,7 +63,7 @@ def _transfers(turn: Turn) -> list[tuple[Line, Json]]:
 
 
 def _variables(conversation: Conversation, turn: Turn) -> _Section:
-    """As they stood at the end of the turn, the changed ones first."""
+    """Return the variables as they were at the end of the turn, with the changed ones first."""
     before: JsonObject = {}
     standing = dict(conversation.variables)
     for other in conversation.turns:

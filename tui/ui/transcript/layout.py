@@ -43,9 +43,9 @@ class Layout:
     def forget_lines(self) -> None:
         self._cache.clear()
 
-    def sync(self, turns: Sequence[Turn]) -> None:
-        """Add the blocks of new entries. Of the known turns, only the last can have gained any."""
-        seen = max(len(self._starts) - 1, 0)
+    def sync(self, turns: Sequence[Turn], from_first: bool = False) -> None:
+        """Add the blocks of new entries. Of the known turns, usually only the last can have any."""
+        seen = 0 if from_first else max(len(self._starts) - 1, 0)
         start = self._starts[seen] if self._starts else 0
         del self.blocks[start:], self._starts[seen:]
         for turn in turns[seen:]:

@@ -9,6 +9,7 @@ from textual.message import Message
 
 from models.entries import Turn
 from tui.conversation.audience import FullView
+from tui.core.introduction import introduction
 from tui.core.session import Session
 from tui.interpreter import BUSY_LOOP_SECONDS
 from tui.render.charts import ChartRenderer
@@ -59,7 +60,8 @@ class Transcript(Window):
         follows_to_end: bool = False,
     ) -> None:
         super().__init__()
-        self._welcome = Turn(0, 0, 0, 0, "done", entries=list(session.opening.welcome))
+        self._welcome = Turn(0, 0, 0, 0, "done")
+        self._introduced: object = None  # what was known when the introduction was made
         self.session = session
         self.shown = shown
         self._large_figures = large_figures
@@ -77,10 +79,11 @@ class Transcript(Window):
     def sync(self) -> None:
         turns = self.shown.turns()
         self._latest = turns[-1] if turns[-1].number else self._welcome
-        self.document.sync([self._welcome, *turns])
+        introduced = self._introduce()  # which moves every block after the introduction
+        self.document.sync([self._welcome, *turns], from_first=introduced)
         if self._latest.state == "failed" or self._follows_to_end:
             self.rest = None  # the reason for a failure is at the end, and must be seen
-        elif self._latest is not self._rested_in:
+        elif self._latest is not self._rested_in or introduced:
             self.rest = self._start_of_latest()
         self._rested_in = self._latest
         self.redraw()
@@ -100,6 +103,15 @@ class Transcript(Window):
         self.action_latest()
         if self.rows and not self._follows_to_end:
             self.rest = max(self._start_of_latest(), self.rows[-QUESTION_ROWS:][0][0])
+
+    def _introduce(self) -> bool:
+        """Bring the introduction up to date, and return whether it changed."""
+        info = self.session.agent
+        known = id(info.description), id(info.recent), info.error, self.session.conversation.start
+        if known == self._introduced:
+            return False
+        self._introduced, self._welcome.entries = known, introduction(self.session, self.shown)
+        return True
 
     def seconds(self, turn: Turn) -> float:
         return self.session.seconds(turn)

@@ -32,6 +32,7 @@ SCREEN_KEYS = [
     _command("f2", "tools", "Show or hide the Tools pane"),
     _command("f3", "data", "Show or hide the Data pane"),
     _command("f4", "trace", "Show or hide the Trace pane"),
+    _command("alt+a,f12", "agent", "Show or hide the Agent pane"),
     _command("f9", "fill", "Fill the screen with the pane"),
     _command("f5", "call", "Start or end a call"),
     _command("f6", "microphone", "Open or close the microphone"),
