@@ -35,7 +35,7 @@ class AgentTool(Value, frozen=True):
         return f"{self.toolset}/{self.id}" if self.toolset else self.name
 
     @property
-    def lacks_schemas(self) -> bool:
+    def lacks_details(self) -> bool:
         """Whether its schemas take a request of their own."""
         return not self.client and self.input_schema is None
 
@@ -61,6 +61,10 @@ class DataSource(Value, frozen=True):
     description: str = ""
     columns: tuple[SourceColumn, ...] = ()
     address: JsonObject = {}  # opaque: set while its columns take a request of their own
+
+    @property
+    def lacks_details(self) -> bool:
+        return bool(self.address)
 
 
 class Term(Value, frozen=True):

@@ -191,3 +191,16 @@ async def test_a_customers_conversation_is_opened_by_its_id_and_rewound_with_its
         await screen.sees("Send ^s")
         await until(lambda: "lost" in screen.view.side.panes["tools"].entry.result)
         assert screen.session.conversation.variables["customer_name"] == "Ada"
+
+
+async def test_spans_stand_under_their_sub_agents_and_a_tools_span_can_be_run_again():
+    async with open_screen() as screen:
+        await screen.say("Why are my tomato leaves yellow?")
+        await screen.settled(1)
+        await screen.press("f4")
+        await screen.click("Tool search_care")
+        rows = [row.node.title for row in screen.view.side.panes["trace"].outline.rows]
+        assert rows[2] == "Garden support" and rows[5] == "Plant doctor"
+        await screen.press("r")
+        await screen.sees("Finds the shop's guides")
+        await screen.sees("Such as tomato.")

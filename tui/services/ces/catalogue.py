@@ -51,7 +51,7 @@ class AppCatalogue:
         return await self._reads.once("description", self._describe)
 
     async def with_schemas(self, tool: AgentTool) -> AgentTool:
-        if not tool.lacks_schemas:
+        if not tool.lacks_details:
             return tool
         request = Request(f"{self._app}:retrieveToolSchema", CES_VIEWER, tool.address)
         found = await self._reads.once(to_json(tool.address), lambda: self._fetch(request))

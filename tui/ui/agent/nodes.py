@@ -9,7 +9,7 @@ from models.description import AgentDescription
 from models.values import Json
 from tui.render.description import Part, details, heading, paragraph, sections
 from tui.render.lines import BOLD, MUTED, WARNING, Line, plain
-from tui.ui.trace.nodes import Group, Node
+from tui.ui.widgets.outline_nodes import Group, Node
 
 PartKey = tuple[str, int]  # a section's title, and a place in it
 

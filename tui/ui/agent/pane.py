@@ -13,9 +13,9 @@ from tui.render.description import Part, paragraph
 from tui.render.lines import BOLD, MUTED, Line, crop, one_line
 from tui.ui.agent.nodes import PartKey, PartNode, agent_nodes
 from tui.ui.tools.run_dialog import RunDialog
-from tui.ui.trace.outline import Outline
 from tui.ui.widgets.caption import Caption
 from tui.ui.widgets.cursor_view import SearchLine
+from tui.ui.widgets.outline import Outline
 from tui.ui.widgets.pane import Pane
 
 _TEXT_MARGIN = 6  # the outline's indent at its deepest, and its scroll bar
@@ -96,10 +96,7 @@ class AgentPane(Pane):
             self.outline.grow(agent_nodes(self._agent, self._read, self._notes, width))
 
     def _ask_for_details(self, place: PartKey, part: Part) -> None:
-        is_tool = isinstance(part, AgentTool) and part.lacks_schemas
-        if isinstance(part, AgentTool | DataSource) and (
-            is_tool or (isinstance(part, DataSource) and part.address)
-        ):
+        if isinstance(part, AgentTool | DataSource) and part.lacks_details:
             self._notes[place] = "Reading…"
             self._rebuild()
             self._read_details(place, part)

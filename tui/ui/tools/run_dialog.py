@@ -20,11 +20,11 @@ from tui.render.wrap import wrap
 from tui.ui.tools import call_lines
 from tui.ui.tools.answer_view import AnswerView
 from tui.ui.tools.value_entry import ValueEntry
-from tui.ui.trace.nodes import JsonNode, Node
-from tui.ui.trace.outline import Outline
 from tui.ui.widgets.caption import Caption, links
 from tui.ui.widgets.dialogs import Dialog, confirm, pick, show_toast
 from tui.ui.widgets.keys import key_of
+from tui.ui.widgets.outline import Outline
+from tui.ui.widgets.outline_nodes import JsonNode, Node
 
 _DESCRIPTION_LINES = 2
 _HINT_LINES = 4
@@ -79,7 +79,7 @@ class ToolRunner(Vertical):
     def on_mount(self) -> None:
         self._draw()
         self.screen.set_focus(self._view.editor)
-        if self._tool.lacks_schemas:
+        if self._tool.lacks_details:
             self._read_schema()
 
     def on_unmount(self) -> None:

@@ -15,12 +15,13 @@ from tui.core.session import Session
 from tui.render import wording
 from tui.render.lines import PLAIN, Line, crop, one_line, plain
 from tui.render.waterfall import Waterfall, timing_lines
-from tui.ui.trace.outline import Outline
+from tui.ui.trace.nodes import ServerToolNode, SpanNode
 from tui.ui.trace.sections import sections
 from tui.ui.widgets.caption import Caption, choice_lines
 from tui.ui.widgets.cursor_view import SearchLine
 from tui.ui.widgets.dialogs import pick, show_toast
 from tui.ui.widgets.other_programs import copy
+from tui.ui.widgets.outline import Outline
 from tui.ui.widgets.pane import Pane
 
 
@@ -113,8 +114,12 @@ class TracePane(Pane):
     @property
     def _call(self) -> ServerTool | None:
         """The server-side tool call that the cursor is on or within, if it can be run again."""
-        nodes = self.outline.ancestry() if self.session.service and self.turn else ()
-        calls = [e for e in self.turn.entries if isinstance(e, ServerTool)] if self.turn else []
+        if not (self.session.service and self.turn):
+            return None
+        calls = [entry for entry in self.turn.entries if isinstance(entry, ServerTool)]
+        nodes = (
+            one for one in self.outline.ancestry() if isinstance(one, ServerToolNode | SpanNode)
+        )
         return next(filter(None, (node.tool_call(calls) for node in nodes)), None)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:

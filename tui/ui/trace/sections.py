@@ -13,7 +13,8 @@ from tui.render import wording
 from tui.render.cells import MISSING
 from tui.render.lines import MUTED, PLAIN, PRIMARY, Line, StyledText, one_line, shorten
 from tui.render.waterfall import Waterfall, span_name
-from tui.ui.trace.nodes import Group, JsonNode, Node, ServerToolNode, SpanNode, preview
+from tui.ui.trace.nodes import ServerToolNode, SpanNode
+from tui.ui.widgets.outline_nodes import Group, JsonNode, Node, preview
 
 _Section: TypeAlias = tuple[str, int, Callable[[int], Node]]  # a title, a count, and each row
 

@@ -10,9 +10,9 @@ from textual import work
 from textual.binding import Binding
 
 from tui.render.lines import MUTED, PLAIN, Line, TextStyle, crop, one_line, plain, spread
-from tui.ui.trace.nodes import Node, Path
 from tui.ui.widgets.caption import links
 from tui.ui.widgets.cursor_view import CursorView
+from tui.ui.widgets.outline_nodes import Node, Path
 from tui.ui.widgets.value_dialog import ValueDialog, value_text
 
 OPEN_ROWS = 1_500  # past this many rows, nothing more opens unless the user opens it
