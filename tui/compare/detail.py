@@ -96,7 +96,14 @@ def _columns(side: Behaviour) -> str:
 
 
 def _query(side: Behaviour) -> list[str]:
-    return [token for query in side.sql + side.looker_queries for token in sql_tokens(query)]
+    words: list[str] = []
+    for query in side.sql + side.looker_queries:
+        for token in sql_tokens(query):
+            if token in (",", ")") and words:  # it reads better close up
+                words[-1] += token
+            elif token != ";":
+                words.append(token)
+    return words
 
 
 def _edited(label: str, left: Sequence[str], right: Sequence[str]) -> Iterator[Edits]:
@@ -127,7 +134,7 @@ def _row_lines(rows: RowChanges) -> Iterator[list[Edit]]:
             if pair in changed:
                 line += [("kept", f"{pair.left.column.name}:"), ("gone", old), ("added", new)]
             elif pair.left.is_label:
-                line.append(("kept", f"{old} "))
+                line.append(("kept", f"{old} |"))
         yield line
     for index in rows.gone[:ROWS_SHOWN]:
         yield [("gone", _row(rows.left, index))]

@@ -6,6 +6,7 @@ from itertools import zip_longest
 from tui.compare.comparison import Comparison
 from tui.compare.detail import Beside, Charts, Edits, detail_of
 from tui.render.lines import (
+    BOLD,
     ERROR,
     FAINT,
     MUTED,
@@ -48,7 +49,7 @@ def beside(left: list[Line], right: list[Line], width: int) -> list[Line]:
 
 def part_lines(part: Beside | Edits, labels: Sequence[str], width: int, marks: bool) -> list[Line]:
     """Draw a part. With `marks`, edits are told apart by brackets, which need no colour."""
-    heading = wrap([(one_line(part.label), WARNING if part.is_behaviour else MUTED)], width)
+    heading = wrap([(one_line(part.label), BOLD if part.is_behaviour else MUTED)], width)
     if isinstance(part, Beside):
         return heading + _beside_lines(part, labels, width)
     spans = (

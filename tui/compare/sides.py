@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from models.entries import Turn
 from models.events import Notice
 from models.inputs import Input, Say
@@ -41,7 +43,8 @@ class Side:
         self.is_live = isinstance(what, Agent)
         self.is_cut = self.is_logged = False
         if isinstance(what, Agent):
-            self.session = workspace.new_session(what.adjusted(variables=variables))
+            silent = replace(what, demo=what.demo and replace(what.demo, speaks=False))
+            self.session = workspace.new_session(silent.adjusted(variables=variables))
         else:
             self.session = Session(Log(what.records, translator), Profile(target=""))
             self.is_cut = what.cut

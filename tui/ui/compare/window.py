@@ -134,7 +134,8 @@ class ComparedTurns(Window):
         self.show_from(Place(0))
 
     def action_latest(self) -> None:
-        self.cursor = len(self.document.blocks) - 1 if self.document.blocks else None
+        blocks = self.document.blocks
+        self.cursor = len(blocks) - 1 if blocks and self.has_focus else None
         self.show_from(None)
 
     def _is_visible(self, index: int | None) -> bool:
