@@ -42,6 +42,18 @@ class Behaviour:
     def _all(self, kind: type[_Kind]) -> list[_Kind]:
         return [entry for entry in self.entries if isinstance(entry, kind)]
 
+    def with_first_rows(self, count: int) -> "Behaviour":
+        """Return the same with its long results cut, for a search that must be quick."""
+        if all(len(table.rows) <= count for table in self.results):
+            return self
+        entries: list[Entry] = [
+            ev.Result(Table(each.table.columns, each.table.rows[:count], aside=each.table.aside))
+            if isinstance(each, ev.Result)
+            else each
+            for each in self.entries
+        ]
+        return Behaviour(self.turns, entries, self.variables)
+
     # The user's side.
 
     @property

@@ -1,9 +1,9 @@
 """Finds what a reply about a result comes down to: its headline figures and its subject."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
-from itertools import islice, pairwise
+from itertools import islice, pairwise, repeat
 from typing import NamedTuple
 
 from models.tables import Table
@@ -11,8 +11,6 @@ from models.values import JsonObject
 from tui.checks.behaviour import ITEM_NUMBER, Behaviour
 from tui.checks.figures import Figure, agrees, as_figure
 from tui.checks.words import Searchable, Token, as_spelled_figure
-from tui.render.lines import UNBOUNDED, Line
-from tui.render.markdown import markdown_lines, visible_text
 
 MOST_FIGURES = 3
 MOST_ROWS_SEARCHED = 200
@@ -25,6 +23,8 @@ MONTHS = frozenset(
         r"\w+", "january february march april june july august september october november december"
     )
 )
+_BOLD_MARK = re.compile(r"\*\*|</?(?:b|strong)>")
+_NOT_PROSE = re.compile(r"```.*?(?:```|\Z)|(?<=\])\([^()\s]*\)|&#\w+;", re.DOTALL)
 _CAPITALISED_WORDS = r"\b(?:[A-Z0-9][\w'’.-]{0,30} ){1,4}"
 
 
@@ -73,7 +73,7 @@ def mentions_in(behaviour: Behaviour) -> Iterator[Mention]:
     lines = (
         (line, index == 0)
         for index, reply in enumerate(behaviour.replies)
-        for line in markdown_lines(reply, UNBOUNDED)
+        for line in ITEM_NUMBER.sub("", _NOT_PROSE.sub("", reply)).splitlines()
     )
     for number, (line, in_opening) in enumerate(lines):
         for figure, is_bold, is_spelled in _line_figures(line):
@@ -95,26 +95,25 @@ def unsupported_figures(behaviour: Behaviour) -> list[Figure]:
     ]
 
 
-def _line_figures(line: Line) -> Iterator[tuple[Figure, bool, bool]]:
+def _line_figures(line: str) -> Iterator[tuple[Figure, bool, bool]]:
     """Yield each figure that is a quantity, whether it is bold, and whether it is a word."""
     tokens: list[tuple[Token, bool]] = [("", False)] * 2
-    for text, style in line:
-        if not ITEM_NUMBER.fullmatch(text):
-            tokens += ((token, style.bold) for token in Searchable(text).tokens)
+    for index, text in enumerate(_BOLD_MARK.split(line)):
+        tokens += zip(Searchable(text).tokens, repeat(index % 2 == 1))
     tokens.append(("", False))
     for index in range(2, len(tokens) - 1):
-        (earlier, _), (before, _), (token, is_bold), (after, _) = tokens[index - 2 : index + 2]
+        token, is_bold = tokens[index]
+        if not (figure := as_spelled_figure(token)):
+            continue
+        earlier, before, after = (tokens[index + offset][0] for offset in (-2, -1, 1))
         ends_season = before in ("-", "/") and isinstance(earlier, Figure) and earlier.is_year
         is_rank = "top" in (earlier, before) or after in ("st", "nd", "rd", "th")
-        is_date = before in MONTHS or after in MONTHS
-        if (figure := as_spelled_figure(token)) and not (ends_season or is_rank or is_date):
+        if not (ends_season or is_rank or before in MONTHS or after in MONTHS):
             yield figure, is_bold, isinstance(token, str)
 
 
 def _stressed(mentions: list[Mention], table: Table, is_ranked: bool) -> list[Figure]:
     """Return the figures of the first line that quotes the result: the bold ones, or the first."""
-    first_row, rows = _figures_in(table.rows[:1]), _figures_in(table.rows[:MOST_ROWS_SEARCHED])
-    outer_rows = first_row + _figures_in(table.rows[-1:])
 
     def quotes(mention: Mention, cells: list[Figure]) -> bool:
         figure = mention.figure
@@ -124,7 +123,8 @@ def _stressed(mentions: list[Mention], table: Table, is_ranked: bool) -> list[Fi
         is_prominent = mention.in_opening and (is_telling(figure) or len(table.rows) == 1)
         return (mention.is_bold or is_prominent) and _is_among(figure, cells)
 
-    for cells in (first_row, outer_rows, rows):
+    rows = table.rows
+    for cells in map(_figures_in, (rows[:1], [rows[0], rows[-1]], rows[:MOST_ROWS_SEARCHED])):
         if quoting := [mention for mention in mentions if quotes(mention, cells)]:
             first_line = [mention for mention in quoting if mention.line == quoting[0].line]
             bold = [mention for mention in first_line if mention.is_bold]
@@ -135,13 +135,26 @@ def _stressed(mentions: list[Mention], table: Table, is_ranked: bool) -> list[Fi
 
 def _ranking_figures(table: Table) -> list[Figure]:
     """Return the first row's figures in the columns that the rows are sorted by."""
-    rows, found = table.rows[:MOST_ROWS_SEARCHED], []
-    for column in table.columns if len(rows) >= FEWEST_ROWS_RANKED else ():
-        figures = _figures_in([{"": row.get(column.name)} for row in rows])
-        directions = {a.value.compare(b.value) for a, b in pairwise(figures)} - {0}
-        if len(figures) == len(rows) and len(directions) == 1:
-            found.append(figures[0])
-    return [figure for figure in found if is_telling(figure) and not figure.is_year]
+    if len(rows := table.rows[:MOST_ROWS_SEARCHED]) < FEWEST_ROWS_RANKED:
+        return []
+    return [
+        first
+        for name, cell in rows[0].items()
+        if (first := as_figure(cell)) and is_telling(first) and not first.is_year
+        if _is_sorted(as_figure(row.get(name)) for row in rows)
+    ]
+
+
+def _is_sorted(figures: Iterable[Figure | None]) -> bool:
+    directions = set()
+    for first, second in pairwise(figures):
+        if not (first and second):
+            return False
+        if first.value != second.value:
+            directions.add(first.value < second.value)
+        if len(directions) > 1:
+            return False
+    return bool(directions)
 
 
 def is_telling(figure: Figure) -> bool:
@@ -154,7 +167,7 @@ def _subject(behaviour: Behaviour, row: JsonObject, is_ranked: bool, takes_code:
 
     Another answer may well leave out a code such as "FR", so alone it is a last resort.
     """
-    opening = visible_text("".join(behaviour.replies[:1]))
+    opening = _BOLD_MARK.sub("", "".join(behaviour.replies[:1]))
     words = behaviour.words if is_ranked else Searchable(opening)
     asked = Searchable(behaviour.question)
     places = {

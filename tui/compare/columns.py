@@ -1,7 +1,7 @@
 """Pairs the columns of two results by their values, whatever they are called."""
 
 import math
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from contextlib import suppress
 from decimal import Decimal
 from functools import cached_property
@@ -26,15 +26,22 @@ class ColumnValues:
         self.cells: list[Json] = [row.get(column.name) for row in table.rows]
         kinds = set(map(type, self.cells)) - {type(None)}
         as_they_are = {int, float} if self.type.numeric else {str}
-        if self.type.temporal or not kinds <= as_they_are:
+        if kinds == {str} and (self.type.temporal or self.type.numeric):
+            texts = list(filter(None, set(self.cells)))
+            self.cells = list(
+                map(dict(zip(texts, self._read_all(texts), strict=True)).get, self.cells)
+            )
+        elif self.type.temporal or not kinds <= as_they_are:
             self.cells = list(map(self._read, self.cells))
 
+    def _read_all(self, texts: list[str]) -> Sequence[Hashable]:
+        if self.type.numeric and max(map(len, texts), default=0) <= FLOAT_DIGITS:
+            with suppress(ValueError):  # much faster than `_read`, and as exact for so few digits
+                if math.isfinite(sum(numbers := list(map(float, texts)))):
+                    return numbers
+        return list(map(self._read, texts))
+
     def _read(self, cell: Json) -> Hashable:
-        if self.type.numeric and type(cell) is str and len(cell) <= FLOAT_DIGITS:
-            try:  # much faster than the type's exact reading, and as exact for so few digits
-                return number if math.isfinite(number := float(cell)) else cell
-            except ValueError:
-                pass
         value = self.type.read(cell)
         if isinstance(value, Decimal):
             if not value.is_finite():

@@ -5,11 +5,10 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Literal, NamedTuple, TypeAlias
 
-from models.tables import Table
 from models.values import Json, JsonObject, Value, to_json
 from tui.checks.behaviour import Behaviour, MadeCall
 from tui.checks.figures import Figure
-from tui.checks.headline import Headline, headline_of
+from tui.checks.headline import MOST_ROWS_SEARCHED, Headline, headline_of
 from tui.checks.key_words import LONGEST_PHRASE, facts_of, plain_figures_of
 from tui.checks.scenario.judging.text import gives, shows
 from tui.checks.scenario.proposing import FLEETING
@@ -74,10 +73,13 @@ def differences(left: Behaviour, right: Behaviour, is_data_agent: bool) -> TurnD
     found = [*_of_calls(left.calls, right.calls), *_of_conduct(left, right)]
     if not is_data_agent:  # its follow-up questions and payloads are wording
         found += _of_widgets(left, right)
-    rows = row_changes(left.table, right.table) if left.table and right.table else None
-    if left.text != right.text or (rows and rows.summary):
+    if left.text != right.text:
         found += _of_headline(left, right)
-    found += _of_results(left.table, right.table, rows)
+    old, new = left.table, right.table
+    rows = row_changes(old, new) if old and new and old.rows != new.rows else None
+    if bool(old) != bool(new) or (rows and rows.matter):
+        sizes = (count(len(table.rows), "row") if table else "no result" for table in (old, new))
+        found.append(Difference("rows", rows.summary if rows else "only one has a result", *sizes))
     return TurnDifferences(left, right, found, rows)
 
 
@@ -167,7 +169,10 @@ def _of_widgets(left: Behaviour, right: Behaviour) -> Iterator[Difference]:
 
 
 def _of_headline(left: Behaviour, right: Behaviour) -> Iterator[Difference]:
+    left, right = (side.with_first_rows(MOST_ROWS_SEARCHED) for side in (left, right))
     headlines = _headline(left), _headline(right)
+    if headlines[0] == headlines[1]:
+        return
     missed = _missed(headlines[0], right), _missed(headlines[1], left)
     if any(missed):
         shown = [
@@ -194,14 +199,3 @@ def _missed(headline: Headline, other: Behaviour) -> list[str]:
 def _grouped(figure: Figure) -> str:
     """Return a figure with commas between its thousands."""
     return _DIGITS.sub(lambda digits: f"{int(digits[0]):,}", figure.written, count=1)
-
-
-def _of_results(
-    left: Table | None, right: Table | None, rows: RowChanges | None
-) -> Iterator[Difference]:
-    sizes = [count(len(table.rows), "row") if table else "no result" for table in (left, right)]
-    if not (left and right and rows):
-        if left or right:
-            yield Difference("rows", "only one has a result", *sizes)
-    elif rows.matter:
-        yield Difference("rows", rows.summary, *sizes)

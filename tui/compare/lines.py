@@ -13,7 +13,6 @@ from tui.render.lines import (
     PLAIN,
     SUCCESS,
     UNBOUNDED,
-    WARNING,
     Line,
     clean,
     crop,

@@ -69,6 +69,8 @@ def row_changes(left: Table, right: Table) -> RowChanges:
         return RowChanges(left, right, [], [*range(len(left.rows))], [*range(len(right.rows))], [])
     left_rows = list(zip(*(pair.left.cells for pair in pairs), strict=True))
     right_rows = list(zip(*(pair.right.cells for pair in pairs), strict=True))
+    if left_rows == right_rows:
+        return RowChanges(left, right, pairs, [], [], [])
     labels = [index for index, pair in enumerate(pairs) if pair.left.is_label]
     if len(labels) == len(pairs):  # then a row is known by its first cell
         labels = labels[:1]
