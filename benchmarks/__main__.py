@@ -8,6 +8,7 @@ from pathlib import Path
 import click
 
 from benchmarks import (
+    grouping,
     headless,
     history,
     launch,
@@ -29,6 +30,7 @@ COMPARISONS = {
     "chart": streaming.chart,
     "messages": history.messages,
     "rows": tables.rows,
+    "grouping": grouping.grouping,
     "decode": headless.decode,
     "ask": headless.ask,
     "check": suites.check,

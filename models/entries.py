@@ -90,6 +90,11 @@ class Turn(Struct, eq=False):
     answered: bool = False  # a call can still fail after this
 
     @property
+    def response(self) -> list[Entry]:
+        """The entries, without the tables that the user made with SQL of their own."""
+        return [e for e in self.entries if not (isinstance(e, ev.Result) and e.table.own)]
+
+    @property
     def speakers(self) -> list[str]:
         """The sub-agents that spoke, in order. They are known only from a trace."""
         return list(dict.fromkeys(name for trace in self.traces for name in trace.speakers))

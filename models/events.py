@@ -102,6 +102,7 @@ class Thought(Event, frozen=True):
 
     title: str
     body: str = ""
+    query: str = ""  # the SQL that this step ran
 
 
 class Choice(Value, frozen=True):
@@ -125,10 +126,24 @@ class Code(Event, frozen=True):
     title: str
     text: str
     language: str = ""  # a Pygments name
+    is_query: bool = False  # the agent ran it against the data
+
+
+class JobName(Value, frozen=True):
+    project: str
+    location: str
+    id: str
 
 
 class Job(Event, frozen=True):
     link: Link
+    name: JobName | None = None
+
+
+class JobCost(Event, frozen=True):
+    job: JobName
+    bytes_billed: int
+    cache_hit: bool
 
 
 class Result(Event, frozen=True):

@@ -20,6 +20,8 @@ RecordKind: TypeAlias = Literal[
     "cut",  # playback was cut after this many seconds of the latest spoken reply
     "command",  # a tool's command is about to start: {"tool": its name, "id": the call's}
     "named",  # the server has said what the agent is called: {"label": ..., "version": ...}
+    "table",  # the result of the user's own SQL: its name, query, columns, rows and `capped`
+    "cost",  # a JobCost
     "note",  # a sentence from the client, such as that a call began
 ]
 

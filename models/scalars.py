@@ -50,7 +50,7 @@ def read_number(value: Json) -> Number | None:
         return Decimal(repr(value))
     if not isinstance(value, str) or len(value) > LONGEST_NUMERAL:
         return None
-    if value.isascii() and _PLAIN_NUMERAL.fullmatch(value):
+    if value.isascii() and (value.replace(".", "", 1).isdigit() or _PLAIN_NUMERAL.fullmatch(value)):
         return Decimal(value)
     if not (parts := NUMERAL.fullmatch(value)):
         return None

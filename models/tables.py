@@ -35,6 +35,7 @@ class Table(Value, frozen=True, eq=False, dict=True):
     query_language: str = ""
     job_url: str = ""
     capped: bool = False  # it reached a size or row cap, so it may be incomplete
+    own: bool = False  # the user made it from other tables, and the agent knows nothing of it
     aside: Literal["", "schema", "samples"] = ""  # what it is, if it is not an answer
 
     def type_of(self, column: Column) -> ColumnType:

@@ -83,12 +83,12 @@ async def test_saving_goes_by_the_ending_and_asks_before_it_replaces(server, tmp
         await screen.press("w", "enter", "down", "enter")
         await screen.sees("Saved")
         assert saved.read_text("utf-8").startswith("city,people,share\nOslo,700,")
-        for name, message in ("a.xlsx", "Not saved"), ("a.JSON", "Saved a.JSON"):
+        for name, message in ("a.ods", "Not saved"), ("a.JSON", "Saved a.JSON"):
             await screen.press("w")
             await screen.say(name)
             await screen.sees(message)
     assert json.loads((tmp_path / "a.JSON").read_bytes()) == CITIES.rows
-    assert not (tmp_path / "a.xlsx").exists()
+    assert not (tmp_path / "a.ods").exists()
 
 
 async def test_the_pane_follows_new_results_and_works_by_mouse(server):

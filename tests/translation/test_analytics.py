@@ -96,7 +96,7 @@ def test_a_matched_query_shows_its_question_and_parameters(reader):
     example["parameters"] = [{"name": "y", "dataType": "INT64", "description": "The\nyear"}]
     matched = {"exampleQuery": example, "queryParameterValues": [{"name": "y", "value": "1\n2"}]}
     assert reader.system({"data": {"matchedQuery": matched}}) == [
-        ev.Code("Matched query: Who?", '-- @y = "1\\n2"  INT64 The year\nSELECT @y', "sql")
+        ev.Code("Matched query: Who?", '-- @y = "1\\n2"  INT64 The year\nSELECT @y', "sql", True)
     ]
 
 

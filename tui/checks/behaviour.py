@@ -225,7 +225,7 @@ def read_behaviour(
     `skipping` holds the entries that the first turn had before the input was sent.
     """
     skipped = set(map(id, skipping))
-    entries = [entry for turn in turns for entry in turn.entries if id(entry) not in skipped]
+    entries = [entry for turn in turns for entry in turn.response if id(entry) not in skipped]
     return Behaviour(turns, entries, dict(variables))
 
 

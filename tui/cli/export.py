@@ -1,17 +1,19 @@
 """`callboard export`: a session as a file."""
 
 import asyncio
+import sys
 from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 import click
 
+from models.errors import CallboardError, InputError
 from tui.cli.common.options import body_options, open_workspace, source_options
 from tui.cli.common.output import write_out
 from tui.files import check_free, write_private
 
-FORMATS = ["txt", "md", "html", "recording", "scenario"]
+FORMATS = ["txt", "md", "html", "xlsx", "folder", "recording", "scenario"]
 
 
 @click.command()
@@ -38,6 +40,9 @@ def export(
 
     SOURCE is a session's id, `last`, a recording, a saved response body, or the resource name of a
     conversation on the server.
+
+    The format `xlsx` is a workbook of every table. The format `folder` saves all tables and charts
+    in the folder that -o names.
     """
     from tui.conversation.log import Log
     from tui.core.sources import BodySettings, read_source
@@ -46,18 +51,30 @@ def export(
     from tui.services.translate import translator
     from tui.storage.recording import HOLDS_EVERYTHING
 
-    if output:
+    if format == "folder":
+        if not output:
+            raise InputError("Name the folder with -o.")
+    elif format == "xlsx" and not output and sys.stdout.isatty():
+        raise InputError("A workbook cannot be shown in a terminal. Name a file with -o.")
+    elif output:
         check_free(output, force)
     workspace = open_workspace()
     content = Content(details, present or workspace.flags.present, traces)
     title, records, cut = read_source(source, workspace, BodySettings(**body))
     log = Log(records, translator, keep_audio=True)
     with closing(ChartRenderer()) as charts:
-        data = asyncio.run(exported(title, log, format, charts, content))
-    if output:
-        write_private(output, data)
-    else:
-        write_out(data)
+        if format == "folder" and output:
+            from tui.export.folder import save_folder
+
+            turns = content.view_for(format, log).turns()
+            saved, problems = asyncio.run(save_folder(output, turns, charts, force))
+            click.echo(saved, err=True)
+            if problems:
+                raise CallboardError("\n".join(problems))
+        elif output:
+            write_private(output, asyncio.run(exported(title, log, format, charts, content)))
+        else:
+            write_out(asyncio.run(exported(title, log, format, charts, content)))
     if cut:
         click.echo(f"{source} is cut short. This is all that it holds.", err=True)
     if format == "recording":

@@ -27,7 +27,7 @@ def for_audience(entry: Entry) -> Entry | None:
             return Utterance(at, inputs, heard) if inputs or heard else None
         case Reply():
             return Reply(entry.pieces, [_source(one) for one in entry.sources], entry.anchors)
-        case ev.Result(table) if not table.aside:
+        case ev.Result(table) if not (table.aside or table.own):
             return ev.Result(_table(table))
         case ev.Cards(cards):
             return ev.Cards(tuple(map(_card, cards)))

@@ -3,6 +3,7 @@
 from typing import Protocol
 
 from models.description import AgentDescription, AgentTool, DataSource, ToolResult
+from models.events import JobCost, JobName
 from models.records import Record, Start
 from models.server_conversations import ConversationPage
 from models.values import JsonObject
@@ -20,6 +21,8 @@ class Catalogue(Protocol):
     async def with_schemas(self, tool: AgentTool) -> AgentTool: ...
 
     async def with_columns(self, source: DataSource) -> DataSource: ...
+
+    async def job_cost(self, name: JobName) -> JobCost: ...
 
     def tool_by_id(self, identity: str) -> AgentTool:
         """Return a tool that can be run without reading it, for a user who may not."""

@@ -33,7 +33,7 @@ def worst(outcomes: Iterable[Outcome]) -> Outcome:
 def outcome_of(turns: Sequence[Turn]) -> Outcome:
     """Judge the answer to one input. That is one turn, unless speech with a pause made several."""
     last = turns[-1]
-    entries = [entry for turn in turns for entry in turn.entries]
+    entries = [entry for turn in turns for entry in turn.response]
     if last.state == "failed":
         failures = (entry.failure for entry in reversed(entries) if isinstance(entry, ev.Failed))
         return Outcome("failed", next(failures).cause)

@@ -29,6 +29,7 @@ class Conversation:
         self.turns: list[Turn] = []
         self.pending: list[ToolExchange] = []
         self.variables: JsonObject = {}
+        self.costs: dict[ev.JobName, ev.JobCost] = {}
         self.ended: ev.Ended | None = None
         self.last_sent: tuple[Input, ...] = ()
         self._unconfirmed: list[ToolExchange] = []  # answered, with no response yet
@@ -73,6 +74,10 @@ class Conversation:
             case ev.CommandStarted(tool, id):
                 for exchange in self.pending:
                     exchange.command_started |= (exchange.call.name, exchange.call.id) == (tool, id)
+            case ev.Result(table) if table.own:
+                self.turn.entries.append(event)  # it is no part of the agent's response
+            case ev.JobCost(job):
+                self.costs[job] = event
             case ev.PlaybackCut(seconds):
                 self._cut_speech(seconds)
             case ev.Audio(speaker="user"):

@@ -23,7 +23,9 @@ from tui.core.agent_info import AgentInfo
 from tui.core.agents import Agent
 from tui.core.answering import Answering
 from tui.core.continuing import LARGE_HISTORY, history_is_large, questions_in
+from tui.core.costs import read_costs
 from tui.core.outbox import Message, OutboxKeeper
+from tui.core.own_sql import OwnSql
 from tui.core.sender import Sender
 from tui.services.capabilities import CAPABILITIES
 from tui.voice.call import VoiceCall
@@ -75,6 +77,7 @@ class Session:
         self.agent = AgentInfo(log, service, self._notify)
         self._attended = attended
         self._sender = Sender(log, service, self._keeper, self.tools, self._notify)
+        self.sql = OwnSql(log)
         self._store_error = ""
         self._offered_fresh = self.opening.remark == LARGE_HISTORY
         log.listeners.append(self._on_logged)
@@ -250,6 +253,10 @@ class Session:
         """Record that the user heard only so much of the latest spoken reply."""
         self.log.add("cut", round(seconds, 2))
 
+    async def read_costs(self) -> str:
+        """Look up the jobs that have no cost yet. Return why some are still unread, or ""."""
+        return await read_costs(self.log, self.service.catalogue if self.service else None)
+
     async def rename(self, title: str) -> None:
         if not (self.store and self.id) or self.log.store_error:
             raise CallboardError("This session is not stored.")
@@ -268,6 +275,7 @@ class Session:
 
     async def aclose(self) -> None:
         """End the call, the exchange and the commands, and store what was not sent."""
+        self.sql.close()
         self._keeper.save_typing()
         await self._sender.aclose()
         await self.tools.aclose()

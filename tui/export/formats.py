@@ -44,6 +44,10 @@ async def exported(
             from tui.storage.recording import to_recording
 
             return await asyncio.to_thread(lambda: to_recording(title, log.read()))
+        case "xlsx":
+            from tui.export.folder import workbook_of
+
+            return await asyncio.to_thread(workbook_of, turns)
         case "scenario":
             from tui.checks.scenario import to_scenario
 

@@ -109,6 +109,8 @@ def _parts(entry: Entry, traces: bool) -> Iterator[Part]:
         case ev.Result(table) if table.aside:
             yield Fold(table.name or "Table", [table])
         case ev.Result(table):
+            if table.own:
+                yield Fold("Your SQL", [Listing(table.query, "sql")])
             if table.name:
                 yield Words(table.name, "muted")
             yield table

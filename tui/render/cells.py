@@ -137,7 +137,8 @@ def _is_quantity(name: str, numbers: list[Decimal], decimals: int) -> bool:
         return False
     if is_identifier(name):
         return False
-    return decimals > 0 or any(map(_QUANTITY.fullmatch, name_words(name)))
+    is_pivoted = name.isdecimal()  # such as a column for each year
+    return decimals > 0 or is_pivoted or any(map(_QUANTITY.fullmatch, name_words(name)))
 
 
 def _in_format(number: Decimal, value_format: str) -> str:

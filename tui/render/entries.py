@@ -263,7 +263,10 @@ def _details(parts: dict[str, Json], look: Look) -> list[Line]:
 def result_heading(table: Table, look: Look) -> list[Line]:
     if table.aside:
         return _fold(table.name or "Table", look)
-    return [[(one_line(table.name), TextStyle("muted", action="open"))]] if table.name else []
+    lines = [[(one_line(table.name), TextStyle("muted", action="open"))]] if table.name else []
+    return (
+        lines + code_lines(_start_of(table.query, look), "sql", look.width) if table.own else lines
+    )
 
 
 def _result(table: Table, look: Look) -> list[Line]:

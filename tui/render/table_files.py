@@ -12,12 +12,24 @@ from tui.render.cells import MISSING, ColumnCells, exact
 from tui.render.lines import clean
 
 INCOMPLETE = "This result reached the service's limit, so it may be incomplete."
+INCOMPLETE_SOURCE = "Its source reached the service's limit, so it may be incomplete."
+OWN = "Made by you, not by the agent."
 
 _FORMULA = re.compile(r"[\t\r]|[\s\x00-\x1f\ufeff]*[-=+@＝＋－＠]")
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')  # a spreadsheet may take any of these as a separator
 _SPLITS_WHEN_PASTED = re.compile(r'^"|[\t\r\n]')
 _MARKDOWN_MARK = re.compile(r"[\\`*\[\]<>|~&$]|(?<![^\W_])_|_(?![^\W_])")
 _MAYBE_MARKDOWN = re.compile(r"[\\`*\[\]<>|~&$_\n]")  # far quicker to look for, and few cells match
+
+
+def incomplete_note(table: Table) -> str:
+    """Return the sentence which says that a table may be incomplete, or "" if it is whole."""
+    return "" if not table.capped else INCOMPLETE_SOURCE if table.own else INCOMPLETE
+
+
+def notes_on(table: Table) -> list[str]:
+    """Return the sentences that must go wherever a table goes."""
+    return list(filter(None, (OWN if table.own else "", incomplete_note(table))))
 
 
 def to_csv(table: Table) -> str:
@@ -44,7 +56,8 @@ def to_markdown(table: Table) -> str:
     ]
     written = [map(_markdown_cell, cells.values()) for cells in columns]
     lines += map(_markdown_row, zip(*written, strict=True))
-    return "\n".join([*lines, "", INCOMPLETE] if table.capped else lines) + "\n"
+    notes = " ".join(notes_on(table))
+    return "\n".join([*lines, "", notes] if notes else lines) + "\n"
 
 
 def in_column_order(table: Table, row: JsonObject) -> JsonObject:

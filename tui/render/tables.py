@@ -21,7 +21,7 @@ from tui.render.lines import (
     plain,
     shorten,
 )
-from tui.render.table_files import INCOMPLETE
+from tui.render.table_files import OWN, incomplete_note
 from tui.render.wrap import wrap
 
 GAP = 2
@@ -162,5 +162,7 @@ def _note(table: Table, rows: int, columns: int) -> Line:
         counts.append(wording.count(rows, "row"))
     if columns < len(table.columns):
         counts.append(f"{columns:,} of {wording.count(len(table.columns), 'column')}")
+    if table.own:
+        counts.append(OWN)
     note: Line = [(" · ".join(counts), MUTED)] if counts else []
-    return [*note, (" · ", MUTED), (INCOMPLETE, WARNING)] if table.capped else note
+    return [*note, (" · ", MUTED), (incomplete_note(table), WARNING)] if table.capped else note

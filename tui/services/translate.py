@@ -7,6 +7,7 @@ from msgspec import convert
 from models import events as ev
 from models.errors import Failure
 from models.records import Record, Start
+from models.tables import Table
 from tui.services.dialect import MALFORMED, Dialect
 
 
@@ -57,6 +58,11 @@ class _Translator:
                 return [convert(record.data, ev.CommandStarted)]
             case "named":
                 return [convert(record.data, ev.Named)]
+            case "table":
+                own = {"own": True, "query_language": "sql"}
+                return [ev.Result(convert(record.data | own, Table))]
+            case "cost":
+                return [convert(record.data, ev.JobCost)]
             case "note":
                 return [ev.Notice(convert(record.data, str))]
         raise ValueError(record.kind)

@@ -5,7 +5,7 @@ from tui.demo.agents import AGENTS
 from tui.demo.analytics import prompts
 from tui.demo.analytics.charts import SHARES_EXAMPLE
 from tui.demo.analytics.database import COLUMNS
-from tui.demo.analytics.messages import TABLE
+from tui.demo.analytics.messages import CACHED_JOB, TABLE
 from tui.demo.protocol import RefusalError
 
 STAGING_YEAR = "2002"  # the staging context takes it where the published one takes the latest
@@ -40,8 +40,13 @@ def data_agent() -> JsonObject:
 
 
 def read_bigquery(path: list[str]) -> JsonObject:
-    """Answer a GET of a dataset's tables, or of one table."""
+    """Answer a GET of a dataset's tables, of one table, or of a job."""
     match path:
+        case ["projects", "demo", "jobs", job]:
+            # The figure is scripted: it is the least that BigQuery bills for a query.
+            cached = job.startswith(CACHED_JOB)
+            query = {"totalBytesBilled": "0" if cached else str(10 << 20), "cacheHit": cached}
+            return {"status": {"state": "DONE"}, "statistics": {"query": query}}
         case ["projects", "demo", "datasets", "world", "tables"]:
             return {"tables": [{"tableReference": _REFERENCE}]}
         case ["projects", "demo", "datasets", "world", "tables", "gapminder"]:

@@ -11,6 +11,7 @@ Answer: TypeAlias = list[JsonObject]
 TABLE = {
     "bigqueryTableReference": {"projectId": "demo", "datasetId": "world", "tableId": "gapminder"}
 }
+CACHED_JOB = "cached"  # begins the job id of a prepared query, which plays a cache hit
 _VEGA_LITE = "https://vega.github.io/schema/vega-lite/v4.17.0.json"
 
 
@@ -42,7 +43,8 @@ def thinking(plan: str, result: QueryRows) -> Answer:
 
 def query(name: str, result: QueryRows, matched: JsonObject | None = None) -> Answer:
     """The query, its SQL, its job and, last, its result."""
-    job = {"projectId": "demo", "jobId": f"sqlite_{uuid4().hex[:8]}", "location": "US"}
+    job_id = f"{CACHED_JOB if matched else 'sqlite'}_{uuid4().hex[:8]}"
+    job = {"projectId": "demo", "jobId": job_id, "location": "US"}
     fields = [
         {"name": column, "type": _type(column, result), "mode": "NULLABLE"}
         for column in result.columns

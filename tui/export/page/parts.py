@@ -9,14 +9,15 @@ from tui.export.page.tags import anchor, grid, tag, text
 from tui.render import wording
 from tui.render.cells import MISSING, NOTHING, ColumnCells, cell_span, exact
 from tui.render.lines import web_url
-from tui.render.table_files import INCOMPLETE
+from tui.render.table_files import notes_on
 
 
 def table_html(table: Table) -> str:
     columns = [ColumnCells(table, column) for column in table.columns]
     rows = zip(*map(_column, columns), strict=True)
     classes = ["number" if cells.numeric else "" for cells in columns]
-    note = wording.count(len(table.rows), "row") + (f". {INCOMPLETE}" if table.capped else "")
+    note = wording.count(len(table.rows), "row")
+    note += f". {' '.join(notes)}" if (notes := notes_on(table)) else ""
     html = grid([text(cells.label) for cells in columns], rows, classes)
     return tag("figure", html + tag("figcaption", note))
 

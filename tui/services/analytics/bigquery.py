@@ -1,16 +1,18 @@
-"""Reads tables and their columns from BigQuery, with the credentials of a data agent's session."""
+"""Reads tables, columns and jobs from BigQuery, with the credentials of a data agent's session."""
 
 from urllib.parse import quote, urlencode, urlsplit
 
 from msgspec.structs import replace
 
-from models.errors import ServiceError
+from models.errors import CallboardError, ServiceError
+from models.events import JobCost, JobName
+from models.scalars import finite_number
 from models.values import JsonObject
 from models.wire.raw import object_at, objects_at, text_at
 from tui.config import Profile
 from tui.services.client import Client, Request
 from tui.services.framing import malformed
-from tui.services.roles import BIGQUERY_VIEWER
+from tui.services.roles import BIGQUERY_VIEWER, JOB_VIEWER
 
 MAX_TABLES = 1000
 
@@ -39,6 +41,17 @@ class BigQuery(Client):
         path = f"{_tables_path(reference)}/{_segment(reference, 'tableId')}"
         return await self.fetch(Request(path, BIGQUERY_VIEWER))
 
+    async def job_cost(self, name: JobName) -> JobCost:
+        reference = {"projectId": name.project, "jobId": name.id}
+        path = f"projects/{_segment(reference, 'projectId')}/jobs/{_segment(reference, 'jobId')}"
+        job = await self.fetch(Request(path, JOB_VIEWER, query={"location": name.location}))
+        statistics = object_at(object_at(job, "statistics"), "query")
+        cache_hit = statistics.get("cacheHit") is True
+        billed = finite_number(statistics.get("totalBytesBilled", 0 if cache_hit else None))
+        if billed is None or text_at(object_at(job, "status"), "state") not in ("", "DONE"):
+            raise CallboardError(f"BigQuery does not say what the job {name.id} was billed.")
+        return JobCost(name, int(billed), cache_hit)
+
 
 def _tables_path(reference: JsonObject) -> str:
     project, dataset = _segment(reference, "projectId"), _segment(reference, "datasetId")
@@ -49,5 +62,5 @@ def _segment(reference: JsonObject, key: str) -> str:
     """The names come from a server, and must not lead to another path."""
     name = text_at(reference, key)
     if "/" in name or not name.strip("."):
-        raise ServiceError(malformed("names no BigQuery table"))
+        raise ServiceError(malformed("names no BigQuery table or job"))
     return name

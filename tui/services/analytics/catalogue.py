@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from models.description import AgentDescription, AgentTool, DataSource, SourceColumn, ToolResult
 from models.errors import InputError, ServiceError
+from models.events import JobCost, JobName
 from models.records import Record, Start
 from models.server_conversations import ConversationPage, ServerConversation, newest_first
 from models.targets import Target, conversation_id
@@ -83,6 +84,10 @@ class DataCatalogue:
 
     async def with_schemas(self, tool: AgentTool) -> AgentTool:
         return tool
+
+    async def job_cost(self, name: JobName) -> JobCost:
+        async with self._reads.slots:
+            return await self._bigquery.job_cost(name)
 
     def tool_by_id(self, identity: str) -> AgentTool:
         raise InputError(_NO_TOOLS)

@@ -78,7 +78,7 @@ class Queries:
         return self._query(ev.Code("Looker query", to_json(query.as_given(), indent=2), "json"))
 
     def _query(self, code: ev.Code) -> Iterator[ev.Event]:
-        current = self._current
+        current, code = self._current, replace(code, is_query=True)
         if code != current.code:
             current.code, current.job_url, current.withheld = code, "", []
             current.repeats = code in self._shown
@@ -88,7 +88,9 @@ class Queries:
     def _job(self, job: wire.BigQueryJob) -> Iterator[ev.Event]:
         self._current.job_url, self._current.row_caps = _console_url(job), ()
         label = f"BigQuery job {job.job_id}" if job.job_id else "BigQuery job"
-        return self._unless_repeated(ev.Job(ev.Link(label, self._current.job_url)))
+        url = self._current.job_url
+        name = ev.JobName(job.project_id, job.location, job.job_id) if url else None
+        return self._unless_repeated(ev.Job(ev.Link(label, url), name))
 
     def _unless_repeated(self, event: ev.Event) -> Iterator[ev.Event]:
         if self._current.repeats:

@@ -10,6 +10,7 @@ from tui.services.dialect import UNKNOWN
 MAX_TITLE_LENGTH = 80  # a thought's only part is its body if it is longer
 
 _BETWEEN_PARTS = "\n\n"
+_EXECUTING = "Executing:"
 
 
 def text_events(
@@ -44,7 +45,9 @@ def _thought(parts: list[str]) -> ev.Thought:
     title, *body = parts
     if len(title) > MAX_TITLE_LENGTH or "\n" in title.strip() or not title.strip():
         title, body = "Thinking", parts
-    return ev.Thought(title.strip(), _BETWEEN_PARTS.join(filter(None, body)))
+    text = _BETWEEN_PARTS.join(filter(None, body))
+    query = text.removeprefix(_EXECUTING).strip() if text.startswith(_EXECUTING) else ""
+    return ev.Thought(title.strip(), text, query)
 
 
 def _choices(options: list[str]) -> ev.Choices:

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from models.description import AgentDescription, AgentTool, DataSource, ToolResult
 from models.errors import InputError, ServiceError
+from models.events import JobCost, JobName
 from models.records import Record, Start
 from models.server_conversations import ConversationPage
 from models.targets import Target, conversation_id
@@ -79,6 +80,9 @@ class AppCatalogue:
             tool = read_tool(await self._get("tools", identity), self._app)
             return replace(tool, from_draft=await self._draft_may_differ())
         return None
+
+    async def job_cost(self, name: JobName) -> JobCost:
+        raise InputError("A CES app runs no BigQuery jobs.")
 
     def tool_by_id(self, identity: str) -> AgentTool:
         toolset, _, tool = identity.rpartition("/")

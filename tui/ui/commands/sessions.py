@@ -19,6 +19,7 @@ EXPORTS = {
     "html": (".html", "A page to send to someone"),
     "md": (".md", "Markdown"),
     "txt": (".txt", "Plain text"),
+    "xlsx": (".xlsx", "A workbook of every table, with its question and SQL"),
     "recording": (".jsonl", "A recording that replays exactly"),
     "scenario": (".toml", "A scenario for `callboard check`"),
 }

@@ -3,7 +3,16 @@
 from models.errors import CallboardError, InputError
 from models.inputs import Say
 from tui.typed_toml import nearest
-from tui.ui.commands import comparing, conversations, display, sending, sessions, sound, tabs  # noqa: F401
+from tui.ui.commands import (  # noqa: F401
+    comparing,
+    conversations,
+    display,
+    results,
+    sending,
+    sessions,
+    sound,
+    tabs,
+)
 from tui.ui.commands.context import Context
 from tui.ui.commands.table import listed
 from tui.ui.widgets.prompt import is_command, message_in

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import TypeAlias
 
 from rich.cells import cell_len
 from textual import work
@@ -13,7 +14,7 @@ from textual.message import Message
 from textual.strip import Strip
 
 from models.errors import InputError
-from models.tables import Table
+from models.tables import Column, Table
 from tui.render.cells import ColumnCells
 from tui.render.lines import (
     BOLD,
@@ -30,6 +31,7 @@ from tui.render.lines import (
 from tui.ui.data.arrange import sorted_rows
 from tui.ui.data.comparisons import RowTest
 from tui.ui.data.filters import row_test
+from tui.ui.data.layout import PADDING, Columns
 from tui.ui.widgets.cursor_view import CursorView
 from tui.ui.widgets.paint import painter
 
@@ -37,8 +39,8 @@ WIDEST_TEXT = 40  # but for the last column, which has the rest of the line
 WIDEST_LABEL = 28
 _LONGEST_CELL = 400
 _FILTER_BATCH = 2_000  # a newer filter takes over after at most this many rows
-_NARROWEST = 6
-_PADDING = 2
+
+_Sort: TypeAlias = tuple[Column, bool]  # a column, and whether it descends
 
 
 class Grid(CursorView):
@@ -48,6 +50,8 @@ class Grid(CursorView):
         Binding("home", "first_column", "First column", show=False, id="grid.first_column"),
         Binding("end", "last_column", "Last column", show=False, id="grid.last_column"),
         Binding("s", "sort", "Sort", id="grid.sort"),
+        Binding("x", "hide", "Hide the column", show=False, id="grid.hide"),
+        Binding("X", "show_all", "Show all columns", show=False, id="grid.show_all"),
     ]
     HEADER_LINES = 1
 
@@ -69,13 +73,17 @@ class Grid(CursorView):
     def _take(self, table: Table) -> None:
         self.table = table
         self.order: Sequence[int] = range(len(table.rows))  # the rows shown, by their indices
-        self.column = 0
+        self.column = 0  # among those that are shown
         self.words = ""  # the filter as it is typed
         self.problem = ""  # why it is not understood
         self._kept_words = ""  # the filter that holds while the typed one is not understood
-        self.sort: tuple[int, bool] | None = None  # a column, and whether it descends
+        self.sort: _Sort | None = None
         self.busy = False
-        self._sorted: tuple[tuple[int, bool] | None, Sequence[int]] = None, self.order
+        self._sorted: tuple[_Sort | None, Sequence[int]] = None, self.order
+        self._set_columns(table.columns)
+
+    def _set_columns(self, columns: Sequence[Column]) -> None:
+        self.columns = columns  # those that are not hidden
         self._left = self._right = 0  # the first column in view, and the first not there whole
         self._widths: dict[int, int] = {}
         self._visible: dict[int, int] = {}  # the columns in view, with their widths
@@ -89,12 +97,21 @@ class Grid(CursorView):
     @property
     def cells(self) -> ColumnCells | None:
         """Return the column under the cursor."""
-        return self._cells(self.column) if self.table.columns else None
+        return self._cells(self.column) if self.columns else None
 
     @property
     def row(self) -> int | None:
         """Return the row under the cursor, as an index into the table."""
         return self.order[self.cursor] if self.order else None
+
+    @property
+    def hidden(self) -> int:
+        """Return how many columns are hidden."""
+        return len(self.table.columns) - len(self.columns)
+
+    @property
+    def filtered(self) -> bool:
+        return len(self.order) < len(self.table.rows)
 
     def filter(self, words: str) -> None:
         if words.strip() != self.words:
@@ -120,9 +137,10 @@ class Grid(CursorView):
 
     def action_sort(self) -> None:
         """Sort ascending, then descending, then as received."""
-        if self.table.columns:
-            after = {(self.column, False): (self.column, True), (self.column, True): None}
-            self.sort = after.get(self.sort or (-1, False), (self.column, False))
+        if self.columns:
+            column = self.columns[self.column]
+            after = {(column, False): (column, True), (column, True): None}
+            self.sort = after.get(self.sort, (column, False)) if self.sort else (column, False)
             self._arrange()
 
     @work(exclusive=True, group="arrange")
@@ -133,7 +151,8 @@ class Grid(CursorView):
         if self._sorted[0] != sort:
             order: Sequence[int] = range(len(self.table.rows))
             if sort:
-                order = await asyncio.to_thread(sorted_rows, self._cells(sort[0]), sort[1])
+                cells = ColumnCells(self.table, sort[0])
+                order = await asyncio.to_thread(sorted_rows, cells, sort[1])
             self._sorted = sort, order
         order = self._sorted[1]
         if test := await self._row_test():
@@ -146,15 +165,26 @@ class Grid(CursorView):
         self.set_count(len(order))
         self.move_to(0)
 
+    def action_hide(self) -> None:
+        if len(self.columns) > 1:
+            self._set_columns([*self.columns[: self.column], *self.columns[self.column + 1 :]])
+            self.action_slide(0)
+
+    def action_show_all(self) -> None:
+        if self.columns:
+            self.column = self.table.columns.index(self.columns[self.column])
+            self._set_columns(self.table.columns)
+            self.changed()
+
     def action_slide(self, columns: int) -> None:
-        self.column = max(min(self.column + columns, len(self.table.columns) - 1), 0)
+        self.column = max(min(self.column + columns, len(self.columns) - 1), 0)
         self.changed()
 
     def action_first_column(self) -> None:
         self.action_slide(-self.column)
 
     def action_last_column(self) -> None:
-        self.action_slide(len(self.table.columns))
+        self.action_slide(len(self.columns))
 
     def on_mouse_scroll_left(self, event: MouseScrollLeft) -> None:
         self.action_slide(-1)
@@ -183,13 +213,13 @@ class Grid(CursorView):
     def _column_at(self, x: int) -> int | None:
         edge = self._gutter
         for column, width in self._visible.items():
-            edge += width + _PADDING
+            edge += width + PADDING
             if x < edge:
                 return column
         return None
 
     def _make_cells(self, column: int) -> ColumnCells:
-        return ColumnCells(self.table, self.table.columns[column])
+        return ColumnCells(self.table, self.columns[column])
 
     def _make_span(self, column: int, row: int) -> StyledText:
         return self._cells(column).shown(row, _LONGEST_CELL)
@@ -206,62 +236,19 @@ class Grid(CursorView):
     def _width(self, column: int) -> int:
         """Return a column's width, which grows for rows that come into view and never shrinks."""
         cells, content = self._cells(column), self._widest_in_view(column)
-        if not cells.numeric and column < len(self.table.columns) - 1:
+        if not cells.numeric and column < len(self.columns) - 1:
             content = min(content, WIDEST_TEXT)
         label = min(cell_len(cells.label), WIDEST_LABEL) + len(self._arrow(column))
         self._widths[column] = max(self._widths.get(column, 0), content, label)
-        return max(min(self._widths[column], self.line_room - self._gutter - _PADDING), 1)
+        return max(min(self._widths[column], self.line_room - self._gutter - PADDING), 1)
 
-    def _lay_out(self) -> None:
-        """Choose the columns in view, so that the cursor's column is there whole."""
-        self._visible = {}
-        if not self.table.columns:
-            return
-        room = self.line_room - self._gutter
-        first = self._left = self._first_in_view(room)
-        if first and (width := self._pinned_width(room)):
-            self._visible[0] = width
-            room -= width + _PADDING
-            first = max(self._first_in_view(room), 1)
-            self._left = first if first > 1 else 0
-        self._right = len(self.table.columns)
-        for column in range(first, len(self.table.columns)):
-            width = self._width(column)
-            if width + _PADDING > room:
-                # A number with digits cut off would mislead, but the start of a text is useful.
-                digits = self._widest_in_view(column) if self._cells(column).numeric else 0
-                if room - _PADDING >= max(digits, _NARROWEST):
-                    self._visible[column] = room - _PADDING
-                self._right = column
-                return
-            self._visible[column] = width
-            room -= width + _PADDING
-
-    def _first_in_view(self, room: int) -> int:
-        first, used = self.column, self._needs(self.column)
-        while first > self._left and (used := used + self._needs(first - 1)) <= room:
-            first -= 1
-        return min(first, self._first_of_the_last_columns(room)) if first else 0
-
-    def _pinned_width(self, room: int) -> int:
-        """Return the width that the first column keeps while others scroll: at most a third."""
-        width = self._width(0)
-        spare = min(room // 3, room - self._needs(self.column)) - _PADDING
-        least = width if self._cells(0).numeric else min(width, _NARROWEST)
-        return min(width, spare) if spare >= least else 0
-
-    def _first_of_the_last_columns(self, room: int) -> int:
-        """Return the furthest column to scroll to. Past it, the view would end in empty space."""
-        first = len(self.table.columns)
-        while first and (room := room - self._needs(first - 1)) >= 0:
-            first -= 1
-        return first
-
-    def _needs(self, column: int) -> int:
-        return self._width(column) + _PADDING
+    def _digits(self, column: int) -> int:
+        return self._widest_in_view(column) if self._cells(column).numeric else 0
 
     def render_lines(self, crop: Region) -> list[Strip]:
-        self._lay_out()
+        columns = Columns(len(self.columns), self._width, self._digits)
+        room = self.line_room - self._gutter
+        self._visible, self._left, self._right = columns.lay_out(room, self.column, self._left)
         return super().render_lines(crop)
 
     def draw_line(self, y: int) -> Line:
@@ -289,15 +276,17 @@ class Grid(CursorView):
             here = column == self.column and self.has_focus
             style = BOLD._replace(colour="primary") if here else BOLD
             line.append((self._padded(column, label, width), style))
-            room -= width + _PADDING
-        if self._right < len(self.table.columns):
+            room -= width + PADDING
+        if self._right < len(self.columns):
             if room <= 0:
                 line[-1] = line[-1][0][:-1], line[-1][1]
             line += [(" " * (room - 1), PLAIN), ("›", PRIMARY)]
         return self.under_cursor(line)
 
     def _arrow(self, column: int) -> str:
-        return (" ↓" if self.sort[1] else " ↑") if self.sort and self.sort[0] == column else ""
+        if not self.sort or self.sort[0] != self.columns[column]:
+            return ""
+        return " ↓" if self.sort[1] else " ↑"
 
     def _padded(self, column: int, text: str, width: int) -> str:
         text = shorten(text, width)

@@ -4,14 +4,13 @@ from textual import work
 from textual.app import ComposeResult
 from textual.binding import Binding
 
-from models.entries import Entry, ToolExchange, Turn
-from models.events import Result
-from models.records_in_json import tables_of
 from models.tables import Table
 from tui.conversation.audience import FullView
+from tui.conversation.tables import TableList, short_name
 from tui.core.session import Session
 from tui.render.lines import MUTED, Line, plain
 from tui.render.wrap import wrap
+from tui.ui.data.full_screen import open_table
 from tui.ui.data.view import TableView, title
 from tui.ui.widgets.caption import Caption, choice_lines
 from tui.ui.widgets.dialogs import pick
@@ -31,10 +30,9 @@ class DataPane(Pane):
 
     def __init__(self, session: Session, shown: FullView) -> None:
         super().__init__(session, shown)
-        self.tables: list[Table] = []  # in order of arrival, with asides last
-        self._turn = 0  # the turns before this one have been read
+        self.tables: list[Table] = []  # in the order of the chat, with asides last
+        self._found = TableList()
         self._log_length = 0
-        self._read: dict[int, object] = {}  # keeps each alive, so that its id stays its own
         self._list = Caption(self._list_lines, self)
         self.view = TableView(Table((), []))
         self.view.display = False
@@ -47,24 +45,26 @@ class DataPane(Pane):
             return
         self._log_length = len(self.session.log)
         turns = self.shown.turns()
-        found = [pair for turn in turns[self._turn :] for pair in self._new_tables(turn)]
-        self._turn = max(len(turns) - 1, 0)
-        if not found:
+        known, self.tables = set(self.tables), self._found.read(turns)
+        if not (new := [table for table in self.tables if table not in known]):
             return
-        self._add(*(table for _, table in found))
-        answers = [table for _, table in found if not table.aside]
-        results = [t for entry, t in found if isinstance(entry, Result) and not t.aside]
-        if not self.view.display or (answers and not self._in_use):
+        answers = [table for table in new if not table.aside]
+        results = [table for table in answers if table.question or table.query]
+        is_listed = self.view.table in self.tables
+        if not is_listed or (answers and not self._in_use):
             self._select((results or answers or self.tables)[-1])
         self._list.redraw()
 
     def show(self, table: Table) -> None:
         self.sync()
         # Each search of an entry makes new tables, but over the same rows.
-        listed = (t for t in self.tables if t is table or (t.rows and t.rows is table.rows))
-        if not (known := next(listed, None)):
-            self._add(table)
-        self._select(known or table)
+        if listed := next((known for known in self.tables if known.rows is table.rows), None):
+            self._select(listed)
+        else:
+            open_table(self.app, table)
+
+    def on_table_view_made(self, message: TableView.Made) -> None:
+        open_table(self.app, message.table)
 
     def take_focus(self) -> None:
         if self.view.display:
@@ -75,21 +75,9 @@ class DataPane(Pane):
 
     @property
     def _in_use(self) -> bool:
-        """A new table must not take the place of one that the user is working in."""
+        """Whether the user is working in this table, so that a new one must not replace it."""
         grid = self.view.grid
-        return self.has_focus_within and bool(grid.cursor or grid.sort or grid.words)
-
-    def _add(self, *tables: Table) -> None:
-        self.tables = sorted([*self.tables, *tables], key=lambda table: bool(table.aside))
-
-    def _new_tables(self, turn: Turn) -> list[tuple[Entry, Table]]:
-        found = []
-        for entry in turn.entries:
-            source = entry.answer if isinstance(entry, ToolExchange) else entry
-            if id(source) not in self._read:
-                self._read[id(source)] = source
-                found += [(entry, table) for table in tables_of(entry)]
-        return found
+        return self.has_focus_within and bool(grid.cursor or grid.sort or grid.words or grid.hidden)
 
     def _select(self, table: Table) -> None:
         if table is not self.view.table:
@@ -105,7 +93,11 @@ class DataPane(Pane):
         if not self.tables:
             return wrap([(_EMPTY, MUTED)], width)
         count, height = len(self.tables), self.size.height
-        return choice_lines(count, self._chosen, lambda i: title(self.tables[i]), width, height)
+        return choice_lines(count, self._chosen, self._describe, width, height)
+
+    def _describe(self, place: int) -> Line:
+        name: Line = [(f"{short_name(place)} ", MUTED)] if self.shown.shows_details else []
+        return name + title(self.tables[place])
 
     def action_choose(self, index: int) -> None:
         if 0 <= index < len(self.tables):

@@ -2,17 +2,15 @@
 
 import asyncio
 from collections.abc import Callable
-from pathlib import Path
 
 from textual import work
 from textual.app import ComposeResult
 from textual.binding import Binding
+from textual.message import Message
 from textual.widget import Widget
 from textual.widgets import Input
 
-from models.errors import InputError
 from models.tables import Table
-from tui.files import file_name
 from tui.render import wording
 from tui.render.cells import MISSING
 from tui.render.lines import (
@@ -30,31 +28,24 @@ from tui.render.lines import (
     web_url,
 )
 from tui.render.table_files import (
-    INCOMPLETE,
+    OWN,
     cell_text,
     delimited_rows,
     in_column_order,
-    to_csv,
-    to_json,
-    to_markdown,
-    to_tsv,
+    incomplete_note,
     tsv_row,
 )
 from tui.render.wrap import wrap
 from tui.ui.data.arrange import summary
 from tui.ui.data.grid import Grid
+from tui.ui.data.grouping import grouped
+from tui.ui.data.saving import copy_table, save_table
 from tui.ui.widgets.caption import Caption, links
 from tui.ui.widgets.cursor_view import SearchLine
-from tui.ui.widgets.dialogs import pick, save_file, show_toast
+from tui.ui.widgets.dialogs import pick, show_toast
 from tui.ui.widgets.other_programs import open_link
 from tui.ui.widgets.value_dialog import ValueDialog
 
-WRITERS: dict[str, Callable[[Table], str]] = {
-    ".csv": to_csv,
-    ".tsv": to_tsv,
-    ".json": to_json,
-    ".md": to_markdown,
-}
 _ROOMY = 16  # lines; a lower view keeps them for the grid
 
 
@@ -65,6 +56,7 @@ class TableView(Widget):
         Binding("space,enter", "cell", "Cell", id="grid.cell"),
         Binding("r", "row", "Show the whole row", show=False, id="grid.row"),
         Binding("i", "summary", "Sum up the column", show=False, id="grid.summary"),
+        Binding("b", "group", "Count and sum by the column", show=False, id="grid.group"),
         Binding("q", "query", "Show the question and query", show=False, id="grid.query"),
         Binding("o", "job", "Open the job in a browser", show=False, id="grid.job"),
         Binding("c", "copy_cell", "Copy the cell", show=False, id="grid.copy_cell"),
@@ -72,6 +64,13 @@ class TableView(Widget):
         Binding("a", "copy_table", "Copy the table", show=False, id="grid.copy_table"),
         Binding("w", "save", "Save", id="grid.save"),
     ]
+
+    class Made(Message):
+        """The user made a table from this one."""
+
+        def __init__(self, table: Table) -> None:
+            super().__init__()
+            self.table = table
 
     def __init__(self, table: Table) -> None:
         super().__init__()
@@ -107,30 +106,27 @@ class TableView(Widget):
         self.grid.filter(event.value)
 
     @property
-    def _query(self) -> str:
-        return self.table.query
-
-    @property
     def _job_url(self) -> str:
         return web_url(self.table.job_url)
 
     def _origin_lines(self, width: int) -> list[Line]:
         """Return the question and the query's start, in as many lines as the grid can spare."""
         table, height = self.table, self.size.height
-        actions = {"query": "query"} if self._query else {}
+        actions = {"query": "query"} if table.query else {}
         actions |= {"job": "job"} if self._job_url else {}
-        question: Line = [(one_line(table.question[: 3 * width]), MUTED)]
+        about = f"{OWN} {table.question}" if table.own else table.question
+        question: Line = [(one_line(about[: 3 * width]), MUTED)]
         lines = []
-        if table.question or actions:
+        if about or actions:
             lines.append(spread(question, links(actions), width))
         if height >= _ROOMY:
             spare = max(height // 5, height - len(table.rows) - 7)
-            query = _query_lines(self._query[: (spare + 1) * width], table.query_language, width)
+            query = _query_lines(table.query[: (spare + 1) * width], table.query_language, width)
             if len(query) > spare:
                 query[spare - 1 :] = [[(" … more", TextStyle("muted", action="query"))]]
             lines += [*query, []] if lines else []
         if table.capped:
-            lines += wrap([(INCOMPLETE, WARNING)], width)
+            lines += wrap([(incomplete_note(table), WARNING)], width)
         return lines
 
     def _footer_lines(self, width: int) -> list[Line]:
@@ -138,23 +134,38 @@ class TableView(Widget):
         place = f"{grid.cursor + 1:,} of {grid.count:,}" if grid.count else "0 rows"
         if grid.count < total:
             place += f" (from {total:,})"
+        if grid.hidden:
+            place += f" · {grid.hidden} hidden"
         status: Line = [("Working…" if grid.busy else place, MUTED)]
         value: Line = []
         if grid.cells and grid.row is not None:
             value = [(grid.cells.label, MUTED), (": ", FAINT), grid.cells.exact(grid.row, width)]
-        actions = links(
-            {name: name for name in ("sort", "filter", "summary", "row", "copy", "save")}
-        )
+        names = ["sort", "filter", "group", "hide", *["unhide"] * bool(grid.hidden)]
+        names += ["summary", "row", "copy", "save"]
+        actions = links({name: name for name in names})
         if grid.problem:
             return wrap([(one_line(grid.problem), WARNING)], width)[:3]
         if self.size.height >= _ROOMY:
-            return [spread(value, status, width), actions]
+            return [spread(value, status, width), *wrap(actions, width)]
         if width - line_width([*actions, *status, *value]) < 4:
             return [spread(value, status, width)]
         return [spread([*status, ("  ", PLAIN), *value], actions, width)]
 
     def action_sort(self) -> None:
         self.grid.action_sort()
+
+    def action_hide(self) -> None:
+        self.grid.action_hide()
+
+    def action_unhide(self) -> None:
+        self.grid.action_show_all()
+
+    @work(exclusive=True, group="group")
+    async def action_group(self) -> None:
+        grid = self.grid
+        if cells := grid.cells:
+            parts = self.table, cells.column, grid.order, grid.columns
+            self.post_message(self.Made(await asyncio.to_thread(grouped, *parts)))
 
     def action_filter(self) -> None:
         self.grid.keep_filter()
@@ -184,11 +195,11 @@ class TableView(Widget):
                 lines = ([(f"{n:<11}", MUTED), (one_line(t[:width]), PLAIN)] for n, t in facts)
                 return [crop(line, width) for line in lines]
 
-            heading = cells.label + (" · filtered rows" if self._filtered else "")
+            heading = cells.label + (" · filtered rows" if self.grid.filtered else "")
             self.app.push_screen(ValueDialog(heading, draw, lambda: "\n".join(map(tsv_row, facts))))
 
     def action_query(self) -> None:
-        table, query = self.table, self._query
+        table, query = self.table, self.table.query
         if not query:
             show_toast(self.app, "There is no query to show for this table.")
             return
@@ -226,36 +237,15 @@ class TableView(Widget):
 
     def action_copy_row(self) -> None:
         if (row := self.grid.row) is not None:
-            part = self.table.part([row])
+            part = self.table.part([row], self.grid.columns)
             self.grid.copy(lambda: "".join(delimited_rows(part, "\t")), "row")
 
     def action_copy_table(self, suffix: str = ".tsv") -> None:
-        table, order = self.table, self.grid.order
-        self.grid.copy(lambda: WRITERS[suffix](table.part(order)), self._what_is_shown)
-        if table.capped:
-            show_toast(self.app, INCOMPLETE)
+        copy_table(self.grid, suffix)
 
     @work
     async def action_save(self) -> None:
-        table, order = self.table, self.grid.order
-
-        def content(path: Path) -> bytes:
-            if not (write := WRITERS.get(path.suffix.lower())):
-                raise InputError(f"Not saved. End the name with one of: {', '.join(WRITERS)}")
-            return write(table.part(order)).encode("utf-8", "backslashreplace")
-
-        question = f"Save the {self._what_is_shown} as ({', '.join(WRITERS)})"
-        if table.capped:
-            question += f"\n{INCOMPLETE}"
-        await save_file(self.app, question, file_name(table.name or "table", ".csv"), content)
-
-    @property
-    def _filtered(self) -> bool:
-        return self.grid.count < len(self.table.rows)
-
-    @property
-    def _what_is_shown(self) -> str:
-        return wording.count(self.grid.count, "filtered row") if self._filtered else "table"
+        await save_table(self.grid)
 
 
 def _query_lines(query: str, language: str, width: int) -> list[Line]:

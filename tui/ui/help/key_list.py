@@ -28,6 +28,7 @@ PLACES = {
     "rows": "In a table or a tree",
     "search": "In a filter or a search",
     "sheet": "In the view of one value",
+    "queries": "In the list of queries",
     "viewer": "In a full-screen chart or picture",
     "sessions": "In the list of sessions",
     "replay": "In a replay",

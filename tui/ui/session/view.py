@@ -115,9 +115,9 @@ class SessionView(Widget):
         self.side.close()
 
     async def escape(self) -> None:
-        """Stop the sound, or else the turn, or else step back towards the prompt."""
+        """Stop the sound or a query, or else the turn, or else step back towards the prompt."""
         session = self.session
-        if self.sound.stop():
+        if self.sound.stop() or session.sql.stop():
             return
         if session.busy:
             await session.stop()

@@ -1,0 +1,123 @@
+"""The SQL engine: exact values, its limits, and what it cannot reach."""
+
+import asyncio
+from contextlib import closing
+from decimal import Decimal
+
+import psutil
+import pytest
+
+from models.errors import InputError
+from tests.support.waiting import until
+from tests.tables.making import table
+from tui.sql.engine import SqlEngine
+
+GAMES = table(
+    "player:STRING season:INTEGER pts:FLOAT net:STRING",
+    ["Ada", 2023.0, 0.1, "+1.5"],
+    ["Ada", "2024", 0.2, "-4"],
+    ["Bo", 2024, None, "N/A"],
+)
+ENDLESS = "SELECT count(*) FROM range(1000000) a, range(1000000) b WHERE a.range + b.range = 7"
+
+
+@pytest.fixture(scope="module")
+def engine():
+    with closing(SqlEngine(memory_limit=1 << 30)) as shared:
+        yield shared
+
+
+async def rows(engine, sql, **tables):
+    return [list(row.values()) for row in (await engine.run(sql, tables))["rows"]]
+
+
+async def test_tables_are_grouped_pivoted_and_joined(engine):
+    grouping = "SELECT player, sum(pts), sum(net) FROM Games GROUP BY 1 ORDER BY 1;"
+    assert await rows(engine, grouping, games=GAMES) == [["Ada", 0.3, -2.5], ["Bo", None, None]]
+    pivot = "PIVOT games ON season USING count(*) GROUP BY player ORDER BY player"
+    assert (await engine.run(pivot, {"games": GAMES}))["rows"] == [
+        {"player": "Ada", "2023": 1, "2024": 1},
+        {"player": "Bo", "2023": 0, "2024": 1},
+    ]
+    teams = table("player team", ["Bo", "OKC"], capped=True)
+    both = {"games": GAMES, "my teams": teams}
+    joined = await engine.run(
+        'SELECT g.player, t.* FROM games g JOIN "my teams" t USING (player)', both
+    )
+    assert joined["rows"] == [{"player": "Bo", "player_": "Bo", "team": "OKC"}]
+    assert joined["capped"]
+    assert not (await engine.run("SELECT 'my teams' FROM games", both))["capped"]
+
+
+@pytest.mark.parametrize(
+    ("header", "values"),
+    [
+        ("x:INTEGER", [2**63, -(10**37), None]),
+        ("x:NUMERIC", [Decimal("1234567890123456.78"), Decimal("-0.123456789012345678"), 5]),
+        ("x:BIGNUMERIC", ["1" * 30 + "." + "7" * 30]),
+        ("x:FLOAT", [17.299999999999997, 1e300, 5e-324, "-Infinity", "NaN"]),
+        ("x:FLOAT", ["1.5", "unknown"]),
+        ("x:STRING", ["007", "", "a'\"\0,界", None]),
+        ("x:TIMESTAMP", ["2024-01-01 00:00:00.123456", "0001-01-01 00:00:00"]),
+        ("x:TIMESTAMP", ["2024-01-01 00:00:00.123456789"]),
+        ("x:DATE", ["2024-02-29"]),
+        ('x"y:BOOLEAN', [True, False]),
+        ("x:INTEGER", []),
+    ],
+)
+async def test_values_come_back_exactly(engine, header, values):
+    assert await rows(engine, "FROM t", t=table(header, *zip(values))) == [[v] for v in values]
+
+
+async def test_sums_and_other_results_keep_their_digits(engine):
+    money = table("x:NUMERIC", ["1234567890123456.78"], [0.01])
+    sql = "SELECT sum(x), [1.5, 2], {'a': DATE '2024-01-01'}, INTERVAL 1 MONTH FROM t"
+    assert await rows(engine, sql, t=money) == [
+        [Decimal("1234567890123456.79"), [1.5, 2], {"a": "2024-01-01"}, "1 month"]
+    ]
+
+
+async def test_no_file_extension_or_server_is_reached(engine, server, tmp_path):
+    mine, made = tmp_path / "mine.csv", tmp_path / "made"
+    mine.write_text("a\n1\n", encoding="utf-8")
+    for sql in (
+        f"FROM '{mine}'",
+        f"FROM read_text('{mine}')",
+        f"FROM glob('{tmp_path}/*')",
+        f"FROM read_csv('{server.url}/rows.csv')",
+        f"COPY (SELECT 1) TO '{made}'",
+        f"ATTACH '{made}'",
+        f"INSTALL httpfs FROM '{server.url}'",
+        "SET enable_external_access = true",
+        "SELECT getenv('HOME')",
+        "SELECT 1; DROP VIEW games",
+        "CREATE TABLE kept AS PIVOT games ON season",
+    ):
+        with pytest.raises(InputError, match="The query failed"):
+            await engine.run(sql, {"games": GAMES})
+    assert not server.requests
+    assert not made.exists()
+    assert await rows(engine, "SELECT count(*) FROM games", games=GAMES) == [[3]]
+
+
+@pytest.mark.parametrize(
+    ("sql", "reason"),
+    [
+        ("SELECT plyer FROM games", 'column "plyer" not found'),
+        ("FROM range(1000000000)", "more than 100,000 rows"),
+        ("SELECT list(repeat('x', 9999) || range) FROM range(100000000)", "memory"),
+    ],
+)
+async def test_a_query_that_fails_says_why(engine, sql, reason):
+    with pytest.raises(InputError, match=reason):
+        await engine.run(sql, {"games": GAMES})
+
+
+async def test_a_runaway_query_is_stopped_and_the_next_one_works(engine):
+    await engine.run("FROM games", {"games": GAMES})
+    (child,) = (c for c in psutil.Process().children() if "tui.sql.worker" in c.cmdline())
+    running, before = asyncio.ensure_future(engine.run(ENDLESS, {})), child.cpu_times().user
+    await until(lambda: child.cpu_times().user > before + 0.1)
+    running.cancel()
+    await until(lambda: not child.is_running())
+    assert await rows(engine, "SELECT count(*) FROM games", games=GAMES) == [[3]]

@@ -1,0 +1,148 @@
+"""Tables as an xlsx workbook. A value that a cell cannot hold exactly is written as text."""
+
+import io
+import re
+from collections.abc import Sequence
+from datetime import datetime
+from decimal import Decimal
+from functools import cache
+
+from xlsxwriter import Workbook
+from xlsxwriter.format import Format
+from xlsxwriter.worksheet import Worksheet
+
+from models.errors import InputError
+from models.tables import Table
+from models.values import Json
+from tui.render.cells import MISSING, SAMPLE_ROWS, ColumnCells, exact
+from tui.render.lines import one_line
+from tui.render.table_files import notes_on
+
+MAX_ROWS, MAX_COLUMNS, MAX_TEXT = 1_048_575, 16_384, 32_767  # the format's limits
+SOURCES = "Sources"
+_CELL_DIGITS = 15  # a spreadsheet shows no more, and turns any others into zeros on an edit
+_EARLIEST = datetime(1900, 3, 1)  # spreadsheets disagree about the days before
+_NAME_LENGTH = 31
+_WIDEST = 50
+_BARRED_IN_NAMES = re.compile(r"[\[\]:*?/\\'\ud800-\udfff\ufffe\uffff]")
+_EXACT_TYPE = re.compile(r"(big)?(numeric|decimal)", re.IGNORECASE)
+_FINER_THAN_MILLISECONDS = re.compile(r"\.[0-9]{3}0*[1-9]")
+
+
+class _Double(float):
+    """XlsxWriter formats a number to 16 digits, where a double can need 17."""
+
+    def __format__(self, _: str) -> str:
+        return repr(float(self)).removesuffix(".0")
+
+
+def to_xlsx(tables: Sequence[Table]) -> bytes:
+    """Return a workbook with a sheet for each table, and a last one of their questions and SQL."""
+    file = io.BytesIO()
+    with Workbook(file, {"in_memory": True}) as workbook:
+        _Writer(workbook).write(tables)
+    return file.getvalue()
+
+
+class _Writer:
+    def __init__(self, workbook: Workbook) -> None:
+        self._workbook = workbook
+        self._bold = workbook.add_format({"bold": True, "bottom": 1})
+        self._wrapped = workbook.add_format({"text_wrap": True, "valign": "top"})
+        self._number_format = cache(lambda code: workbook.add_format({"num_format": code}))
+
+    def write(self, tables: Sequence[Table]) -> None:
+        named = dict(zip(_sheet_names(tables), tables, strict=True))
+        for name, table in named.items():
+            if len(table.rows) > MAX_ROWS or len(table.columns) > MAX_COLUMNS:
+                raise InputError(f"{name} is too large for a sheet. Save it as CSV.")
+            sheet = self._workbook.add_worksheet(name)
+            sheet.freeze_panes(1, 0)
+            for place, column in enumerate(table.columns):
+                self._column(sheet, place, ColumnCells(table, column))
+        self._sources(named)
+
+    def _column(self, sheet: Worksheet, place: int, cells: ColumnCells) -> None:
+        values = cells.values()
+        widest = max(map(len, map(exact, [cells.column.name, *values[:SAMPLE_ROWS]])))
+        sheet.set_column(place, place, min(max(widest, 10) + 3, _WIDEST))
+        self._text(sheet, 0, place, cells.column.name, self._bold)
+        for row, value in enumerate(values, 1):
+            if value is None or value is MISSING or self._typed(sheet, row, place, cells, value):
+                continue
+            if len(text := exact(value)) > MAX_TEXT:
+                raise InputError(
+                    f"Row {row:,} of {cells.label} in {sheet.name} has more than the "
+                    f"{MAX_TEXT:,} characters that a cell holds. Save that table as CSV or JSON."
+                )
+            self._text(sheet, row, place, text)
+
+    def _typed(
+        self, sheet: Worksheet, row: int, place: int, cells: ColumnCells, value: Json
+    ) -> bool:
+        """Write a boolean, a time or a number, or return False if the value must be text."""
+        typed = cells.type.read(value)
+        if isinstance(typed, bool):
+            sheet.write_boolean(row, place, typed)
+        elif isinstance(typed, datetime):
+            if typed < _EARLIEST or _FINER_THAN_MILLISECONDS.search(exact(value)):
+                return False
+            clock = " hh:mm:ss.000" if typed.microsecond else " hh:mm:ss"
+            is_day = cells.type.kind == "date" and typed.time() == datetime.min.time()
+            style = self._number_format("yyyy-mm-dd" + ("" if is_day else clock))
+            sheet.write_datetime(row, place, typed, style)
+        elif isinstance(typed, int | Decimal) and _cell_holds(Decimal(typed), cells):
+            digits = "0" if typed == int(typed) else "General"  # General shortens long integers
+            unit = cells.type.unit
+            code = f'{digits}"%"' if unit == "%" else f'"{unit}"{digits}' if unit else digits
+            sheet.write_number(row, place, _Double(typed), self._number_format(code))
+        else:
+            return False
+        return True
+
+    def _text(
+        self, sheet: Worksheet, row: int, place: int, text: str, style: Format | None = None
+    ) -> None:
+        text = text.encode("utf-8", "backslashreplace").decode()
+        if text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter would take it for XML
+            sheet.write_rich_string(row, place, text[0], text[1], text[2:])
+        else:
+            sheet.write_string(row, place, text, style)
+
+    def _sources(self, named: dict[str, Table]) -> None:
+        sheet = self._workbook.add_worksheet(SOURCES)
+        widths = {"Sheet": 32, "Rows": 9, "Question": 50, "Note": 36, "Query": 90}
+        for place, (heading, width) in enumerate(widths.items()):
+            sheet.set_column(place, place, width, self._wrapped)
+            self._text(sheet, 0, place, heading, self._bold)
+        for row, (name, table) in enumerate(named.items(), 1):
+            query = [table.query[at : at + MAX_TEXT] for at in range(0, len(table.query), MAX_TEXT)]
+            texts = [name, "", table.question, " ".join(notes_on(table)), *query]
+            for place, text in enumerate(texts):
+                if text:
+                    self._text(sheet, row, place, text)
+            sheet.write_number(row, 1, len(table.rows))
+
+
+def _cell_holds(number: Decimal, cells: ColumnCells) -> bool:
+    """Return whether a cell keeps every digit. It does for a fraction that is itself a double."""
+    if not number.is_finite() or (number and not -300 < number.adjusted() < _CELL_DIGITS):
+        return False
+    digits = number.as_tuple().digits
+    if not any(digits[_CELL_DIGITS:]):
+        return True
+    return not _EXACT_TYPE.match(cells.column.type) and Decimal(repr(float(number))) == number
+
+
+def _sheet_names(tables: Sequence[Table]) -> list[str]:
+    taken = {SOURCES.lower(), "history"}  # Excel keeps the second for itself
+    names = []
+    for table in tables:
+        base = _BARRED_IN_NAMES.sub("_", one_line(table.name[:200])).strip() or "Result"
+        name, copy = base[:_NAME_LENGTH], 1
+        while name.lower() in taken:
+            copy += 1
+            name = f"{base[: _NAME_LENGTH - len(str(copy)) - 1]} {copy}"
+        taken.add(name.lower())
+        names.append(name)
+    return names

@@ -1,0 +1,1 @@
+"""The user's own SQL over a session's tables. DuckDB loads only in a child process."""

@@ -1,0 +1,69 @@
+"""Counts a table's rows and sums its numbers by the values of one column."""
+
+from collections.abc import Sequence
+from decimal import Decimal
+from functools import cache, partial
+
+from msgspec.structs import replace
+
+from models.column_types import name_words
+from models.scalars import Number, read_number
+from models.tables import Column, Table
+from models.values import Json, JsonObject, parse_fraction
+from tui.render.cells import ColumnCells
+from tui.ui.data.arrange import exact_sum, typed_or_text
+
+_LABEL_ENDINGS = {"id", "key", "code", "rank"}
+_PERIODS = {"year", "season", "quarter", "month", "week", "day"}
+
+
+def grouped(table: Table, by: Column, rows: Sequence[int], columns: Sequence[Column]) -> Table:
+    """Return a row for each value of `by`, the commonest first, with a count and the sums."""
+    cells = ColumnCells(table, by)
+    groups: dict[object, list[JsonObject]] = {}
+    key_of_text = cache(partial(typed_or_text, cells))  # reading a date takes long, and they repeat
+    for row in map(table.rows.__getitem__, rows):
+        if isinstance(key := row.get(by.name), str):
+            key = key_of_text(key)
+        elif key is not None:
+            key = typed_or_text(cells, key)
+        groups.setdefault(key, []).append(row)
+    count = "rows" if by.name != "rows" else "count"
+    summed = {_sum_name(c, by): c.name for c in columns if c != by and _is_summed(table, c)}
+    totals = [
+        {by.name: members[0].get(by.name), count: len(members)}
+        | {name: _total([row.get(source) for row in members]) for name, source in summed.items()}
+        for members in sorted(groups.values(), key=len, reverse=True)
+    ]
+    made = Column(count, "INTEGER"), *(Column(name, "NUMERIC") for name in summed)
+    note = f"Counted and summed from {len(rows):,} of {len(table.rows):,} rows."
+    return Table(
+        (replace(by, decided=cells.type), *made),
+        totals,
+        f"{table.name or 'Result'} by {by.label}",
+        question=note if len(rows) < len(table.rows) else "",
+        capped=table.capped,
+        own=True,
+    )
+
+
+def _sum_name(column: Column, by: Column) -> str:
+    name = f"sum_{column.name}"
+    return f"sum_of_{column.name}" if name == by.name else name
+
+
+def _is_summed(table: Table, column: Column) -> bool:
+    """Return whether a column holds amounts, and not ids or years."""
+    words = name_words(column.name) or [""]
+    is_label = words[-1] in _LABEL_ENDINGS or " ".join(words) in _PERIODS
+    return table.type_of(column).numeric and not is_label
+
+
+def _total(values: list[Json]) -> Json:
+    numbers: list[Number] = [n for n in map(read_number, values) if n is not None]
+    if not numbers:
+        return None
+    total = exact_sum(numbers)
+    if isinstance(total, Decimal) and not total.is_finite():
+        return str(total)
+    return int(total) if total == int(total) else parse_fraction(f"{total:f}")
