@@ -3,11 +3,13 @@
 from collections.abc import Callable
 
 from msgspec import convert
+from msgspec.structs import replace
 
 from models import events as ev
 from models.errors import Failure
 from models.records import Record, Start
 from models.tables import Table
+from models.values import JsonObject
 from tui.services.dialect import MALFORMED, Dialect
 
 
@@ -25,6 +27,13 @@ def dialect_for(start: Start) -> Dialect:
     from tui.services.analytics.translate import AnalyticsDialect
 
     return AnalyticsDialect()
+
+
+def _own_table(data: JsonObject) -> Table:
+    """Return the result of the user's SQL. `convert` would be slow on its rows."""
+    if not (type(rows := data["rows"]) is list and set(map(type, rows)) <= {dict}):
+        raise ValueError("rows")
+    return replace(convert(data | {"rows": []}, Table), rows=rows, own=True, query_language="sql")
 
 
 class _Translator:
@@ -59,8 +68,7 @@ class _Translator:
             case "named":
                 return [convert(record.data, ev.Named)]
             case "table":
-                own = {"own": True, "query_language": "sql"}
-                return [ev.Result(convert(record.data | own, Table))]
+                return [ev.Result(_own_table(record.data))]
             case "cost":
                 return [convert(record.data, ev.JobCost)]
             case "note":

@@ -1,9 +1,11 @@
 """Runs one SQL query over tables, in a child process that can be stopped at any moment."""
 
 import asyncio
+import pickle
 import re
 from collections.abc import Mapping
 
+from models.column_types import ColumnType
 from models.errors import CallboardError, InputError
 from models.tables import Table
 from models.values import JsonObject
@@ -58,8 +60,9 @@ class SqlEngine:
         return self._keys.setdefault(table, len(self._keys))
 
 
-def _columns(table: Table) -> list[object]:
+def _columns(table: Table) -> list[tuple[str, ColumnType, bytes]]:
+    """Return each column with its values pickled. Pickling all at once would hold up the keys."""
     return [
-        (column.name, table.type_of(column), [row.get(column.name) for row in table.rows])
-        for column in table.columns
+        (c.name, table.type_of(c), pickle.dumps([row.get(c.name) for row in table.rows]))
+        for c in table.columns
     ]

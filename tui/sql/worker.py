@@ -1,6 +1,7 @@
 """The jobs of the SQL engine's child process: DuckDB with no file, extension or network."""
 
 import json
+import pickle
 import re
 import sys
 from collections.abc import Callable
@@ -47,10 +48,10 @@ class Database:
     def held(self) -> set[int]:
         return self._held
 
-    def load(self, key: int, columns: list[tuple[str, ColumnType, list[Json]]]) -> None:
+    def load(self, key: int, columns: list[tuple[str, ColumnType, bytes]]) -> None:
         selected, lists = [], []
         for name, type, values in columns:
-            casts, texts = typed_texts(type, values)
+            casts, texts = typed_texts(type, pickle.loads(values))
             cast = reduce("{}::{}".format, casts, "unnest(?::VARCHAR[])")
             selected.append(f"{cast} AS {_quoted(name or 'column')}")
             lists.append(texts)
