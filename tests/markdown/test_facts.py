@@ -68,7 +68,7 @@ def readings(text, size=7, width=200):
     texts = {
         "screen": " ".join(map(plain, lines_of(streamed(text, size), width))),
         "pipe": " ".join(map(plain, markdown_lines(text, UNBOUNDED))),
-        "check": visible_text(text).replace(" | ", " "),
+        "check": re.sub(r"(?<![0-9])~~|~~(?![0-9])", "", visible_text(text)).replace(" | ", " "),
         "page": Browser(prose(whole_blocks(text), lambda spec: "")).text,
         "markdown": Browser(OTHER_READER.render(rewritten(text, demote=0))).text,
     }
@@ -96,6 +96,8 @@ FACTS = [
     *(r"C:\data\*.csv", r"C:\_old\.cfg", r"\\files\share\_x", "prices[0](x)", "[Smith](2020)"),
     *("STOP <your number>", "age<limit and total>5", "reply <code> to us", "List<U>", "<b>"),
     *(">= 18", ">5 years", "> $50", "007. Bond", "-5.5", "+3", "1,204.50", "[Note]: important"),
+    *("*RIDE SUN*", "LYFT *Ride 8pm* $12", "SQ *TEA HUT, then TST* DELI", "*New: IC* MARKET"),
+    *("高さ*幅*奥行", "さ*う、た*か", "+ 44 20 7946 0000", "+ $3 tax"),
 ]
 
 
@@ -122,6 +124,15 @@ def test_characters_stay_where_markup_is_in_doubt(text):
 def test_plain_emphasis_is_read(text, seen, bold):
     assert_reads(text, seen)
     assert styled(text, "bold") == bold
+
+
+@pytest.mark.parametrize(
+    ("text", "italic"),
+    [("これは*重要*です", "重要"), ("Do *NOT* pay", "NOT"), ("I *Really* do", "Really")],
+)
+def test_a_single_star_is_read_where_it_is_plainly_emphasis(text, italic):
+    assert_reads(text, text.replace("*", ""))
+    assert styled(text, "italic") == [italic]
 
 
 @pytest.mark.parametrize(
@@ -314,4 +325,7 @@ NESTED = st.recursive(
 @quick
 @given(NESTED)
 def test_well_formed_emphasis_reads_as_in_commonmark(text):
-    assert visible_text(f"a {text} z") == Browser(OTHER_READER.renderInline(f"a {text} z")).text
+    assert (
+        visible_text(f"a {text} z").replace("~~", "")
+        == Browser(OTHER_READER.renderInline(f"a {text} z")).text
+    )

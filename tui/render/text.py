@@ -1,7 +1,6 @@
 """Entries as text for a pipe, a file or a plain terminal."""
 
 from collections.abc import Iterable
-from itertools import groupby
 
 from models.entries import Entry, Reply
 from models.events import Chart, Picture, Result
@@ -9,8 +8,9 @@ from models.tables import Table
 from tui.render.charts import ChartRenderer
 from tui.render.entries import Look, entry_lines, result_heading, sources_lines
 from tui.render.figures import figure_lines
-from tui.render.lines import UNBOUNDED, Line, TextStyle, plain
+from tui.render.lines import UNBOUNDED, Line, TextStyle
 from tui.render.markdown import Block, Document, cited
+from tui.render.markdown.visible import unstyled
 from tui.render.tables import exact_lines
 
 CHART_WIDTH = 100
@@ -54,19 +54,13 @@ class TextRenderer:
     def _text(self, lines: Iterable[Line]) -> str:
         if self._colour:
             return "".join("".join(_coloured(*span) for span in line) + "\n" for line in lines)
-        return "".join(_uncoloured(line).rstrip(" ") + "\n" for line in lines)
+        return "".join(unstyled(line).rstrip(" ") + "\n" for line in lines)
 
 
 def reply_blocks(reply: Reply) -> list[Block]:
     document = Document()
     document.append(cited(reply))
     return document.blocks
-
-
-def _uncoloured(line: Line) -> str:
-    """Return the line's text, with marks around what is struck out, which would read as true."""
-    runs = groupby(line, lambda span: span[1].strike)
-    return "".join(f"~~{plain(spans)}~~" if struck else plain(spans) for struck, spans in runs)
 
 
 def _coloured(text: str, style: TextStyle) -> str:

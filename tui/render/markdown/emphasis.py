@@ -37,6 +37,11 @@ _STYLES: dict[str, tuple[Style, ...]] = {
 }
 _JOINERS = "-./\\,:@"  # they join the groups of a masked number, a date, a path or an address
 _PYTHON_NAME = re.compile(r"[a-z][a-z0-9_]*")
+# A card statement writes a payment service in capitals, a star, and then the shop.
+_SERVICE_BEFORE = re.compile(r"\b[A-Z]{2,} \*[A-Z0-9]")
+_SERVICE_AT_THE_END = re.compile(r"\b[A-Z]{2,}\* [A-Z0-9]{2}")
+_CAPITALS = re.compile(r"[A-Z][A-Z0-9]+(?: [A-Z0-9]+)+")
+_LONGEST_SERVICE = 12
 _MOST_OPEN = 16  # older openers are forgotten, which keeps the work linear
 
 
@@ -120,6 +125,7 @@ def _roles(before: str, signs: str, after: str, then_star: bool) -> tuple[bool, 
         or after in ")]},;"
         or (after in _JOINERS and then_star)
         or _is_in_word(before, after, single)
+        or (single and _is_hiragana(before) and _is_hiragana(after))  # a masked name
         or (before in ")]}%" and (single or after.isdigit() or after == "("))  # (a+b)*c
         or (single and after in "./")  # *.csv
     )
@@ -137,11 +143,17 @@ def _is_in_word(outer: str, inner: str, single: bool) -> bool:
     """Return whether the run, which has these neighbours, stands within a word.
 
     Scripts without capitals join words with no space, so bold can start anywhere in them. A single
-    star there is as likely to be a product or a masked name, unless it touches their punctuation.
+    star there is as likely to be a product or a masked name, unless it touches their punctuation,
+    or the hiragana that stand between Japanese words.
     """
     if single:
-        return outer.isalnum() and not (category(inner)[0] == "P" and _is_wide(inner))
+        is_edge = _is_hiragana(outer) or (category(inner)[0] == "P" and _is_wide(inner))
+        return outer.isalnum() and not is_edge
     return category(outer) in ("Lu", "Ll", "Nd") and not _is_wide(inner)
+
+
+def _is_hiragana(character: str) -> bool:
+    return "ぁ" <= character <= "ゖ"
 
 
 def _is_wide(character: str) -> bool:
@@ -198,9 +210,20 @@ def _encloses_words(text: str, opener: Run, closer: Run) -> bool:
     inner, after = text[opener.end : closer.start], text[closer.end : closer.end + 1]
     if opener.signs == "__" and _PYTHON_NAME.fullmatch(inner):
         return False
+    if opener.signs == "*" and _is_card_descriptor(text, opener, closer):
+        return False
     if after.isascii() and after.isalpha():  # **H**yper, but not **34 and j**n
         return inner.isalnum() or inner[-1] in ":：" or _is_wide(inner[-1])
     return not _is_mask(text, opener, closer)
+
+
+def _is_card_descriptor(text: str, opener: Run, closer: Run) -> bool:
+    """Return whether either star may be a statement's, as in `SQ *CAFE` and `TST* BAR`."""
+    return bool(
+        _CAPITALS.fullmatch(text, opener.end, closer.start)
+        or _SERVICE_BEFORE.search(text, max(opener.start - _LONGEST_SERVICE, 0), opener.end + 1)
+        or _SERVICE_AT_THE_END.search(text, max(closer.end - _LONGEST_SERVICE, 0), closer.end + 3)
+    )
 
 
 def _is_mask(text: str, opener: Run, closer: Run) -> bool:

@@ -27,7 +27,7 @@ _FIRST_YEAR = 1000  # items that share a number from here up are not counted
 _SURELY_COUNTED = 100  # this many items with one number stay counted, whatever follows
 _SIGNS = frozenset(">-+*_=#`~|:0123456789")  # a line that starts otherwise is text
 # A comparison (">= 18", "> $5"), a masked word, or a number with a leading zero.
-_IS_PROSE = re.compile(r"> ?(?![0-9]+[.)] )[-=$€£¥]?[0-9]|>=(?!=)|\*{4,} *$|0[0-9]")
+_IS_PROSE = re.compile(r"> ?(?![0-9]+[.)] )[-=$€£¥]?[0-9]|\+ [$€£¥]?[0-9]|>=(?!=)|\*{4,} *$|0[0-9]")
 _QUOTE_SIGN = re.compile(r" {0,3}> ?")
 _ITEM = re.compile(r"([0-9]{1,9}(?=[.)])|(?=[-+*]))(.)( +|$)")
 _RULE = re.compile(r"([-*_]) *(?:\1 *){2,}$")

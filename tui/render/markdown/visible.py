@@ -1,6 +1,9 @@
 """The words that a reader sees in a Markdown text."""
 
-from tui.render.lines import MUTED, plain
+from collections.abc import Iterable
+from itertools import groupby
+
+from tui.render.lines import MUTED, StyledText, plain
 from tui.render.markdown.blocks import Block, Code, Rows, passages_of, rows_of, source_of
 from tui.render.markdown.document import whole_blocks
 from tui.render.markdown.inline import passages
@@ -15,6 +18,12 @@ def visible_text(markdown: str) -> str:
     """
     texts = (_numbers(pieces[0]) + _text(pieces) for pieces in whole_blocks(markdown))
     return "\n".join(filter(None, texts))
+
+
+def unstyled(spans: Iterable[StyledText]) -> str:
+    """Return the spans' text, with marks around what is struck out, which would read as true."""
+    runs = groupby(spans, lambda span: span[1].strike)
+    return "".join(f"~~{plain(run)}~~" if struck else plain(run) for struck, run in runs)
 
 
 def _numbers(block: Block) -> str:
@@ -35,6 +44,6 @@ def _text(pieces: list[Block]) -> str:
 def _words(parts: list[Passage], between: str) -> str:
     # Only what follows a link's label is muted.
     return between.join(
-        marker + plain(span for span in spans if span[1].colour != MUTED.colour)
+        marker + unstyled(span for span in spans if span[1].colour != MUTED.colour)
         for marker, spans in parts
     )
