@@ -47,6 +47,8 @@ def kept(source, words):
         ("a=b", [2]),
         ("pepper and 2026", [1]),
         ("pepper or salt", [0, 1]),
+        ("not pepper", [0, 2]),
+        ("price > 0 and not salt", [1]),
     ],
 )
 def test_words_and_comparisons(words, rows):
@@ -102,6 +104,7 @@ def test_a_comparison_follows_the_columns_type(words, rows):
         ("at = 2024-02-30", "holds dates"),
         ("open = maybe", "true or false"),
         ("country != Serbia and Congo (Kinshasa)", "Name the column again"),
+        ("country != Bosna and Herzegovina", "No country is Bosna and Herzegovina"),
         ("country = Serbia x > 1", "between comparisons"),
         ('country = "Serbia', "quote is not closed"),
         ("(x > 1 or x < 0", "bracket is not closed"),
@@ -116,6 +119,38 @@ def test_a_filter_that_is_not_understood_says_why(words, reason):
     assert reason in str(refusal.value)
 
 
+def column_of(*texts):
+    return table("x:STRING", *([text] for text in texts))
+
+
+@pytest.mark.parametrize(
+    ("texts", "words", "rows"),
+    [
+        (["2024-03", "2023-12", "2025-01"], "x <= 2024-03", [0, 1]),
+        (["007", "012", None], "x > 009", [1]),
+        (["2019-20", "2011-12"], "x >= 2015-16", [0]),
+        (["09:00:00", "10:00:00"], "x > 09:30:00", [1]),
+        (["Not known", "Known", "Lost"], "not known", [0]),
+    ],
+)
+def test_text_is_compared_by_what_it_spells(texts, words, rows):
+    assert kept(column_of(*texts), words) == rows
+
+
+@pytest.mark.parametrize(
+    ("texts", "words", "reason"),
+    [
+        (["+13.4", "10", "DNP"], "x > 5", "holds text such as DNP"),
+        (["2024-03", "2023-12"], "x <= 2024", "holds text such as 2024-03"),
+        (["09:00:00", "10:00:00"], "x > 9:30", "holds text such as 09:00:00"),
+        (["03/31/2024", "12/01/2023"], "x > 01/01/2024", "cannot be compared with a date"),
+    ],
+)
+def test_figures_are_never_misordered_as_text(texts, words, reason):
+    with pytest.raises(InputError, match=reason):
+        kept(column_of(*texts), words)
+
+
 def test_no_filter_raises_anything_else():
     dice = random.Random(2)
     pieces = "x at country ( ) ' \" = != ~ < and or not null is 9999-12 1e999 nan -inf 0001 é"
@@ -127,7 +162,7 @@ def test_no_filter_raises_anything_else():
     assert understood > 100
 
 
-NAMES = ["oslo", "trinidad and tobago", "this or that", "and", "a (b)", "o'neil", "10", "9"]
+NAMES = ["oslo", "trinidad and tobago", "this or that", "and", "a (b)", "o'neil", "b10", "b9"]
 START = datetime(2024, 2, 27, tzinfo=UTC)
 
 

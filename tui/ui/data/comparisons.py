@@ -19,6 +19,9 @@ _TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0
 _DAY_FORMATS = ("%Y-%m-%d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y")
 _MONTH_FORMATS = ("%Y-%m", "%b %Y", "%B %Y")
 _CLOCK_FORMATS = ("%H:%M", "%H:%M:%S", "%I:%M %p", "%I %p", "%I:%M%p", "%I%p")
+_FIGURE = re.compile(r"[-+$€£¥₹]*\.?[0-9][-0-9.,:/% ]*")
+_YEAR_LAST = re.compile(r"[0-9]{1,2}[-./][0-9]{1,2}[-./][0-9]{4}.*")
+_SHAPE = str.maketrans("123456789", "0" * 9)
 _TICK = timedelta(microseconds=1)
 
 
@@ -52,6 +55,8 @@ def comparison(cells: ColumnCells, sign: str, wanted: str) -> RowTest:
     if sign[0] == "!":
         return negated(comparison(cells, sign[1], wanted))
     if sign == "~" or cells.type.kind == "text":
+        if sign in _ORDERINGS:
+            _check_order_as_text(cells, wanted)
         return _as_text(cells, sign, wanted.casefold())
     if not (span := _span(cells, wanted)):
         as_text = _as_text(cells, sign, wanted.casefold())
@@ -68,6 +73,19 @@ def comparison(cells: ColumnCells, sign: str, wanted: str) -> RowTest:
         return bool(first <= value <= last if sign == "=" else _ORDERINGS[sign](value, bound))
 
     return test
+
+
+def _check_order_as_text(cells: ColumnCells, wanted: str) -> None:
+    """Raise InputError where figures would be misordered as text, in which 10 comes before 9."""
+    if not _FIGURE.fullmatch(wanted):
+        return
+    if _YEAR_LAST.fullmatch(wanted):
+        raise InputError(f"{cells.label} holds text, so it cannot be compared with a date.")
+    shape = wanted.translate(_SHAPE)
+    texts = (exact(value) for value in cells.values() if value is not None and value is not MISSING)
+    if unlike := [text for text in texts if text.translate(_SHAPE) != shape]:
+        example = next((text for text in unlike if text and read_number(text) is None), unlike[0])
+        raise InputError(f"{cells.label} holds text such as {example:.40}, unlike {wanted}.")
 
 
 def _as_text(cells: ColumnCells, sign: str, wanted: str) -> RowTest:

@@ -79,10 +79,17 @@ class _Reader:
         if self._text.startswith("(", self._at) and self._has_logic(self._at):
             return self._group()
         denial = _NOT.match(self._text, self._at)
-        if denial and (self._text.startswith("(", denial.end()) or self._column_at(denial.end())):
+        if denial and self._is_denied(denial.end()):
             self._at = denial.end()
             return negated(self._term())
         return self._words()
+
+    def _is_denied(self, start: int) -> bool:
+        """Return whether the `not` before this place is logic. In Not known, it may be a word."""
+        if self._text.startswith("(", start) or self._column_at(start):
+            return True
+        words = self._text[self._at : self._end(start)].strip()
+        return not self._any(mention(self._table, words))
 
     def _has_logic(self, start: int) -> bool:
         return bool(_SIGN.search(self._text, start) or _JOINER.search(self._text, start))
@@ -162,6 +169,9 @@ class _Reader:
         for end, following in pairwise(ends):
             words = _JOINER.sub("", self._text[end:following], 1).strip("\"' ")
             if self._any(mention(self._table, words)):
+                if sign[0] == "!":  # a misspelt Bosnia and Herzegovina would keep only that row
+                    value = self._text[start:following].strip()
+                    raise InputError(f"No {cells.label} is {value}. Put quotes around the value.")
                 return end
         return ends[-1]
 
