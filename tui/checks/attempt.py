@@ -74,8 +74,7 @@ class Attempter:
 
     async def _take(self, turns: Turns, turn: PlannedTurn) -> tuple[Behaviour, Fault | None]:
         session = self._session
-        final_wait = session.profile.reply_wait if self._voice else 0
-        allowance = self._case.speech_seconds.get(turn.wav, 0) + final_wait
+        speaking = self._case.speech_seconds.get(turn.wav, 0)
         inputs = [item for _, item in turn.inputs]
         self._answers.begin_turn(turn.step.answer)
         for item in inputs if turn.wav else ():
@@ -84,7 +83,7 @@ class Attempter:
             await self._retries.wait()
         sending: Awaitable[None] = turns.take(turn.wav or inputs, self._answers)
         while True:
-            behaviour, fault = await check_turn(session, sending, turn, allowance)
+            behaviour, fault = await check_turn(session, turns, sending, turn, speaking)
             failures = (entry.failure for entry in behaviour.entries if isinstance(entry, Failed))
             failure = next(failures, None)
             if not (failure and self._retries.allow(failure)):

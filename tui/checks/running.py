@@ -1,6 +1,7 @@
 """Takes one turn of a scenario, and says what was wrong with it."""
 
 import asyncio
+import time
 from collections.abc import Awaitable, Sequence
 
 from models.errors import CallboardError, UnansweredError
@@ -16,6 +17,7 @@ from tui.config import Tool
 from tui.conversation.outcome import outcome_of
 from tui.core.prepared_answers import PreparedAnswers
 from tui.core.session import Session
+from tui.core.turns import Turns
 
 WHOLE_ANSWER = "a whole answer"
 
@@ -56,20 +58,23 @@ class _InOrder:
 
 
 async def check_turn(
-    session: Session, sending: Awaitable[None], turn: PlannedTurn, allowance: float
+    session: Session, turns: Turns, sending: Awaitable[None], turn: PlannedTurn, speaking: float
 ) -> tuple[Behaviour, Fault | None]:
     """Await a turn, and compare it with all that is expected of it, except prose.
 
-    `allowance` is the time that is not the agent's, such as that of speaking to it.
+    The time limit leaves out the seconds of `speaking` to the agent, and the quiet after its reply.
     """
     conversation = session.conversation
     first, earlier = len(conversation.turns) - 1, list(conversation.turn.entries)
     problem: Exception | None = None
+    limit, began = turn.within and turn.within + speaking, time.monotonic()
     try:
-        async with asyncio.timeout(turn.within and turn.within + allowance):
+        async with asyncio.timeout(limit and limit + turns.longest_quiet):
             await sending
     except (TimeoutError, CallboardError) as error:
         problem = error
+    if limit and time.monotonic() - began - turns.quiet_for > limit:
+        problem = TimeoutError()
     behaviour = read_behaviour(conversation.turns[first:], conversation.variables, earlier)
     return behaviour, _fault(session, turn, behaviour, problem)
 

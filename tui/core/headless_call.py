@@ -19,6 +19,10 @@ class HeadlessCall:
         self._call = call
         self._unanswered = False  # a file was said, and no turn has finished since
 
+    @property
+    def quiet_for(self) -> float:
+        return self._call.quiet_for
+
     async def say(self, path: Path) -> None:
         """Begin to send a WAV file, at the pace of speech."""
         format = self._session.conversation.start.input_audio

@@ -20,6 +20,16 @@ class Turns:
     def __init__(self, session: Session, call: "HeadlessCall | None") -> None:
         self._session, self._call = session, call
 
+    @property
+    def longest_quiet(self) -> float:
+        """Return the seconds of quiet after which a turn of a voice call is over."""
+        return self._session.profile.reply_wait if self._call else 0
+
+    @property
+    def quiet_for(self) -> float:
+        """Return the seconds since anything was said in the voice call."""
+        return self._call.quiet_for if self._call else 0
+
     async def take(self, inputs: Sequence[Input] | Path, answers: PreparedAnswers) -> None:
         """Send inputs, or in a voice call a WAV file, and wait until the turn is over.
 
