@@ -161,7 +161,7 @@ async def test_a_call_is_rebuilt_from_what_was_heard(chat):
     ):
         agent.log.add("received", frame)
     await agent.restart(remote_id="second", reconstructed=True)
-    assert agent.service.config(agent.log.recent())["historicalContexts"] == [
+    assert (await agent.service.config(agent.log.recent()))["historicalContexts"] == [
         {"role": "user", "chunks": [{"transcript": "Where is it?"}]},
         {"role": "agent", "chunks": [{"text": "At sea."}]},
     ]

@@ -172,7 +172,7 @@ def _refuses_token(closed: ConnectionClosed) -> bool:
 async def open_socket(service: CesService, profile: Profile, log: Sequence[Record]) -> BidiSocket:
     """Connect to the session of this log, and send its config. Raises ServiceError."""
     http, start = service.http, latest_start(log)
-    config = service.config(log) | _audio_configs(start, profile)
+    config = await service.config(log) | _audio_configs(start, profile)
     situation = http.situation(Request(config["session"], roles.CES_CLIENT))
     path = (
         f"/ws/google.cloud.ces.{profile.api_version}.SessionService"

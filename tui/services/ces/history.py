@@ -24,9 +24,14 @@ _Part: TypeAlias = tuple[str, JsonObject]  # a role and a chunk
 _TOOL_KEYS = ("id", "tool", "toolsetTool", "displayName", "args", "response")
 
 
+def needs_history(log: Sequence[Record]) -> bool:
+    """Return whether the session is reconstructed and has yet to finish an exchange."""
+    return latest_start(log).reconstructed and not any(map(_finishes, since_latest_start(log)))
+
+
 def historical_contexts(log: Sequence[Record]) -> list[JsonObject]:
-    """Return the history, if the session is reconstructed and has yet to finish an exchange."""
-    if not latest_start(log).reconstructed or any(map(_finishes, since_latest_start(log))):
+    """Return the history, if the server needs it."""
+    if not needs_history(log):
         return []
     messages: list[JsonObject] = []
     for role, chunk in _without_open_calls(_finished_parts(remembered(log))):

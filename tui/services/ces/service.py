@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncGenerator, Sequence
 from contextlib import aclosing
+from functools import partial
 
 from models.inputs import Input, ToolCall
 from models.records import Record, Start, latest_start
@@ -10,8 +11,9 @@ from models.tool_info import ToolInfo
 from models.values import Json, JsonObject
 from tui.config import Profile
 from tui.services import roles
+from tui.services.background import in_background
 from tui.services.ces.catalogue import AppCatalogue
-from tui.services.ces.history import historical_contexts
+from tui.services.ces.history import historical_contexts, needs_history
 from tui.services.ces.requests import session_config, session_inputs
 from tui.services.ces.split_secrets import SplitSecrets
 from tui.services.client import Client, Request
@@ -32,8 +34,13 @@ class CesService:
         """Return an input as it is sent. The setting goes with each, since any may be the first."""
         return item if self._profile.app_logs else item | {"recordingControl": "RECORDING_DISABLED"}
 
-    def config(self, log: Sequence[Record]) -> JsonObject:
-        """The SessionConfig for the next request or call."""
+    async def config(self, log: Sequence[Record]) -> JsonObject:
+        """Return the SessionConfig for the next request or call."""
+        if needs_history(log):  # rebuilding a long one would hold up the keys
+            return await in_background(partial(self._config, list(log)))
+        return self._config(log)
+
+    def _config(self, log: Sequence[Record]) -> JsonObject:
         config = session_config(self._target, self._profile, latest_start(log))
         if history := historical_contexts(log):
             config["historicalContexts"] = history
@@ -41,7 +48,8 @@ class CesService:
 
     async def exchange(self, frame: Json, log: Sequence[Record]) -> AsyncGenerator[Json, None]:
         secrets = SplitSecrets(self.http.redactor)
-        async with aclosing(self.http.stream(self._request(frame, log))) as frames:
+        request = self._request(frame, await self.config(log))
+        async with aclosing(self.http.stream(request)) as frames:
             async for received in frames:
                 yield secrets.mask(received)
 
@@ -52,14 +60,13 @@ class CesService:
         return ToolInfo(tool.description, tool.output_schema, timeout, tool.from_draft)
 
     def curl(self, frame: Json, log: Sequence[Record]) -> str:
-        return curl_command(self.http, self._request(frame, log))
+        return curl_command(self.http, self._request(frame, self._config(log)))
 
     async def aclose(self) -> None:
         await self.catalogue.aclose()
         await self.http.aclose()
 
-    def _request(self, frame: Json, log: Sequence[Record]) -> Request:
-        config = self.config(log)
+    def _request(self, frame: Json, config: JsonObject) -> Request:
         method = "streamRunSession" if self._profile.streaming else "runSession"
         body = {"config": config, "inputs": [self.controlled(i) for i in frame["inputs"]]}
         return Request(f"{config['session']}:{method}", roles.CES_CLIENT, body)
