@@ -63,3 +63,21 @@ def test_each_changed_row_is_found_among_shuffled_rows_and_columns(seed, changes
     random.shuffle(other)
     found = row_changes(table(rows, "abc"), table(other, "xyz"))
     assert ([left for left, _ in found.changed], found.gone) == (list(range(changes)), [])
+
+
+_CELL = st.one_of(
+    st.none(),
+    st.booleans(),
+    st.integers(-(10**400), 10**400),
+    st.floats(allow_nan=False, allow_infinity=False),
+    st.decimals(allow_nan=False, allow_infinity=False),
+    st.sampled_from(["", "NaN", "1e999", "007", "5%", "$3", "2024-01-31", "0.5", "n/a"]),
+    st.lists(st.integers(), max_size=1),
+)
+_ROWS = st.lists(st.tuples(_CELL, _CELL), max_size=4)
+
+
+@given(_ROWS, _ROWS)
+def test_any_result_is_the_same_as_itself_and_can_be_compared_with_any_other(rows, others):
+    assert not row_changes(table(rows), table(rows, "xy")).summary
+    assert row_changes(table(rows), table(others)).matter or len(rows) == len(others)

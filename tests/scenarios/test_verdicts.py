@@ -3,7 +3,9 @@
 import base64
 import time
 
+import numpy
 import pytest
+import soundfile
 
 from tests.scenarios.replies import HI, calls, result, says, traced
 from tests.support.server import APP, DATA_AGENT
@@ -233,3 +235,10 @@ def test_an_export_from_the_demos_draft_passes_its_rewordings(demo_export, cli):
     checked = demo_export(*lines, "--answer", LOST)
     assert checked.exit_code == 0, checked.stdout
     assert "You've reached the garden shop" in cli("ask", "demo:support-candidate", "Hi").stdout
+
+
+@pytest.mark.parametrize(("words", "code"), [("does not recognise", 0), ("hello", 1)])
+def test_what_was_heard(cli, folder, words, code):
+    soundfile.write(folder / "a.wav", numpy.sin(numpy.arange(6000) / 5) / 2, 22_050)
+    (folder / "s.toml").write_text(f'[[turn]]\nwav = "a.wav"\nexpect.heard = "{words}"\n')
+    assert cli("check", "demo:support", "s.toml").exit_code == code

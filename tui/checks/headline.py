@@ -169,6 +169,8 @@ def _subject(behaviour: Behaviour, row: JsonObject, is_ranked: bool, takes_code:
     """
     opening = _BOLD_MARK.sub("", "".join(behaviour.replies[:1]))
     words = behaviour.words if is_ranked else Searchable(opening)
+    if not opening:  # the table is the whole answer
+        words = Searchable(" | ".join(cell for cell in row.values() if isinstance(cell, str)))
     asked = Searchable(behaviour.question)
     places = {
         cell: place

@@ -46,6 +46,8 @@ def _is_steady(value: Json) -> bool:
 
 
 def _of_result(behaviour: Behaviour) -> JsonObject:
+    if behaviour.table and not behaviour.table.rows:
+        return {"row_count": 0}  # that nothing was found is the answer
     figures, names = headline_of(behaviour)
     proposed: JsonObject = {"contains_any" if len(names) > 1 else "contains": names}
     proposed["numbers"] = figures
