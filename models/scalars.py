@@ -12,7 +12,7 @@ Number: TypeAlias = int | Decimal
 LONGEST_NUMERAL = 400  # the smallest double, written out, is shorter
 
 NUMERAL = re.compile(
-    r"""\s* (?P<sign>[-+−]?) (?P<currency>[$€£¥₹]?)
+    r"""\s* (?P<sign>[-+−]?) (?P<currency>[$€£¥₹]?) (?P<late_sign>(?<=[$€£¥₹])(?<![-+−].)-)?
         (?P<digits> (?:[0-9]+ | [1-9][0-9]{0,2}(?:,[0-9]{3})+) (?:\.[0-9]*)? | \.[0-9]+ )
         (?P<exponent>e[-+]?[0-9]{1,3})? (?P<percent>%?) \s*""",
     re.VERBOSE | re.IGNORECASE,
@@ -54,7 +54,7 @@ def read_number(value: Json) -> Number | None:
         return Decimal(value)
     if not (parts := NUMERAL.fullmatch(value)):
         return None
-    sign = parts["sign"].replace("−", "-")
+    sign = parts["late_sign"] or parts["sign"].replace("−", "-")
     return Decimal(sign + parts["digits"].replace(",", "") + (parts["exponent"] or ""))
 
 
