@@ -125,7 +125,7 @@ def test_a_saved_body_reads_the_same_however_it_was_saved(tmp_path, saved):
 
 def test_a_cut_file_gives_what_it_holds(tmp_path):
     done = exported(tmp_path / "cut.json", json.dumps(BODY).encode()[:-20])
-    assert (done.returncode, "SELECT 1" in done.stdout) == (0, True)
+    assert (done.returncode, "SELECT 1" in done.stdout) == (4, True)
     assert "cut short" in done.stderr
 
 

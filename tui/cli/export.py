@@ -45,6 +45,7 @@ def export(
     in the folder that -o names.
     """
     from tui.conversation.log import Log
+    from tui.conversation.outcome import EXIT_CODES
     from tui.core.sources import BodySettings, read_source
     from tui.export.formats import Content, exported
     from tui.render.charts import ChartRenderer
@@ -75,7 +76,8 @@ def export(
             write_private(output, asyncio.run(exported(title, log, format, charts, content)))
         else:
             write_out(asyncio.run(exported(title, log, format, charts, content)))
-    if cut:
-        click.echo(f"{source} is cut short. This is all that it holds.", err=True)
     if format == "recording":
         click.echo(HOLDS_EVERYTHING, err=True)
+    if cut:
+        click.echo(f"{source} is cut short. This is all that it holds.", err=True)
+        click.get_current_context().exit(EXIT_CODES["partial"])
