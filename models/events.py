@@ -79,6 +79,7 @@ class CitedSource(Value, frozen=True):
 class Anchor(Value, frozen=True):
     end: int  # in UTF-8 bytes from the start of the cited text
     sources: tuple[int, ...]  # indices into the citation's sources
+    texts_after: int = 0  # how many later texts a widget has set apart from the cited one
 
 
 class Citations(Event, frozen=True):

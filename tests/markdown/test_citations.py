@@ -59,8 +59,8 @@ def test_where_the_marker_goes(text, end, expected):
     assert cite(text, end) == expected
 
 
-def test_sources_are_merged_and_unknown_ones_ignored():
-    assert cite("One. Two.", 9, 4, 5, sources=(1, 0, 7)) == "One.[1][2] Two.[1][2]"
+def test_sources_are_merged():
+    assert cite("One. Two.", 9, 4, 5, sources=(1, 0)) == "One.[1][2] Two.[1][2]"
 
 
 def test_no_offset_changes_the_markdown_around_it():

@@ -7,6 +7,7 @@ import pytest
 from models import events as ev
 from models.entries import Reply
 from tests.translation.reading import Reader, conversation_of
+from tui.render.markdown import cited as with_markers
 
 MUGS = ev.Cards((ev.Card("Jug (1 l)}", facts=(("Price", "$9"),)), ev.Card("Bowl")))
 YES = ev.Choices((ev.Choice("Yes", "Yes"),))
@@ -80,5 +81,6 @@ def test_citations_keep_to_their_words(transport):
     ends = [len(text[: text.index(word) + len(word)].encode()) for word in ("Old", "Né", "here")]
     inline = [{"endIndex": end, "citedChunkIndices": [0]} for end in ends]
     cited = {"citations": {"citedChunks": [{"title": "A"}], "inlineCitations": inline}}
-    reply = entries([text], transport, cited)[-1]
-    assert [reply.text.encode()[: a.end].decode() for a in reply.anchors] == ["Né", "Né here"]
+    before, _, after = entries([text], transport, cited)
+    assert (with_markers(before).strip(), with_markers(after)) == ("Old[1]", "Né[1] here[1]")
+    assert (len(before.sources), len(after.sources)) == (0, 1)

@@ -224,10 +224,14 @@ class Conversation:
     def _cite(self, citations: ev.Citations) -> None:
         reply = _changed(self._open_reply or self.latest(Reply) or self._place(Reply([])))
         places = _add_sources(reply.sources, citations.sources)
-        reply.anchors += [
-            replace(anchor, sources=tuple(dict.fromkeys(places[i] for i in anchor.sources)))
-            for anchor in citations.anchors
-        ]
+        replies = [entry for entry in self.turn.entries if isinstance(entry, Reply)]
+        for anchor in citations.anchors:
+            cited, numbers = reply, [places[i] for i in anchor.sources]
+            if 0 < anchor.texts_after < len(replies):
+                cited = _changed(replies[-1 - anchor.texts_after])
+                if cited.sources:  # otherwise its numbers are those of the list at the end
+                    numbers = _add_sources(cited.sources, tuple(reply.sources[n] for n in numbers))
+            cited.anchors.append(ev.Anchor(anchor.end, tuple(dict.fromkeys(numbers))))
 
     def _add_audio(self, audio: ev.Audio, at: float, position: int) -> None:
         speech = self._open_speech

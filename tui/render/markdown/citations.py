@@ -63,7 +63,7 @@ def cited(reply: Reply) -> str:
         offset += sum(code & 0xC0 != 0x80 for code in encoded[byte : max(anchor.end, 0)])
         byte = max(anchor.end, 0)
         place = _place(text, parts[max(bisect_left(starts, offset) - 1, 0)], offset) if parts else 0
-        numbers[place] |= {index + 1 for index in anchor.sources if 0 <= index < len(reply.sources)}
+        numbers[place] |= {index + 1 for index in anchor.sources}
     pieces = []
     start = 0
     for place, cited_here in sorted(numbers.items()):

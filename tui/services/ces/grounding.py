@@ -1,11 +1,12 @@
 """The sources behind a CES answer."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from html import unescape
 
 from models import events as ev
 from models.wire import ces
+from tui.services.ces.reply_text import ReplyText
 
 # The standard library's HTML parser takes quadratic time over unclosed tags.
 _ANCHOR = re.compile(r"<a(\s[^<>]*+)>((?:[^<]++|<(?!/?a[\s>]))*+)", re.IGNORECASE)
@@ -13,8 +14,8 @@ _HREF = re.compile(r"""\shref\s*=\s*(["'])(.*?)\1""", re.IGNORECASE | re.DOTALL)
 _TAG = re.compile(r"<[^<>]*>")
 
 
-def citations(cited: ces.Citations, place: Callable[[int], int | None]) -> Iterator[ev.Event]:
-    """Yield the sources. `place` turns an offset as received into one in the text as shown."""
+def citations(cited: ces.Citations, text: ReplyText) -> Iterator[ev.Event]:
+    """Yield the sources of a text."""
     sources = tuple(
         ev.CitedSource(
             chunk.title or chunk.uri or "Source", chunk.uri, chunk.text, chunk.requires_attribution
@@ -24,8 +25,8 @@ def citations(cited: ces.Citations, place: Callable[[int], int | None]) -> Itera
     anchors = []
     for inline in cited.inline_citations:
         indices = tuple(i for i in inline.cited_chunk_indices if 0 <= i < len(sources))
-        if indices and (end := place(inline.end_index)) is not None:
-            anchors.append(ev.Anchor(end, indices))
+        if indices:
+            anchors.append(text.anchor(inline.end_index, indices))
     if sources:
         yield ev.Citations(sources, tuple(anchors))
 

@@ -25,7 +25,8 @@ class ReplyText:
         self._tail = ""
         self._after_markup = self._after_block = False
         self._received = self._shown = 0  # in UTF-8 bytes
-        self._shifts = [(0, 0)]  # offsets as received and as shown, wherever their gap changes
+        # For each text between widgets: offsets as received and as shown, where their gap changes.
+        self._shifts: list[list[tuple[int, int]]] = [[(0, 0)]]
         self.is_closed = not self._deltas  # without deltas, each piece is a whole reply
 
     def add(self, text: str) -> list[ev.Event]:
@@ -42,14 +43,15 @@ class ReplyText:
         self.is_closed = True
         return self._events("")
 
-    def shown_offset(self, received: int) -> int | None:
-        """Return where an offset falls in the latest text shown, or None if before that text."""
-        shifts = self._shifts
-        if received < shifts[0][0]:
-            return None
+    def anchor(self, received: int, sources: tuple[int, ...]) -> ev.Anchor:
+        """Return the anchor in the shown text for an offset in the text as received."""
+        text = max(bisect_left(self._shifts, received, key=lambda shifts: shifts[0][0]) - 1, 0)
+        shifts = self._shifts[text]
         index = max(bisect_left(shifts, (received, 0)) - 1, 0)
         shown = shifts[index][1] + received - shifts[index][0]
-        return min(shown, shifts[index + 1][1]) if index + 1 < len(shifts) else shown
+        if index + 1 < len(shifts):
+            shown = min(shown, shifts[index + 1][1])
+        return ev.Anchor(shown, sources, len(self._shifts) - 1 - text)
 
     def _events(self, text: str) -> list[ev.Event]:
         events: list[ev.Event] = []
@@ -79,10 +81,10 @@ class ReplyText:
             self._received += _size(piece) - size
         if kept:
             if self._after_block:  # the chat starts another text after a widget
-                self._shifts, self._shown = [], 0
+                self._shifts, self._shown = [*self._shifts, []] if self._shown else [[]], 0
             self._shown += len(space)
             if self._after_markup or space or kept != piece:
-                self._shifts.append((self._received, self._shown))
+                self._shifts[-1].append((self._received, self._shown))
             self._received, self._shown = self._received + size, self._shown + size
             self._tail = (self._tail + space + kept)[-_TAIL:]
             self._after_markup = self._after_block = False

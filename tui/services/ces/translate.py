@@ -100,7 +100,7 @@ class CesDialect:
         if output.audio:
             events += self._audio.add(output.audio, in_call)
         if cited := output.citations:
-            events += citations(cited, self._text.shown_offset)
+            events += citations(cited, self._text)
         blocks = [*self._blocks(output), *leftovers(reading.unknown, reading.malformed)]
         if blocks:
             events += [*self.finish(), *blocks]
