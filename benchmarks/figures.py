@@ -5,6 +5,7 @@ from time import perf_counter
 from typing import NamedTuple
 
 SECONDS_A_SIDE = 15
+NO_WORSE = "within 10% or 5 ms"
 
 
 class AtLeast(float):
@@ -18,7 +19,7 @@ class Figure(NamedTuple):
 
 
 class Row(NamedTuple):
-    """A goal is `2x` (the baseline over ours), `≤ 2x` (ours over it), or a bound in the unit."""
+    """A goal is `2x` (the baseline over ours), `≤ 2x` (ours over it), NO_WORSE or a bound."""
 
     work: str
     ours: Figure

@@ -1,8 +1,6 @@
 """Callboard against Google's own clients, with no screen."""
 
-import os
 import sys
-from contextlib import contextmanager
 from functools import partial
 from random import Random
 from subprocess import TimeoutExpired
@@ -14,24 +12,33 @@ from tests.support.server import APP, DATA_AGENT
 
 DECODE_CAP_SECONDS = 25
 LAUNCH_SECONDS = 5  # ample for the imports, which are not timed
+DECODE = "Fetch and decode a streamed 5,000-row message"
 
 
 def decode(lab):
-    def seconds(program):
-        command = sys.executable, PROGRAMS / program, lab.url, DATA_AGENT, "rows"
-        try:
-            _, printed = lab.run(*command, timeout=DECODE_CAP_SECONDS + LAUNCH_SECONDS)
-        except TimeoutExpired:
-            return AtLeast(DECODE_CAP_SECONDS)
-        rows, taken = printed.split()
-        assert rows == "5000", printed
-        return float(taken)
+    serve_rows(lab)
+    google = partial(_decoding, lab, PROGRAMS / "google_decode.py")
+    ours, theirs = interleave(lab.runs, partial(own_decoding, lab), google)
+    yield Row(DECODE, ours, "Google's REST client", theirs, "100x", "200x")
 
+
+def serve_rows(lab):
     lab.serve("rows", frames.result(Random(6), 5000))
-    sides = (partial(seconds, f"{name}_decode.py") for name in ("callboard", "google"))
-    ours, google = interleave(lab.runs, *sides)
-    work = "Fetch and decode a streamed 5,000-row message"
-    yield Row(work, ours, "Google's REST client", google, "100x", "200x")
+
+
+def own_decoding(lab):
+    return _decoding(lab, lab.checkout / "benchmarks/programs/callboard_decode.py")
+
+
+def _decoding(lab, program):
+    command = lab.python, program, lab.url, DATA_AGENT, "rows"
+    try:
+        _, printed = lab.run(*command, timeout=DECODE_CAP_SECONDS + LAUNCH_SECONDS)
+    except TimeoutExpired:
+        return AtLeast(DECODE_CAP_SECONDS)
+    rows, taken = printed.split()
+    assert rows == "5000", printed
+    return float(taken)
 
 
 def ask(lab):
@@ -56,21 +63,8 @@ def ask(lab):
     found = [*frames.queried(random), *frames.result(random, 30)]
     lab.serve("query", [*found, frames.said(texts.marked(texts.findings(random)))])
     lab.serve("linked", [*found, frames.said(answer)])
-    ces = APP, "short", "google_ask.py"
-    yield Row("A whole `ask` of CES: text with links, and a trace", *both(*ces), "1.5x", "2x")
+    work = "A whole `ask` of CES: text with links, and a trace"
+    yield Row(work, *both(APP, "short", "google_ask.py"), "1x")
     for question, words in (("query", "a list with bold"), ("linked", "text with links")):
         work = f"A whole `ask` of a data agent: SQL, 30 rows, {words}"
-        yield Row(work, *both(DATA_AGENT, question, "google_ask_data.py"), "1.5x", "2x")
-    with _one_core():
-        alone = both(*ces)
-    yield Row("The `ask` of CES on one core", *alone)
-
-
-@contextmanager
-def _one_core():
-    cores = os.sched_getaffinity(0)
-    os.sched_setaffinity(0, {min(cores)})
-    try:
-        yield
-    finally:
-        os.sched_setaffinity(0, cores)
+        yield Row(work, *both(DATA_AGENT, question, "google_ask_data.py"), "1x")

@@ -1,5 +1,6 @@
 """What every benchmark has: a scratch folder, a server, and programs kept to both."""
 
+import copy
 import json
 import os
 import subprocess
@@ -10,16 +11,17 @@ from time import perf_counter
 
 from benchmarks import frames, peers
 from benchmarks.screen import Screen
-from tests.support.command import CALLBOARD
 from tests.support.server import APP
 
 PROGRAMS = Path(__file__).with_name("programs")
+CHECKOUT = Path(__file__).parents[1]
 GREETED = "GREETED"
 
 
 class Lab:
     def __init__(self, folder, runs):
         self.folder, self.runs = folder, runs
+        self.checkout, self.python = CHECKOUT, Path(sys.executable)
         self.new_home()
 
     def __enter__(self):
@@ -37,13 +39,25 @@ class Lab:
     def __exit__(self, *_):
         self._server.communicate()
 
+    def for_build(self, checkout):
+        """The same lab for the Callboard of another checkout, which has a `.venv` with it."""
+        other = copy.copy(self)
+        other.checkout, other.python = checkout, checkout / ".venv/bin/python"
+        other.new_home()
+        return other
+
+    @property
+    def program(self):
+        return self.python.with_name("callboard")
+
     def new_home(self, follow=True):
         """Programs from here on have an empty store.
 
         With `follow`, the chat draws all of a long answer as its peers do, up to the last word.
         """
         self.home = Path(tempfile.mkdtemp(dir=self.folder))
-        if follow:
+        # An older build always follows, and would refuse the key.
+        if follow and "`follow`" in (self.checkout / "docs/config.md").read_text("utf-8"):
             (self.home / "config.toml").write_text("follow = true\n")
 
     def serve(self, question, reply):
@@ -67,7 +81,7 @@ class Lab:
         return Screen(*command, **self.surroundings)
 
     def callboard(self, *arguments):
-        return CALLBOARD, *arguments, "--endpoint", self.url
+        return self.program, *arguments, "--endpoint", self.url
 
     def chat(self, target=APP):
         return self.screen(*self.callboard("chat", target))
@@ -81,6 +95,18 @@ class Lab:
         done = subprocess.run(command, capture_output=True, timeout=timeout, **self.surroundings)
         assert not done.returncode, done.stderr.decode()
         return perf_counter() - started, done.stdout.decode()
+
+    def own_code(self, job, *arguments):
+        """Run a job of programs/own_code.py in the build's own Python, and return its result."""
+        surroundings = self.surroundings
+        surroundings["env"]["PYTHONPATH"] = str(self.checkout)
+        command = self.python, PROGRAMS / "own_code.py", job
+        given = json.dumps(arguments).encode()
+        return json.loads(subprocess.check_output(command, input=given, **surroundings))
+
+    def fill(self, sessions):
+        """Store sessions, each a list of questions with their answers."""
+        self.own_code("fill", self.url, list(sessions))
 
 
 def warmed(screen, greeting="hello"):

@@ -8,10 +8,11 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks.figures import AtLeast
+from benchmarks.figures import NO_WORSE, AtLeast
 from benchmarks.screen import SIZE
 
 FREEZE_SECONDS = 0.1
+UNNOTICED = {"s": 0.005, "% of a core": 0.1}  # the latter is one tick of the clock
 STEEP_GROWTH = 12  # for ten times the work, with room for noise
 
 
@@ -54,7 +55,7 @@ def comparison(work, ours, against, baseline, required, aim, unit):
         better, worse = ("faster", "as long") if unit == "s" else ("less", "as much")
         ratio = f"{_round(gain)}x {better}" if gain >= 1 else f"{_round(1 / gain)}x {worse}"
         ratio = "at least " * (baseline.capped or ours.capped) + ratio
-    goals = (_verdict(goal, ours, baseline) for goal in (required, aim))
+    goals = (_verdict(goal, ours, baseline, unit) for goal in (required, aim))
     runs = ", ".join(str(figure.runs) for figure in (ours, baseline) if figure)
     return _line(work, _amount(ours.value, unit, ours.capped), theirs, ratio, *goals, runs)
 
@@ -76,11 +77,13 @@ def growth(subject, interface, usual, large):
     return _line(subject, interface, times, f"{factor:.1f}x", memory, echoes, flags)
 
 
-def _verdict(goal, ours, baseline):
+def _verdict(goal, ours, baseline, unit):
     if not goal:
         return ""
     number = float(re.search(r"[\d.]+", goal)[0])
-    if not goal.endswith("x"):
+    if goal == NO_WORSE:
+        met = ours.value <= baseline.value + max(baseline.value / 10, UNNOTICED.get(unit, 0))
+    elif not goal.endswith("x"):
         met = ours.value <= (number / 1000 if goal.endswith("ms") else number)
     elif goal.startswith("≤"):
         met = ours.value <= baseline.value * number

@@ -8,25 +8,33 @@ from benchmarks.lab import warmed
 from benchmarks.usage import cpu_seconds
 
 IDLE_SECONDS = 10
+DELAYS = "Sound starts after its frame", "Sound stops after an interruption"
+MEMORY = "Memory after an hour of sound"
+IDLE = f"Idle for {IDLE_SECONDS} s after a turn"
+SHARE = "% of a core"
 
 
 def sound(lab):
-    works = "Sound starts after its frame", "Sound stops after an interruption"
-    for work, seconds in zip(works, sounds.delays(), strict=True):
-        delay = Figure(seconds, sounds.ROUNDS)
+    for work, delay in zip(DELAYS, sound_delays(lab), strict=True):
         yield Row(work, delay, required="50 ms", aim="20 ms")
     lab.new_home()
     early, late = map(Figure, sounds.memory(lab))
-    yield Row("Memory after an hour of sound", late, "after 10 minutes", early, "≤ 1.1x", unit="MB")
+    yield Row(MEMORY, late, "after 10 minutes", early, "≤ 1.1x", unit="MB")
+
+
+def sound_delays(lab):
+    return [Figure(seconds, sounds.ROUNDS) for seconds in lab.own_code("sound_delays")]
 
 
 def idle(lab):
+    yield Row(IDLE, idle_share(lab), required="1%", aim="0%", unit=SHARE)
+
+
+def idle_share(lab):
     lab.new_home()
     with lab.chat() as screen:
         warmed(screen)
         time.sleep(1)  # the draft is saved a moment after the last key
         before = cpu_seconds(screen.process)
         time.sleep(IDLE_SECONDS)
-        share = 100 * (cpu_seconds(screen.process) - before) / IDLE_SECONDS
-    work = f"Idle for {IDLE_SECONDS} s after a turn"
-    yield Row(work, Figure(share), required="1%", aim="0%", unit="% of a core")
+        return Figure(100 * (cpu_seconds(screen.process) - before) / IDLE_SECONDS)

@@ -12,7 +12,6 @@ from unittest.mock import patch
 
 from benchmarks.screen import Screen
 from benchmarks.usage import resident_megabytes
-from tests.support.command import CALLBOARD
 from tests.support.server import APP
 from tests.support.sound_card import SoundCard
 from tests.support.waiting import until
@@ -74,7 +73,7 @@ async def _time_rounds():
 async def _weigh_minutes(lab, minutes):
     pcm, sizes, surroundings = noise(1) * 60, [], lab.surroundings
     async with Switchboard() as switchboard:
-        command = CALLBOARD, "chat", APP, "--voice", "--endpoint", switchboard.url
+        command = lab.program, "chat", APP, "--voice", "--endpoint", switchboard.url
         with SoundCard() as card:
             surroundings["env"] |= card.environment
             with Screen(*command, **surroundings) as screen:

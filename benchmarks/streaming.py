@@ -10,55 +10,56 @@ from benchmarks.lab import warmed
 from tests.support.server import DATA_AGENT
 
 STOCK = "`Markdown.get_stream`"
+KILOBYTES = {20: ("10x", "20x"), 200: ("50x", "150x")}  # with their goals
+STREAM = "Stream {} KB of Markdown in 20-character chunks"
+ECHO = "Key echo at 200 chunks a second"
+CHART = "Key echo while a chart of 5,000 points is laid out"
 
 
 def stream(lab):
-    def seconds(open_chat):
-        lab.new_home()
-        with open_chat() as screen:
-            return warmed(screen).ask("long", texts.LAST)
+    for size, goals in KILOBYTES.items():
+        lab.serve("long", answer(size))
+        ours, stock = interleave(lab.runs, *(partial(seconds, lab, c) for c in _chats(lab)))
+        yield Row(STREAM.format(size), ours, STOCK, stock, *goals)
 
-    for size, goals in ((20, ("10x", "20x")), (200, ("50x", "150x"))):
-        lab.serve("long", _answer(size))
-        ours, stock = interleave(lab.runs, *(partial(seconds, c) for c in _chats(lab)))
-        yield Row(
-            f"Stream {size} KB of Markdown in 20-character chunks", ours, STOCK, stock, *goals
-        )
+
+def seconds(lab, open_chat):
+    lab.new_home()
+    with open_chat() as screen:
+        return warmed(screen).ask("long", texts.LAST)
 
 
 def echo(lab):
-    lab.serve("paced", _answer(20))
-    sides = (partial(_delays, lab, chat, "hello", "paced", texts.LAST) for chat in _chats(lab))
+    lab.serve("paced", answer(20))
+    sides = (partial(delays, lab, chat, "hello", "paced", texts.LAST) for chat in _chats(lab))
     (ours, our_worst), (stock, stock_worst) = interleave(lab.runs, *sides)
-    work = "Key echo at 200 chunks a second"
-    yield Row(f"{work}, median", ours, required="25 ms", aim="10 ms")
-    yield Row(f"{work}, median", ours, STOCK, stock, "8x")
-    yield Row(f"{work}, worst", our_worst, STOCK, stock_worst, "100 ms")
+    yield Row(f"{ECHO}, median", ours, required="25 ms", aim="10 ms")
+    yield Row(f"{ECHO}, median", ours, STOCK, stock, "8x")
+    yield Row(f"{ECHO}, worst", our_worst, STOCK, stock_worst, "100 ms")
 
 
 def chart(lab):
     lab.serve("chart", frames.chart(Random(3), 5000))
     chat = partial(lab.chat, DATA_AGENT)
-    side = partial(_delays, lab, chat, "greet", "chart", frames.CHARTED)
+    side = partial(delays, lab, chat, "greet", "chart", frames.CHARTED)
     ((usual, worst),) = interleave(lab.runs, side)
-    work = "Key echo while a chart of 5,000 points is laid out"
-    yield Row(f"{work}, median", usual)
-    yield Row(f"{work}, worst", worst, required="100 ms")
+    yield Row(f"{CHART}, median", usual)
+    yield Row(f"{CHART}, worst", worst, required="100 ms")
 
 
 def _chats(lab):
     return lab.chat, lab.stock_chat
 
 
-def _answer(kilobytes):
+def answer(kilobytes):
     return frames.streamed(texts.marked(texts.mixed(Random(kilobytes), kilobytes * 1000)))
 
 
-def _delays(lab, open_chat, greeting, question, last_word):
+def delays(lab, open_chat, greeting, question, last_word):
     lab.new_home()
     with open_chat() as screen:
         warmed(screen, greeting).prepare(question)
         since = screen.send("\r")
         screen.shown("Type a message", since)  # the prompt has been emptied
-        _, delays = screen.type_until(last_word, since, cap=40)
-        return median(delays), max(delays)
+        _, echoes = screen.type_until(last_word, since, cap=40)
+        return median(echoes), max(echoes)

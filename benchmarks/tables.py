@@ -10,35 +10,42 @@ from benchmarks.screen import F9
 from tests.support.server import DATA_AGENT
 
 PEER = "textual-fastdatatable"
+GOALS = {5000: ("2x", "4x"), 100_000: ()}  # the service cuts a result long before 100,000 rows
 
 
 def rows(lab):
     python = peers.program("fastdatatable")
     theirs = partial(lab.screen, python, PROGRAMS / "fast_table.py", lab.url)
 
-    def arrival(open_program):
-        with open_program() as screen:
-            warmed(screen, "greet").prepare(F9)
-            seconds = screen.ask("rows", frames.IN_GRID)
-            screen.settle()
-            return seconds
-
-    def callboard():
-        lab.new_home()
-        arrived = arrival(partial(lab.chat, DATA_AGENT))
-        with lab.screen(*lab.callboard("resume")) as screen:  # the rows are there, the grid is not
-            screen.shown("orders", screen.started)
-            screen.settle()
-            return screen.press(F9, frames.IN_GRID), arrived
-
     def peer():
-        arrived = arrival(theirs)
+        arrived = _arrival(theirs)
         with theirs() as screen:
             warmed(screen, "greet").prepare("rows", "\r")
             return screen.press(F9, frames.IN_GRID), arrived
 
-    for number in (5000, 100_000):
+    for number, goals in GOALS.items():
         lab.serve("rows", frames.result(Random(number), number))
-        works = f"Open {number:,} x 10 received rows", f"Receive and open {number:,} x 10 rows"
-        for work, ours, other in zip(works, *interleave(lab.runs, callboard, peer), strict=True):
-            yield Row(work, ours, PEER, other, "2x", "4x")
+        figures = interleave(lab.runs, partial(open_and_receive, lab), peer)
+        for work, ours, other in zip(works(number), *figures, strict=True):
+            yield Row(work, ours, PEER, other, *goals)
+
+
+def works(number):
+    return f"Open {number:,} x 10 received rows", f"Receive and open {number:,} x 10 rows"
+
+
+def open_and_receive(lab):
+    lab.new_home()
+    arrived = _arrival(partial(lab.chat, DATA_AGENT))
+    with lab.screen(*lab.callboard("resume")) as screen:  # the rows are there, the grid is not
+        screen.shown("orders", screen.started)
+        screen.settle()
+        return screen.press(F9, frames.IN_GRID), arrived
+
+
+def _arrival(open_program):
+    with open_program() as screen:
+        warmed(screen, "greet").prepare(F9)
+        seconds = screen.ask("rows", frames.IN_GRID)
+        screen.settle()
+        return seconds
