@@ -7,7 +7,7 @@ from textual import events, work
 from textual.app import ComposeResult
 from textual.containers import Vertical
 from textual.content import Content
-from textual.widgets import Input, OptionList, Static
+from textual.widgets import OptionList, Static
 
 from models.errors import CallboardError
 from models.server_conversations import ServerConversation
@@ -15,6 +15,7 @@ from tui.conversation.catalogue import Catalogue
 from tui.render.lines import one_line, shorten
 from tui.render.wording import count
 from tui.ui.widgets.dialogs import Dialog, literal
+from tui.ui.widgets.text_box import TextLine
 
 TYPING_PAUSE_SECONDS = 0.3  # each search is a request, and reads have a quota
 _ROWS_FROM_THE_END = 5  # where the next page is asked for
@@ -38,7 +39,7 @@ class ConversationPicker(Dialog[str]):
         self._asked: str | None = None  # the words of the latest request
         self._next_page = ""
         self._opens_first = False  # Enter came before the search had ended
-        self._search = Input(search, "Search what was said, or paste an id", compact=True)
+        self._search = TextLine(search, "Search what was said, or paste an id", compact=True)
         self._list = OptionList(compact=True)
         self._list.can_focus = False
         self._state = Static()

@@ -9,7 +9,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Vertical
 from textual.content import Content
-from textual.widgets import Input, OptionList, Static
+from textual.widgets import OptionList, Static
 
 from models.errors import CallboardError
 from tui.render.lines import one_line, shorten
@@ -17,6 +17,7 @@ from tui.render.wording import count
 from tui.storage.store import Store, Summary
 from tui.ui.widgets.dialogs import Dialog, ask_text, confirm, show_toast
 from tui.ui.widgets.keys import key_name
+from tui.ui.widgets.text_box import TextLine
 
 
 class SessionPicker(Dialog[tuple[str, bool]]):
@@ -41,7 +42,7 @@ class SessionPicker(Dialog[tuple[str, bool]]):
         self._store, self._agent_key = store, agent_key
         self._shows_titles = agent_key is None
         self._found: list[Summary] = []
-        self._search = Input(query, "Search all that was said", compact=True)
+        self._search = TextLine(query, "Search all that was said", compact=True)
         self._list = OptionList(compact=True)
         self._list.can_focus = False
 

@@ -13,6 +13,7 @@ from textual.widgets import Input
 from tui.render.lines import PLAIN, Line, line_width
 from tui.ui.widgets.other_programs import copy
 from tui.ui.widgets.paint import painter
+from tui.ui.widgets.text_box import TextLine
 
 
 class CursorView(ScrollView, can_focus=True, inherit_bindings=False):
@@ -119,7 +120,7 @@ class CursorView(ScrollView, can_focus=True, inherit_bindings=False):
         self.move_to(self.count)
 
 
-class SearchLine(Input):
+class SearchLine(TextLine):
     """Out of sight until it is opened. Enter keeps its words and Esc drops them."""
 
     DEFAULT_CSS = "SearchLine { display: none; background: $surface; }"
@@ -139,7 +140,7 @@ class SearchLine(Input):
     def on_blur(self) -> None:
         self.display = self.screen.focused is self or bool(self.value)
 
-    def on_key(self, event: Key) -> None:
+    async def on_key(self, event: Key) -> None:
         """Enter acts in its turn, and keys that were queued behind it go on to the view."""
         left = self.screen.focused is not self
         if left or event.key == "enter":

@@ -17,6 +17,7 @@ from textual.widgets import Input, OptionList, Static
 from models.errors import CallboardError
 from tui.files import user_path, write_private
 from tui.render.lines import clean, one_line
+from tui.ui.widgets.text_box import TextLine
 
 _Result = TypeVar("_Result")
 
@@ -87,7 +88,7 @@ class _TextDialog(Dialog[str]):
     def compose(self) -> ComposeResult:
         with Vertical():
             yield Static(literal(self.question), classes="question")
-            yield Input(one_line(self.value), compact=True)
+            yield TextLine(one_line(self.value), compact=True)
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         event.stop()

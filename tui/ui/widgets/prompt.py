@@ -5,7 +5,7 @@ from collections.abc import Callable
 from textual import events
 from textual.binding import Binding
 
-from tui.ui.widgets.text_box import TextBox
+from tui.ui.widgets.text_box import TextBox, run_own_binding
 
 
 def is_command(text: str) -> bool:
@@ -94,14 +94,12 @@ class Prompt(TextBox):
             self.scroll_y = self.scroll_target_y = 0
 
     async def on_key(self, event: events.Key) -> None:
-        """Run these bindings in their turn. Textual's own dispatch races with fast typing."""
         # Until the screen is up, the terminal turns Enter into ctrl+j.
         key = "enter" if event.key == "ctrl+j" and self.launching else event.key
-        active = self.screen.active_bindings.get(key) if not event.is_printable else None
-        if key == "enter" or (active and active.node is self and active.binding.id):
+        if not await run_own_binding(self, event, key) and key == "enter":  # another key sends
             event.stop()
             event.prevent_default()
-            await self.run_action(active.binding.action if active else "new_line")
+            self.action_new_line()
 
     def action_submit(self) -> None:
         row, column = self.cursor_location
