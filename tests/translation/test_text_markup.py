@@ -1,5 +1,6 @@
 """Speech tags, state and widgets within an agent's text, on both transports."""
 
+from decimal import Decimal
 from itertools import pairwise
 
 import pytest
@@ -10,6 +11,7 @@ from tests.translation.reading import Reader, conversation_of
 from tui.render.markdown import cited as with_markers
 
 MUGS = ev.Cards((ev.Card("Jug (1 l)}", facts=(("Price", "$9"),)), ev.Card("Bowl")))
+LONG = Decimal("1234567890123456.78")
 YES = ev.Choices((ev.Choice("Yes", "Yes"),))
 
 
@@ -52,6 +54,7 @@ MARKUP = [
     ('Go on? [widget:ask] {"actions": [{"content": "Yes"}]}', ["Go on?", YES]),
     ('[widget:ask]\n```json\n{"actions": [{"content": "Yes"}]}\n```\nOr not.', [YES, "Or not."]),
     (f"<state_update>{[7] * 900}</state_update> Ok", [ev.Payload("State update", [7] * 900), "Ok"]),
+    (f"<state_update>{LONG}</state_update>", [ev.Payload("State update", LONG)]),
     ("{@widget: meter(level=3)}", [ev.Payload("Meter", {"type": "meter", "level": 3})]),
 ]
 

@@ -5,7 +5,7 @@ import re
 from typing import NamedTuple
 
 from models import events as ev
-from models.values import Json
+from models.values import Json, parse_fraction
 from tui.services.ces.cards import words
 from tui.services.ces.speech_tags import MAY_BECOME_A_TAG, SPEECH_TAG
 from tui.services.ces.widgets import widget_events
@@ -158,7 +158,7 @@ def _closed_at(text: str, start: int) -> int:
 def _value(source: str) -> Json:
     """Read JSON as a model writes it, with bare keys, single quotes or a last comma, or None."""
     try:
-        return json.loads(_NOT_JSON.sub(_as_json, source), strict=False)
+        return json.loads(_NOT_JSON.sub(_as_json, source), strict=False, parse_float=parse_fraction)
     except (ValueError, RecursionError):
         return None
 
