@@ -4,6 +4,13 @@ from models.values import JsonObject, Value
 
 MAX_STARTERS = 4
 DRAFT_RUNS = "A tool is not run through a deployment, so the draft's version of it may run."
+_NAMES_LISTED = 6
+
+
+def some_names(names: list[str]) -> str:
+    """Return the first few names, and how many more there are."""
+    more = len(names) - _NAMES_LISTED
+    return ", ".join(names[:_NAMES_LISTED]) + (f" and {more:,} more" if more > 0 else "")
 
 
 class SubAgent(Value, frozen=True):

@@ -98,3 +98,24 @@ def test_replies_and_spans_name_their_sub_agent():
     turn = conversation_of(log_from_conversation(Start("ces"), conversation)).turn
     assert turn.speakers == ["Desk", "Billing"]
     assert [span.agent for span in turn.traces[0].span.children] == ["Desk", "Billing"]
+
+
+def test_only_the_variables_that_came_with_a_message_are_its_inputs():
+    def setting(**values):
+        return {"updatedVariables": values}
+
+    first = [user("One"), by("Shop", call(REFUND)), user(response(REFUND), setting(by_tool=1))]
+    second = [user(setting(by_user=2)), user("Two"), by("Shop", "Yes.")]
+    conversation = logged([*first, by("Shop", "Done.")], second)
+    log = log_from_conversation(Start("ces"), conversation, {REFUND["name"]: False})
+    assert [turn.utterance.inputs for turn in conversation_of(log).turns if turn.utterance] == [
+        (Say("One"),),
+        (SetVariables({"by_user": 2}), Say("Two")),
+    ]
+
+
+def test_an_answer_with_no_id_finds_its_call():
+    answer = {"toolResponse": {"displayName": "lookup", "response": {"ok": 1}}}
+    conversation = logged([user("One"), by("Shop", call(LOOKUP))], [user(answer)])
+    log = log_from_conversation(Start("ces"), conversation)
+    assert story(log) == [[("client", "lookup", {"ok": 1})]]

@@ -114,7 +114,8 @@ async def test_a_recorded_call_is_run_again_only_once_confirmed_and_never_retrie
     server.routes[":executeTool"] = Response({"error": {"message": "Too busy."}}, 503)
     async with open_screen(DEPLOYED, endpoint=server.url) as screen:
         await screen.say("Hi")
-        await screen.sees("Agent  Billing")
+        await screen.sees("Billing")
+        await screen.say("/var tier=gold")
         await screen.press("f4")
         await screen.click("refund server")
         await screen.press("r")
@@ -127,7 +128,8 @@ async def test_a_recorded_call_is_run_again_only_once_confirmed_and_never_retrie
         await screen.press("ctrl+s")
         await confirm(screen)
         await screen.sees("Too busy.")
-    assert executions(server) == [{"tool": f"{APP}/tools/t-2", "args": {"amount": 35}}]
+    sent = {"tool": f"{APP}/tools/t-2", "args": {"amount": 35}, "variables": {"tier": "gold"}}
+    assert executions(server) == [sent]
 
 
 async def test_500_tools_are_listed_with_no_request_for_each(server):

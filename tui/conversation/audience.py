@@ -1,5 +1,6 @@
 """The one filter that decides what a stakeholder may see. It passes what it lists, and no more."""
 
+import re
 from typing import Any
 
 from msgspec.structs import replace
@@ -16,6 +17,7 @@ from tui.conversation.state import Conversation
 
 NO_ANSWER = "The agent did not answer."
 STOPPED = "This answer was stopped before its end."
+_IDENTIFIER = re.compile(r"[^\W_]_[^\W_]|`")  # as tools and tables are named
 REQUEST_FAILED = "The service could not do that."
 
 
@@ -111,10 +113,10 @@ class AudienceView(FullView):
     def described(self, agent: AgentDescription) -> AgentDescription:
         """Keep the description and the example questions, unless they name a table or a tool."""
         names = [".".join(source.name.split(".")[-2:]) for source in agent.sources]
-        names += [tool.name for tool in agent.tools if not tool.name.isalpha()]
 
         def public(text: str) -> str:
-            return "" if any(name and name in text for name in names) else text
+            is_technical = _IDENTIFIER.search(text) or any(name and name in text for name in names)
+            return "" if is_technical else text
 
         examples = tuple(Example(public(example.question)) for example in agent.examples)
         return AgentDescription(description=public(agent.description), examples=examples)

@@ -1,7 +1,7 @@
 """What a session learns about its agent in the background, and the tools that it runs by hand."""
 
 import asyncio
-from collections.abc import Coroutine, Iterable
+from collections.abc import Callable, Coroutine, Iterable
 from contextlib import suppress
 from itertools import islice
 from typing import TYPE_CHECKING, Any
@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 from models.description import AgentDescription, AgentTool, DataSource, ToolResult
 from models.errors import CallboardError, InputError, ServiceError
 from models.events import ServerTool
-from models.inputs import Answer
+from models.inputs import Answer, SetVariables
+from models.outbox import Outbox
 from models.tool_schema import Schema
 from models.values import JsonObject
 from tui.conversation.log import Log
@@ -21,13 +22,16 @@ if TYPE_CHECKING:
     from tui.storage.store import Store, Summary
 
 RECENT_SESSIONS = 3
+NAME_SECONDS, CHECK_SECONDS = 0.25, 2
 _PROBLEMS_TOLD = 3
 
 
 class AgentInfo:
     """It asks for nothing until `identify`. A failed read is kept in `error`, and not reported."""
 
-    def __init__(self, log: Log, service: Service | None, notify: Notify) -> None:
+    def __init__(
+        self, log: Log, service: Service | None, outbox: Callable[[], Outbox], notify: Notify
+    ) -> None:
         self.description: AgentDescription | None = None
         self.is_whole = False  # whether the description has the sub-agents and tools
         self.error: CallboardError | None = None
@@ -35,9 +39,10 @@ class AgentInfo:
         self.last_arguments: dict[str, JsonObject] = {}  # by the tool's full name
         self._log = log
         self._service = service
+        self._outbox = outbox
         self._notify = notify
         self._tasks: set[asyncio.Task[None]] = set()
-        self._is_asked = False
+        self._is_asked = self._checks = False
 
     @property
     def is_denied(self) -> bool:
@@ -60,11 +65,13 @@ class AgentInfo:
     def check_variables(self, names: Iterable[str]) -> None:
         """Warn of each variable that the app does not declare, once that is known."""
         if self._is_asked and (names := list(names)):
+            self._checks = True
             self._spawn(self._check_variables(names))
 
     def check_answer(self, answer: Answer) -> None:
         """Warn if an answer that no person has seen goes against its tool's schema."""
         if self._is_asked and not answer.failed:
+            self._checks = True
             self._spawn(self._check_answer(answer))
 
     async def with_details(self, part: AgentTool | DataSource) -> AgentTool | DataSource:
@@ -86,12 +93,15 @@ class AgentInfo:
     async def run_tool(self, tool: AgentTool, args: JsonObject) -> ToolResult:
         """Run a server-side tool once, with the session's variables. It is not logged."""
         self.last_arguments[tool.full_name] = args
-        return await self._live.catalogue.run_tool(tool, args, self._log.conversation.variables)
+        variables, outbox = dict(self._log.conversation.variables), self._outbox()
+        for unsent in (*outbox.preset, *outbox.staged):
+            variables |= unsent.values if isinstance(unsent, SetVariables) else {}
+        return await self._live.catalogue.run_tool(tool, args, variables)
 
-    async def settle(self, seconds: float) -> None:
-        """Wait a while for the reads and checks that are under way."""
+    async def settle(self) -> None:
+        """Wait a little for the reads under way, and longer if a warning may come of them."""
         if self._tasks:
-            await asyncio.wait(self._tasks, timeout=seconds)
+            await asyncio.wait(self._tasks, timeout=CHECK_SECONDS if self._checks else NAME_SECONDS)
 
     async def aclose(self) -> None:
         self._service, self._is_asked = None, False

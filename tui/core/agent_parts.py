@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
-from models.description import AgentDescription, AgentTool, DataSource
+from models.description import AgentDescription, AgentTool, DataSource, some_names
 from models.errors import InputError, ServiceError
 from tui.conversation.catalogue import Catalogue
 from tui.typed_toml import nearest
@@ -54,7 +54,7 @@ async def whole_description(catalogue: Catalogue) -> AgentDescription:
         *(detailed(catalogue.with_columns, source) for source in agent.sources)
     )
     unread = (
-        f"The details of {', '.join(sorted(names))} could not be read. {cause}"
+        f"The details of {some_names(sorted(names))} could not be read. {cause}"
         for cause, names in failed.items()
     )
     return replace(agent, tools=(*tools,), sources=(*sources,), unread=(*agent.unread, *unread))

@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from models.description import MAX_STARTERS, AgentDescription
+from models.description import MAX_STARTERS, AgentDescription, some_names
 from models.entries import Entry, Reply
 from models.events import Card, Cards, Choice, Choices
 from tui.conversation.audience import FullView
 from tui.core.session import Session
 
-_NAMES_LISTED = 6
 _LONGEST_DESCRIPTION = 300
 _LONGEST_NAME = 40
 _LONGEST_TITLE = 60
@@ -49,9 +48,8 @@ def _choices(questions: Sequence[str]) -> Choices:
 
 
 def _listed(title: str, names: list[str]) -> str:
-    shown = ", ".join(_cut(name, _LONGEST_NAME) for name in names[:_NAMES_LISTED])
-    more = f" and {len(names) - _NAMES_LISTED:,} more" if len(names) > _NAMES_LISTED else ""
-    return f"{title}: {shown}{more}" if names else ""
+    listed = some_names([_cut(name, _LONGEST_NAME) for name in names])
+    return f"{title}: {listed}" if names else ""
 
 
 def _cut(text: str, length: int) -> str:

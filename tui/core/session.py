@@ -74,7 +74,7 @@ class Session:
         self._subscribers: list[changes.Notify] = []
         self._keeper = OutboxKeeper(self.opening.outbox, log, self._notify)
         self.tools = Answering(log, profile.tools, service, self._keeper, attended, self._on_tools)
-        self.agent = AgentInfo(log, service, self._notify)
+        self.agent = AgentInfo(log, service, lambda: self.outbox, self._notify)
         self._attended = attended
         self._sender = Sender(log, service, self._keeper, self.tools, self._notify)
         self.sql = OwnSql(log)

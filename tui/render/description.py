@@ -1,6 +1,7 @@
 """An agent's description, as lines and as JSON."""
 
 from collections.abc import Iterable, Iterator
+from decimal import Decimal
 from itertools import islice
 
 from msgspec import to_builtins
@@ -28,7 +29,7 @@ _MAX_DEPTH = 4
 
 
 def description_json(agent: AgentDescription) -> JsonObject:
-    described: JsonObject = to_builtins(agent)
+    described: JsonObject = to_builtins(agent, builtin_types=(Decimal,))
     for part in (*described["tools"], *described["sources"]):
         del part["address"]
     return described
@@ -132,9 +133,8 @@ def _schema_lines(raw: JsonObject | None, width: int) -> list[Line]:
     schema = Schema(raw)
     if schema.kind in ("", "object"):
         return _field_lines(schema, width)
-    return _entry(_labelled("", _type_name(schema)), schema.description, width) + _field_lines(
-        schema, width
-    )
+    itself = _entry(_labelled("", _type_name(schema)), schema.description, width)
+    return itself + _field_lines(schema, width)
 
 
 def _field_lines(schema: Schema, width: int) -> list[Line]:

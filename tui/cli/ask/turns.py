@@ -21,7 +21,6 @@ from tui.core.workspace import Workspace
 from tui.files import check_free
 from tui.render.charts import ChartRenderer
 
-LOOK_UP_SECONDS = 1  # after the last turn, for the agent's name and any schemas
 LONGEST_INPUT = 16 << 20
 
 
@@ -89,7 +88,7 @@ async def _converse(
                     await printer.follow(taker.take(inputs, answers))
                 if session.conversation.turn.state == "failed":
                     raise CallboardError  # the printer has said why
-            await session.agent.settle(LOOK_UP_SECONDS)
+            await session.agent.settle()
     if format == "csv":
         results.print_csv()
     return results.worst

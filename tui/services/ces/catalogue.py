@@ -3,6 +3,7 @@
 import asyncio
 import re
 from contextlib import aclosing, suppress
+from decimal import Decimal
 from typing import NamedTuple
 
 from msgspec import to_builtins
@@ -103,7 +104,7 @@ class AppCatalogue:
     ) -> ToolResult:
         body = tool.address | {"args": args}
         if variables:
-            body["variables"] = to_builtins(variables)
+            body["variables"] = to_builtins(variables, builtin_types=(Decimal,))  # TOML has dates
         # `fetch` would try again after a failure, and the tool might then run twice.
         request = Request(f"{self._app}:executeTool", CES_CLIENT, body)
         async with aclosing(self._client.stream(request)) as frames:

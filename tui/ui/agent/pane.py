@@ -12,7 +12,6 @@ from tui.core.session import Session
 from tui.render.description import Part, paragraph
 from tui.render.lines import BOLD, MUTED, Line, crop, one_line
 from tui.ui.agent.nodes import PartKey, PartNode, agent_nodes
-from tui.ui.tools.run_dialog import RunDialog
 from tui.ui.widgets.caption import Caption
 from tui.ui.widgets.cursor_view import SearchLine
 from tui.ui.widgets.outline import Outline
@@ -77,7 +76,9 @@ class AgentPane(Pane):
         await self.outline.run_action(action)
 
     def action_run(self) -> None:
-        if tool := self._tool:
+        from tui.ui.tools.run_dialog import RunDialog
+
+        if (tool := self._tool) and self.screen.is_active:
             self.app.push_screen(RunDialog(self.session, tool))
 
     @property

@@ -20,6 +20,7 @@ from tui.ui.widgets.text_box import TextLine
 TYPING_PAUSE_SECONDS = 0.3  # each search is a request, and reads have a quota
 _ROWS_FROM_THE_END = 5  # where the next page is asked for
 _PAGE_STEP = 8
+_LATEST_TIME = 1e10  # some systems cannot format a later one
 
 
 class ConversationPicker(Dialog[str]):
@@ -121,7 +122,9 @@ class ConversationPicker(Dialog[str]):
 def _row(conversation: ServerConversation) -> Content:
     time, turns = conversation.time, conversation.turns
     facts = [
-        f"{datetime.fromtimestamp(time):%Y-%m-%d %H:%M}" if time else "",
+        f"{datetime.fromtimestamp(time):%Y-%m-%d %H:%M}"
+        if time and 0 < time < _LATEST_TIME
+        else "",
         "" if turns is None else count(turns, "turn"),
         conversation.origin,
         conversation.id,

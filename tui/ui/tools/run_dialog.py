@@ -138,7 +138,8 @@ class ToolRunner(Vertical):
 
     @work
     async def _confirm_and_run(self, args: JsonObject) -> None:
-        if not await confirm(self.app, self._question(args), "Run it") or self._is_running:
+        # The key may have been pressed twice before the first question could open.
+        if not (self.screen.is_active and await confirm(self.app, self._question(args), "Run it")):
             return
         self._is_running, self._outcome, self._tables = True, [("Running…", MUTED)], []
         self._response.display = False

@@ -128,7 +128,7 @@ class TracePane(Pane):
     def action_run(self) -> None:
         from tui.ui.tools.run_dialog import RunDialog
 
-        if call := self._call:
+        if (call := self._call) and self.screen.is_active:
             try:
                 tool = self.session.agent.tool_of(call)
             except CallboardError as error:
