@@ -30,13 +30,19 @@ STEPS = [
     {"systemMessage": {"novelty": "hush"}},
     result("totals", [{"n": "4711"}], n="INTEGER"),
 ]
-PRODUCT = {"productId": "hush-sku", "title": "Kettle", "price": "$30"}
+REMOTE_CHART = {"mark": "bar", "data": {"url": "gs://hush-bucket/rows.csv"}}
+NAMED = [
+    result("hush_data.hush_table", [{"n": "1"}], n="INTEGER"),
+    {"systemMessage": {"chart": {"result": {"vegaConfig": REMOTE_CHART}}}},
+]
+PRODUCT = {"productId": "hush-id", "sku": "hush-sku", "title": "Kettle", "price": "$30"}
+CITED = {"citations": {"citedChunks": [{"title": "gs://hush-bucket/manual.pdf"}]}}
 CARDS = {"payload": {"type": "product_detail_carousel", "productDetails": [PRODUCT]}}
 
 
 @pytest.fixture
 def data_session(server):
-    server.reply([*STEPS, said("The total is high.")])
+    server.reply([*STEPS, *NAMED, said("The total is high.")])
     server.reply(DENIED, status=403)
     run("ask", "bq:hush-project.hush_data.hush_table", "Total?", "More?", *at(server))
 
@@ -44,7 +50,7 @@ def data_session(server):
 @pytest.fixture
 def support_session(server):
     server.reply(ces(calls("hush_tool")))
-    server.reply(ces("Here it is.", CARDS, {"payload": {"state": "hush"}}))
+    server.reply(ces("Here it is.", CITED, CARDS, {"payload": {"state": "hush"}}))
     answer = 'hush_tool={"token": "hush"}'
     run("ask", APP, "Kettles?", "--var", "hush=1", "--answer", answer, *at(server))
 

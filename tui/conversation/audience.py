@@ -17,8 +17,11 @@ from tui.conversation.state import Conversation
 
 NO_ANSWER = "The agent did not answer."
 STOPPED = "This answer was stopped before its end."
-_IDENTIFIER = re.compile(r"[^\W_]_[^\W_]|`")  # as tools and tables are named
 REQUEST_FAILED = "The service could not do that."
+
+_IDENTIFIER = re.compile(r"[^\W_]_[^\W_]|`")  # as tools and tables are named
+_QUALIFIED_NAME = re.compile(r"[\w`][.:][A-Za-z_`]")  # such as dataset.table
+_PRIVATE_ADDRESS = re.compile(r"(?!https?:)\w+://|projects/")
 
 
 def for_audience(entry: Entry) -> Entry | None:
@@ -33,6 +36,8 @@ def for_audience(entry: Entry) -> Entry | None:
             return ev.Result(_table(table))
         case ev.Cards(cards):
             return ev.Cards(tuple(map(_card, cards)))
+        case ev.Chart(spec={"data": {"url": _}}):
+            return None  # it cannot be drawn, and an export would list its address instead
         case ev.Choices() | ev.Chart() | ev.Picture() | ev.SearchSuggestions() | Speech():
             return entry
         case ev.Failed(failure):
@@ -159,17 +164,19 @@ def _overwritten(old: Any, new: Any) -> Any:
 def _source(source: ev.CitedSource) -> ev.CitedSource:
     """Keep a source's title and web address. An excerpt can be SQL, and a path a bucket's."""
     url = source.url if _is_web(source.url) else ""
-    title = "Source" if source.title == source.url and not url else source.title
+    is_path = _PRIVATE_ADDRESS.match(source.title) or (source.title == source.url and not url)
+    title = "Source" if is_path else source.title
     return ev.CitedSource(title, url, required=source.required)
 
 
 def _table(table: Table) -> Table:
     """Keep a table's values and name. Its query, question and job name projects and datasets."""
-    return Table(table.columns, table.rows, table.name, table.formatted, capped=table.capped)
+    name = "" if _QUALIFIED_NAME.search(table.name) else table.name
+    return Table(table.columns, table.rows, name, table.formatted, capped=table.capped)
 
 
 def _card(card: ev.Card) -> ev.Card:
-    facts = (fact for fact in card.facts if fact[0].lower().rpartition(" ")[2] != "id")
+    facts = (fact for fact in card.facts if fact[0].lower().rpartition(" ")[2] not in ("id", "sku"))
     links = (link if _is_web(link.url) else ev.Link(link.label) for link in card.links)
     return replace(card, facts=tuple(facts), links=tuple(links))
 
