@@ -60,7 +60,7 @@ async def test_sideways_bars_are_in_proportion(charts, values, width):
     lengths = [length(rows[row_with(rows, name)], ACROSS) for name in data]
     assert max(lengths) > width / 3
     assert min(lengths) > 0
-    assert lengths == pytest.approx([max(lengths) * v / max(values) for v in values], abs=0.26)
+    assert lengths == pytest.approx([max(lengths) * v / max(values) for v in values], abs=1)
 
 
 async def test_upright_bars_stand_on_their_labels_and_match_the_axis(charts):
@@ -78,8 +78,56 @@ async def test_negative_bars_hang_from_zero_and_a_tiny_one_shows(charts):
     zero = row_with(rows, "  0 ")
     for item in PROFIT:
         bar = column(rows[: row_with(rows, "Bulbs")], middle_of(rows, item["name"]))
-        above, below = bar[1 : zero + 1].strip(), bar[zero + 1 :].strip()
+        above, below = length(bar[: zero + 1], UPWARDS), bar[zero + 1 :].strip()
         assert (bool(above), bool(below)) == (item["amount"] > 0, item["amount"] < 0)
+
+
+async def test_sideways_bars_end_on_a_whole_cell_and_then_their_value(charts):
+    data = {f"bar {n}": 90 - 7.3 * n for n in range(12)}
+    for height in 16, 40:
+        rows = await text_of(charts, sideways(amounts(data)), 80, height, DARK)
+        for name, value in data.items():
+            assert re.search(rf"{name} ([▇█])\1* {value:.1f}", rows[row_with(rows, f"{name} ")])
+
+
+@pytest.mark.parametrize(
+    ("values", "axis", "labels"),
+    [
+        ([4716.018, -3712.5, 0], {}, "4,716 −3,713 0"),
+        ([1318683096, 999999, 12], {}, "1.32B 1M 12"),
+        ([1000, 0.004, 2.5], {}, "1,000 0.004 2.5"),
+        ([0.125, 0.5, 0.07], {"format": ".0%"}, "12.5% 50.0% 7.0%"),
+        ([12.5, 50, 7], {"labelExpr": "datum.label + '%'"}, "12.5% 50.0% 7.0%"),
+        ([1400, "20", 3], {"format": "$,.0s"}, "$1,400 $20 $3"),
+    ],
+)
+async def test_bars_carry_their_values(charts, values, axis, labels):
+    data = amounts(dict(zip(["one", "two", "six"], values, strict=True)))
+    name, amount = field("name:N", sort=None), field("amount:Q", axis=axis)
+    rows = await text_of(charts, chart(data, "bar", y=name, x=amount))
+    assert [rows[row_with(rows, one["name"])].split()[-1] for one in data] == labels.split()
+    rows = await text_of(charts, chart(data, "bar", x=name, y=amount))
+    for one, label in zip(data, labels.split(), strict=True):
+        middle = middle_of(rows, one["name"])
+        assert label in [row[middle - 5 : middle + 5].strip() for row in rows]
+
+
+async def test_bars_that_are_stacked_or_crowded_carry_no_values(charts):
+    stacked = [{"name": "a", "amount": 333}, {"name": "a", "amount": 444}]
+    crowded = amounts(dict.fromkeys(range(1990, 2020), 333))
+    for data in stacked, crowded:
+        rows = await text_of(charts, chart(data, "bar", x="name:O", y="amount:Q"))
+        assert not re.search("333|444|777", "".join(rows))
+
+
+async def test_lines_stand_out_more_than_their_grid(charts):
+    for background in DARK, LIGHT:
+        lines = await charts.draw(GALLERY["line_points"], 80, None, background)
+        spans = [span for line in lines for span in line if span[1].colour.startswith("#")]
+        (grid,) = {style.colour for text, style in spans if "─" in text}
+        (line,) = {style.colour for text, style in spans if is_braille(text[0])}
+        apart = [abs(int(colour[1:3], 16) - int(background[1:3], 16)) for colour in (grid, line)]
+        assert 3 * apart[0] < apart[1]
 
 
 async def test_bars_on_neighbouring_rows_do_not_merge(charts):

@@ -14,7 +14,8 @@ from tests.charts.gallery import GALLERY
 from tests.charts.reading import encoded, flag
 from tests.charts.test_pictures import FLAG, svg
 from tests.support.waiting import until
-from tui.ui.figures.viewers import open_chart, open_picture
+from tui.ui.figures.chart_screen import open_chart
+from tui.ui.figures.viewers import open_picture
 
 CHART = Chart(GALLERY["bars"], "[b]harvest")
 PICTURE = Picture(encoded(flag()), "image/png", "../A flag")
@@ -38,7 +39,7 @@ async def save_as(pilot, path):
 
 async def test_a_chart_fills_the_screen_and_follows_its_size_and_theme(charts):
     async with (app := App()).run_test(size=(80, 24)) as pilot:
-        open_chart(app, charts, Chart(GALLERY["heat_map"], "[b]heat"))
+        open_chart(app, charts, Chart(GALLERY["heat_map"], "[b]heat"), pixels=True)
         await showing(app, "North")
         assert shown(app).splitlines()[-1].split("  ")[0].strip() == "[b]heat"
         assert "d rows  s save  o open  esc close" in shown(app)
@@ -56,7 +57,7 @@ async def test_a_chart_fills_the_screen_and_follows_its_size_and_theme(charts):
 
 async def test_a_chart_is_saved_as_its_suffix_says(charts, tmp_path):
     async with (app := App()).run_test(notifications=True) as pilot:
-        open_chart(app, charts, CHART)
+        open_chart(app, charts, CHART, pixels=True)
         await showing(app, "Quinces")
         assert await save_as(pilot, tmp_path / "a.gif") == "Harvest.png"
         await showing(app, "must end in")
@@ -88,21 +89,33 @@ async def test_another_program_never_gets_a_remote_svg(charts, monkeypatch):
         assert (Path(path).suffix, image.format) == (".png", "PNG")
 
 
-VIEWER = f"""
+VIEWER = """
 from textual.app import App
-from models.events import Picture
+from models.events import Chart, Picture
 from tui.render.charts import ChartRenderer
+from tui.ui.figures.chart_screen import open_chart
 from tui.ui.figures.viewers import open_picture
 class Viewer(App):
     def on_mount(self):
-        open_picture(self, ChartRenderer(), Picture({PICTURE.data!r}, "image/png"), pixels=True)
+        OPEN
 Viewer().run()
 """
+OPEN_PICTURE = f"open_picture(self, ChartRenderer(), Picture({PICTURE.data!r}, 'image/png'), True)"
+OPEN_CHART = f"open_chart(self, ChartRenderer(), Chart({CHART.spec!r}), True)"
+HAS_SIXEL, SIXEL = b"\x1b[?62;4c", b"\x1bP0;"
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pty")
-@pytest.mark.parametrize(("answer", "drawn"), [(b"\x1b[?62;4c", b"\x1bP0;"), (b"", "▄".encode())])
-async def test_pixels_are_used_only_where_the_terminal_has_them(answer, drawn):
+@pytest.mark.parametrize(
+    ("figure", "answer", "drawn"),
+    [
+        (OPEN_PICTURE, HAS_SIXEL, SIXEL),
+        (OPEN_CHART, HAS_SIXEL, SIXEL),
+        (OPEN_PICTURE, b"", "▄".encode()),
+    ],
+    ids=["picture", "chart", "no answer"],
+)
+async def test_pixels_are_used_only_where_the_terminal_has_them(figure, answer, drawn):
     import termios
 
     terminal, line = os.openpty()
@@ -117,11 +130,13 @@ async def test_pixels_are_used_only_where_the_terminal_has_them(answer, drawn):
         return drawn in output
 
     streams = dict.fromkeys(("stdin", "stdout", "stderr"), line)
-    with subprocess.Popen([sys.executable, "-P", "-c", VIEWER], **streams) as viewer:
+    with subprocess.Popen(
+        [sys.executable, "-P", "-c", VIEWER.replace("OPEN", figure)], **streams
+    ) as viewer:
         try:
             await until(read, explain=lambda: output[-2000:])
         finally:
             viewer.kill()
             os.close(terminal)
             os.close(line)
-    assert (b"\x1bP0;" in output) != ("▄".encode() in output)
+    assert (SIXEL in output) == bool(answer)

@@ -13,6 +13,7 @@ Figure: TypeAlias = Chart | Picture
 async def figure_lines(
     figure: Figure, charts: ChartRenderer, width: int, height: int | None, background: str | None
 ) -> list[Line]:
+    """Return a figure's lines, with a caption below that opens it."""
     if isinstance(figure, Chart):
         lines = await charts.draw(figure.spec, width, height, background)
         caption = f"Chart of {figure.result_name}" if figure.result_name else ""

@@ -1,4 +1,4 @@
-"""Pictures as half blocks. The studio's child decodes them."""
+"""Draws pictures as half blocks. The chart renderer's child process decodes them."""
 
 from models.errors import CallboardError
 from models.events import Picture
@@ -14,7 +14,7 @@ _SUFFIXES = {"svg": ".svg", "png": ".png", "jp": ".jpg", "webp": ".webp"}
 async def picture_lines(
     picture: Picture, width: int, height: int | None, background: str | None, charts: ChartRenderer
 ) -> list[Line]:
-    """The picture, or the reason that it cannot be shown. With no background, a description."""
+    """Return the picture's lines, or why it cannot be shown. With no background, describe it."""
     if background is None:
         return wrap([(f"Picture ({describe(picture)}), not drawn without colour", MUTED)], width)
     try:
@@ -27,7 +27,7 @@ async def picture_lines(
 
 
 async def picture_png(picture: Picture, charts: ChartRenderer, background: str | None) -> bytes:
-    """The picture as plain pixels, which any program can safely be given."""
+    """Return the picture as plain pixels, which any program can safely be given."""
     data = _data(picture)
     return bytes(await charts.run("bitmap", data, _is_svg(picture), BITMAP_BOX, background))
 

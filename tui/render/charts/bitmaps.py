@@ -13,7 +13,7 @@ MAX_PIXELS = 50_000_000
 NATURAL_BOX = (72, 18)  # the most columns and rows that a picture takes in the chat
 _LEAST_CONTRAST = 32  # of 255
 _SVG_OVERSAMPLING = 4
-_SVG_PAPER = "white"  # an SVG is drawn for a page: its black text would vanish on a dark theme
+_SVG_BACKGROUND = "white"  # an SVG is drawn for a page: its black text would vanish on a dark theme
 
 
 def half_blocks(
@@ -49,17 +49,17 @@ def to_png(data: bytes, svg: bool, box: tuple[int, int], background: str | None)
 
 def _on_surface(image: Image.Image, colour: str) -> Image.Image:
     """Return the picture on a background that its transparent parts contrast with."""
-    paper = ImageStat.Stat(Image.new("RGB", (1, 1), colour).convert("L")).mean[0]
-    ink = ImageStat.Stat(image.convert("L"), image.getchannel("A"))
-    if ink.count[0] and abs(ink.mean[0] - paper) < _LEAST_CONTRAST:
-        colour = "white" if paper < 128 else "black"
+    behind = ImageStat.Stat(Image.new("RGB", (1, 1), colour).convert("L")).mean[0]
+    drawn = ImageStat.Stat(image.convert("L"), image.getchannel("A"))
+    if drawn.count[0] and abs(drawn.mean[0] - behind) < _LEAST_CONTRAST:
+        colour = "white" if behind < 128 else "black"
     return Image.alpha_composite(Image.new("RGBA", image.size, colour), image)
 
 
 def _decode(data: bytes, svg: bool, box: tuple[int, int]) -> Image.Image:
     if svg:
         drawing = _decode(rasterise(data, box, max(box)), False, box)
-        return Image.alpha_composite(Image.new("RGBA", drawing.size, _SVG_PAPER), drawing)
+        return Image.alpha_composite(Image.new("RGBA", drawing.size, _SVG_BACKGROUND), drawing)
     too_large = CallboardError(f"it has more than {MAX_PIXELS // 10**6} million pixels.")
     try:
         image = Image.open(io.BytesIO(data), formats=("PNG", "JPEG", "WEBP"))

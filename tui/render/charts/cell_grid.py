@@ -4,7 +4,8 @@ from itertools import groupby
 
 from rich.cells import cell_len, split_graphemes
 
-from tui.render.lines import PLAIN, Line, StyledText, TextStyle
+from tui.render.charts.drawing import DataPoint, Drawing
+from tui.render.lines import PLAIN, Line, StyledText, TextStyle, crop
 
 Cell = tuple[int, int]  # a column and a row
 
@@ -16,6 +17,8 @@ class CellGrid:
 
     def __init__(self) -> None:
         self.cells: dict[Cell, StyledText] = {}
+        self.groups: list[list[DataPoint]] = []
+        self.sideways = False
 
     @property
     def top(self) -> int:
@@ -29,28 +32,36 @@ class CellGrid:
     def width(self) -> int:
         return max((column + 1 for column, _ in self.cells), default=0)
 
-    def write(self, column: int, row: int, text: str, ink: TextStyle) -> None:
+    def write(self, column: int, row: int, text: str, style: TextStyle) -> None:
         for start, end, size in split_graphemes(text)[0]:
             for offset in range(size):  # a wide character leaves its second cell empty
-                self.cells[column + offset, row] = "" if offset else text[start:end], ink
+                self.cells[column + offset, row] = "" if offset else text[start:end], style
             column += size
 
     def write_lines(self, left: int, top: int, lines: list[Line]) -> None:
         for row, line in enumerate(lines, top):
             column = left
-            for text, ink in line or [_EMPTY]:
-                self.write(column, row, text, ink)
+            for text, style in line or [_EMPTY]:
+                self.write(column, row, text, style)
                 column += cell_len(text)
 
     def prepend(self, lines: list[Line], left: int = 0) -> None:
+        """Write lines above everything else."""
         self.write_lines(left, self.top - len(lines), lines)
 
     def paste(self, other: "CellGrid", left: int, down: int) -> None:
         self.cells.update(
             ((column + left, row + down), span) for (column, row), span in other.cells.items()
         )
+        self.groups += _moved(other.groups, left, down)
+        self.sideways |= other.sideways
 
-    def lines(self) -> list[Line]:
+    def drawing(self, width: int) -> Drawing:
+        """Return the cells as lines of at most this width, and the data points within them."""
+        lines = [crop(line, width) for line in self._lines()]
+        return Drawing(lines, tuple(_moved(self.groups, 0, -self.top)), self.sideways)
+
+    def _lines(self) -> list[Line]:
         ends: dict[int, int] = {}
         for (column, row), span in self.cells.items():
             if span != _EMPTY:
@@ -60,4 +71,11 @@ class CellGrid:
     def _line(self, row: int, end: int) -> Line:
         spans = (self.cells.get((column, row), _EMPTY) for column in range(end))
         runs = groupby(spans, lambda span: span[1])
-        return [("".join(text for text, _ in run), ink) for ink, run in runs]
+        return [("".join(text for text, _ in run), style) for style, run in runs]
+
+
+def _moved(groups: list[list[DataPoint]], left: int, down: int) -> list[list[DataPoint]]:
+    return [
+        [point._replace(column=point.column + left, row=point.row + down) for point in group]
+        for group in groups
+    ]

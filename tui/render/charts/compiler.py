@@ -65,9 +65,12 @@ def lay_out(vega: JsonObject) -> JsonObject:
 
 
 def to_svg(spec: JsonObject) -> bytes:
-    vega = to_json_bytes(compile_spec(spec)).decode()
+    return vega_svg(compile_spec(spec))
+
+
+def vega_svg(vega: JsonObject) -> bytes:
     with _explained("Vega could not lay it out"):
-        svg = vl_convert.vega_to_svg(vega, allowed_base_urls=[])
+        svg = vl_convert.vega_to_svg(to_json_bytes(vega).decode(), allowed_base_urls=[])
     return inert_svg(with_lone_points(svg.encode()))
 
 

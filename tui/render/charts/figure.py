@@ -8,8 +8,11 @@ from msgspec.structs import replace
 from models.errors import CallboardError
 from models.values import JsonObject
 from tui.render.charts import legends
+from tui.render.charts.adapting import adapt_for_cells
 from tui.render.charts.cell_grid import CellGrid
 from tui.render.charts.compiler import compile_spec, lay_out
+from tui.render.charts.drawing import Drawing
+from tui.render.charts.item_values import FieldReader
 from tui.render.charts.palette import BLACK, Palette, paint_of
 from tui.render.charts.plots import (
     Margins,
@@ -21,8 +24,8 @@ from tui.render.charts.plots import (
 )
 from tui.render.charts.scene import Axis, Dimension, Group, Plot, plots, views
 from tui.render.charts.scenegraph import read_view
-from tui.render.charts.tuning import tune
-from tui.render.lines import BOLD, MUTED, Line, crop, is_unbounded, line_width
+from tui.render.charts.specs import inline_rows
+from tui.render.lines import BOLD, MUTED, Line, is_unbounded, line_width
 from tui.render.wrap import wrap
 
 PIPE_WIDTH = 100
@@ -31,33 +34,54 @@ MAX_PLOTS = 120
 _LEAST_ROWS, _MOST_ROWS = 4, 150
 _LEAST_FACET_COLUMNS = 13
 _LEAST_VIEW_WIDTH = 30
+_SPACED_ROWS = 17  # a lower plot cannot spare a blank row under its title
 _GAP = 3
 
 _View = TypeVar("_View")
 
 
-def draw(spec: JsonObject, width: int, height: int | None, background: str | None) -> list[Line]:
+def draw(
+    spec: JsonObject,
+    width: int,
+    height: int | None,
+    background: str | None,
+    with_points: bool = False,
+) -> Drawing:
+    """Draw a Vega-Lite spec in cells. `with_points` also finds the data that a cursor can read."""
     width = PIPE_WIDTH if is_unbounded(width) else min(width, MAX_WIDTH)
     if width < MIN_WIDTH:
         raise CallboardError(f"it needs {MIN_WIDTH} columns.")
     natural_rows = 14 if width < 110 else 17
-    rows = max(_LEAST_ROWS, min(height - 4, _MOST_ROWS)) if height else natural_rows
+    rows = max(_LEAST_ROWS, min(height - 3, _MOST_ROWS)) if height else natural_rows
     palette = Palette(background)
-    vega = compile_spec(spec)
-    tune(vega, palette, width, rows)
-    view = read_view(lay_out(vega))
-    _survey(view, palette)
+    view = read_chart(spec, palette, width, rows, with_points)
     if isinstance(view, Group) and not height:
         rows = 4 + 7 * len(view.rows)
-    lines = _draw_view(view, width, rows, palette).lines()
+    grid = _draw_view(view, width, rows, palette)
     # Titles, labels and legends take rows that are known only once they are drawn.
-    while height and len(lines) > height and rows > _LEAST_ROWS:
-        rows = max(_LEAST_ROWS, rows - (len(lines) - height + 1) // 2)
-        lines = _draw_view(view, width, rows, palette).lines()
-    return [crop(line, width) for line in lines]
+    while height and (excess := grid.bottom - grid.top - height) > 0 and rows > _LEAST_ROWS:
+        rows = max(_LEAST_ROWS, rows - (excess + 1) // 2)
+        grid = _draw_view(view, width, rows, palette)
+    return grid.drawing(width)
 
 
-def _survey(view: Plot | Group, palette: Palette) -> None:
+def read_chart(
+    spec: JsonObject, palette: Palette, width: int, rows: int, with_fields: bool = False
+) -> Plot | Group:
+    """Have Vega lay a spec out for about so many cells, and return its plots."""
+    vega = compile_spec(spec)
+    adapt_for_cells(vega, palette, width, rows, with_fields)
+    view = read_view(lay_out(vega))
+    _prepare(view, palette)
+    if with_fields:
+        reader = FieldReader(inline_rows(spec))
+        for mark in (mark for plot in plots(view) for mark in plot.marks if mark.kind != "text"):
+            for item in mark.items:
+                item.fields = reader.fields(item)
+    return view
+
+
+def _prepare(view: Plot | Group, palette: Palette) -> None:
     """Refuse what cannot be shown, and settle what must be the same in every plot."""
     found = plots(view)
     if len(found) > MAX_PLOTS:
@@ -95,11 +119,13 @@ def _draw_view(
         margin = margins(plot, width)
         margin = Margins(max(left, margin.left), margin.right)
         cell_grid = draw_plot(plot, width - sum(margin), rows, margin, palette)
-    _add_headings(cell_grid, view, width, palette)
+    _add_headings(cell_grid, view, width, palette, spaced=rows >= _SPACED_ROWS)
     return cell_grid
 
 
-def _add_headings(cell_grid: CellGrid, view: Plot | Group, width: int, palette: Palette) -> None:
+def _add_headings(
+    cell_grid: CellGrid, view: Plot | Group, width: int, palette: Palette, spaced: bool
+) -> None:
     """Add the titles and legends: beside a pie or a map that leaves room, or else on top."""
     keys: list[Line] = []
     for legend in view.legends:
@@ -113,7 +139,7 @@ def _add_headings(cell_grid: CellGrid, view: Plot | Group, width: int, palette: 
         keys = [line for legend in view.legends for line in legends.flowing(legend, width, palette)]
     titles = [(view.title, BOLD), (view.subtitle, MUTED)]
     headings = [line for title in titles if title[0] for line in wrap([title], width)] + keys
-    cell_grid.prepend([*headings, []] if headings else [])
+    cell_grid.prepend([*headings, []] if headings and (spaced or shaped) else headings)
 
 
 def _draw_rows(group: Group, width: int, rows: int, palette: Palette) -> CellGrid:
@@ -132,15 +158,16 @@ def _draw_rows(group: Group, width: int, rows: int, palette: Palette) -> CellGri
         weights = [_weight(view) for view in line]
         room = width - _GAP * (len(line) - 1)
         widths = [max(1, int(room * weight / sum(weights))) for weight in weights]
-        sheets = [
+        grids = [
             _draw_view(view, size, share, palette, left if len(line) == 1 else 0)
             for view, size in zip(line, widths, strict=True)
         ]
-        stack.append(_side_by_side(sheets, widths))
+        stack.append(_side_by_side(grids, widths))
     return _stacked(stack)
 
 
 def _weight(view: Plot | Group) -> float:
+    """Return a view's claim on the width of its row. A plot of the usual size has 1."""
     if isinstance(view, Group):
         return max((sum(map(_weight, row)) for row in view.rows), default=1)
     return 1 if view.x.bands or view.keeps_shape else max(0.4, min(1, view.x.length / 200))
@@ -166,11 +193,11 @@ def _draw_facets(group: Group, width: int, rows: int, palette: Palette) -> CellG
     stack = []
     for line in lines:
         sides = [Margins(repeated if index else left, right) for index in range(len(line))]
-        sheets = [
+        grids = [
             _draw_facet(plot, columns, share, side, palette)
             for plot, side in zip(line, sides, strict=True)
         ]
-        stack.append(_side_by_side(sheets, [columns + sum(side) for side in sides]))
+        stack.append(_side_by_side(grids, [columns + sum(side) for side in sides]))
     cell_grid = _stacked(stack)
     for axis in found[0].x.axes:
         write_centred(cell_grid, axis.title, (left + cell_grid.width) / 2, width)
@@ -199,17 +226,17 @@ def _split(row: list[_View], most: int) -> list[list[_View]]:
     return [row[start : start + size] for start in range(0, len(row), size)]
 
 
-def _side_by_side(sheets: list[CellGrid], widths: list[int]) -> CellGrid:
+def _side_by_side(grids: list[CellGrid], widths: list[int]) -> CellGrid:
     line, left = CellGrid(), 0
-    for cell_grid, width in zip(sheets, widths, strict=True):
+    for cell_grid, width in zip(grids, widths, strict=True):
         line.paste(cell_grid, left, 0)
         left += width + _GAP
     return line
 
 
-def _stacked(sheets: list[CellGrid]) -> CellGrid:
-    stack, bottom = CellGrid(), sheets[0].top
-    for cell_grid in sheets:
+def _stacked(grids: list[CellGrid]) -> CellGrid:
+    stack, bottom = CellGrid(), grids[0].top
+    for cell_grid in grids:
         stack.paste(cell_grid, 0, bottom - cell_grid.top)
         bottom += cell_grid.bottom - cell_grid.top + 1
     return stack

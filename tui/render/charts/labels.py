@@ -15,7 +15,7 @@ from tui.render.lines import PLAIN, plain, shorten
 from tui.render.wrap import wrap
 
 _MOST_LINES = 3
-_LANDMARK = re.compile(r"[^\d]?0([.,]0+)?[^\d]?|10*(,000)*|(19|20)\d\d")  # zero, 10^n or a year
+_ROUND_LABEL = re.compile(r"[^\d]?0([.,]0+)?[^\d]?|10*(,000)*|(19|20)\d\d")  # zero, 10^n or a year
 _DATE = re.compile(
     r"[-−$]?\d[\d\W]*([AP]M)?|.*\b(19|20)\d\d\b.*|(Q|W|Week )\d+"
     r"|(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)\w* ?\d*"
@@ -76,11 +76,11 @@ def thinned(ticks: list[Tick], apart: Callable[[Tick, Tick], bool]) -> list[Tick
     """Return as many labels as fit `apart`, evenly spaced and preferring round values."""
     if even_step(ticks, 0.2):
         for stride in _strides(ticks):
-            best = max((ticks[phase::stride] for phase in range(stride)), key=_landmarks)
+            best = max((ticks[phase::stride] for phase in range(stride)), key=_total_roundness)
             if all(apart(*pair) for pair in pairwise(best)):
                 return best
     kept: list[Tick] = []
-    for tick in sorted(ticks, key=lambda tick: -_landmarks([tick])):
+    for tick in sorted(ticks, key=lambda tick: -_total_roundness([tick])):
         if all(apart(*sorted((tick, other))) for other in kept):
             kept.append(tick)
     return sorted(kept)
@@ -96,16 +96,16 @@ def _strides(ticks: list[Tick]) -> list[int]:
     return sorted(stride for stride in strides if stride < len(ticks))
 
 
-def _landmarks(ticks: list[Tick]) -> int:
-    labels = [label for _, label in ticks if _LANDMARK.fullmatch(label)]
-    return sum(map(_importance, labels))
+def _total_roundness(ticks: list[Tick]) -> int:
+    labels = [label for _, label in ticks if _ROUND_LABEL.fullmatch(label)]
+    return sum(map(_roundness, labels))
 
 
-def _importance(landmark: str) -> int:
+def _roundness(label: str) -> int:
     """Score how round a label is. Zero counts most, and a decade as two other years."""
-    if landmark == "0":
+    if label == "0":
         return 102
-    return 3 if landmark.endswith("0") else 1
+    return 3 if label.endswith("0") else 1
 
 
 def centred(tick: Tick, limits: tuple[int, int], row: int = 0) -> Placed:

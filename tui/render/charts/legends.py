@@ -1,4 +1,4 @@
-"""Legends, as lines."""
+"""Draws legends as lines of text."""
 
 import math
 from collections import Counter
@@ -7,9 +7,10 @@ from rich.cells import cell_len
 
 from models.values import JsonObject
 from tui.render.charts import labels
+from tui.render.charts.drawing import packed
 from tui.render.charts.palette import Palette, paint_of
 from tui.render.charts.scene import Legend, Plot, Tick
-from tui.render.lines import MUTED, PLAIN, Line, StyledText, line_width, shorten
+from tui.render.lines import MUTED, PLAIN, Line, StyledText, shorten
 
 _SPACE = 2
 
@@ -18,16 +19,11 @@ def flowing(legend: Legend, width: int, palette: Palette) -> list[Line]:
     """Return a legend's entries side by side after its title, wrapped to the width."""
     if legend.ramp:
         return _ramp(legend, width, palette)
-    lines: list[Line] = []
-    for piece in stacked(legend, width, palette):
-        if lines and line_width(lines[-1]) + _SPACE + line_width(piece) <= width:
-            lines[-1] += [(" " * _SPACE, PLAIN), *piece]
-        else:
-            lines.append(piece)
-    return lines
+    return packed(stacked(legend, width, palette), width)
 
 
 def stacked(legend: Legend, width: int, palette: Palette) -> list[Line]:
+    """Return a legend with its title and each entry on a line of their own."""
     if legend.ramp:
         return _ramp(legend, width, palette)
     names = labels.abbreviated([Tick(0, label) for _, label in legend.entries], max(1, width - 3))
@@ -72,17 +68,19 @@ def _key(symbol: JsonObject, sized: bool, palette: Palette) -> StyledText:
     if symbol.get("shape") == "stroke":
         dashes = symbol.get("strokeDash") or []
         line = "╌" if any(dashes[1::2]) else "━"
-        return line + (line if palette.coloured else palette.marker(paint, {})), palette.ink(paint)
+        return line + (line if palette.coloured else palette.marker(paint, {})), palette.line_style(
+            paint
+        )
     if palette.is_filled(paint) and not sized:
-        return "■" if palette.coloured else palette.pattern(paint) * 2, palette.fill_ink(paint)
+        return "■" if palette.coloured else palette.pattern(paint) * 2, palette.fill_style(paint)
     style = symbol if sized else {"shape": symbol.get("shape")}
-    return palette.marker(paint, style), palette.ink(paint)
+    return palette.marker(paint, style), palette.line_style(paint)
 
 
 def _ramp(legend: Legend, width: int, palette: Palette) -> list[Line]:
     cells = min(len(legend.ramp), width)
     paints = [paint_of(legend.ramp[i * len(legend.ramp) // cells], "fill") for i in range(cells)]
-    bar = [(palette.pattern(p), palette.fill_ink(p)) if p else (" ", PLAIN) for p in paints]
+    bar = [(palette.pattern(p), palette.fill_style(p)) if p else (" ", PLAIN) for p in paints]
     left = cell_len(legend.title) + _SPACE if legend.title else 0
     if left + cells > width:
         left, lines = 0, [*_title(legend, width), bar]

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from rich.cells import cell_len
 
-from tui.render.charts.canvas import GRAIN, Canvas, whole
+from tui.render.charts.canvas import CELL_PIXELS, Canvas, whole
 from tui.render.charts.cell_grid import Cell, CellGrid
 from tui.render.charts.outlines import interpolated
 from tui.render.charts.palette import SOLID, Paint, Palette, paint_of
@@ -14,15 +14,19 @@ from tui.render.charts.scene import Item, Mark, Plot, Point
 from tui.render.lines import shorten
 
 MAX_MARKERS = 200  # more points than this are drawn in braille, which is finer
-MAX_LARGE_SPECKS = 400
+MAX_FOUR_DOT_POINTS = 400
+_MOST_THICK_LINES = 6  # more would run into each other
 _MARKER_SPACING = 9  # columns between the markers that name a line when there is no colour
 
 
 class MarkPainter:
-    def __init__(self, plot: Plot, x: Ruler, y: Ruler, palette: Palette) -> None:
+    def __init__(self, plot: Plot, x: Ruler, y: Ruler, palette: Palette, with_values: bool) -> None:
+        """`with_values` says that sideways bars will have their values written after them."""
+        self._with_values = with_values
         self.plot, self.x, self.y, self.palette = plot, x, y, palette
         self.canvas = Canvas(x.cells, y.cells, palette)
         self._lines = [mark for mark in plot.marks if mark.kind in ("line", "trail")]
+        self._line_colours = len({str(line.items[0].style.get("stroke")) for line in self._lines})
         self._has_boxes = any(_role(mark) == "box" for mark in plot.marks)
         self._written: set[Cell] = set()
 
@@ -50,7 +54,7 @@ class MarkPainter:
     def _place(self, points: list[Point]) -> list[Point]:
         return [(self.x.at(x), self.y.at(y)) for x, y in points]
 
-    def _course(self, mark: Mark, points: list[Point]) -> list[Point]:
+    def _path(self, mark: Mark, points: list[Point]) -> list[Point]:
         return interpolated(self._place(points), str(mark.items[0].style.get("interpolate")))
 
     def _rects(self, mark: Mark) -> None:
@@ -85,11 +89,15 @@ class MarkPainter:
             top, bottom = _whole_cells(top, bottom, self.y, is_bar and not upright)
         if is_bar and upright and right - left >= 3 and not self.plot.x.bands:
             right -= 1
-        if is_bar and not patterned:  # a hairline parts bars that have no cell between them
-            if upright and _bands_touch(self.x):
-                right -= 1 / GRAIN
-            elif not upright and _bands_touch(self.y):
-                top += 1 / GRAIN
+        if is_bar and not patterned and upright and _bands_touch(self.x):
+            right -= 1 / CELL_PIXELS  # a hairline parts bars that have no cell between them
+        elif is_bar and not patterned and not upright and right - left >= 0.5:
+            # The glyph for part of a cell is seldom just as tall as the bar, and shows as a nub.
+            # So bars that touch, and those whose values are written out, end on whole cells.
+            touch = _bands_touch(self.y)
+            if touch or self._with_values:
+                left, right = whole(left, right)
+            top += touch / CELL_PIXELS
         self.canvas.box(left, top, right, bottom, paint)
 
     def _tick(self, item: Item, paint: Paint) -> None:
@@ -108,7 +116,7 @@ class MarkPainter:
                 self._rule(item, paint)
 
     def _rule(self, item: Item, paint: Paint) -> None:
-        ink, dashed = self.palette.ink(paint), _is_dashed(item)
+        style, dashed = self.palette.line_style(paint), _is_dashed(item)
         left, right = self.x.span(*sorted((item.x, item.x2)))
         top, bottom = self.y.span(*sorted((item.y, item.y2)))
         if item.y == item.y2 and item.x != item.x2:
@@ -116,24 +124,26 @@ class MarkPainter:
                 top -= 1e-3  # a rule on an edge belongs to the cell above it
             glyph = "╌" if dashed else _by_position("▔─▁", top)
             for column in _covered(left, right, self.x):
-                self.canvas.glyph(column, top, glyph, ink)
+                self.canvas.glyph(column, top, glyph, style)
         elif item.x == item.x2 and item.y != item.y2:
             glyph = "╎" if dashed else "│" if self.plot.x.bands else _by_position("▏│▕", left)
             for row in _covered(top, bottom, self.y):
-                self.canvas.glyph(left, row, glyph, ink)
+                self.canvas.glyph(left, row, glyph, style)
         else:
-            self.canvas.line(self._place([(item.x, item.y), (item.x2, item.y2)]), ink, dashed)
+            self.canvas.line(self._place([(item.x, item.y), (item.x2, item.y2)]), style, dashed)
 
     def _line(self, mark: Mark) -> None:
         first = mark.items[0]
         if paint := paint_of(first.style, "stroke", "fill"):
-            points = self._course(mark, [(item.x, item.y) for item in mark.items])
-            ink = self.palette.ink(paint)
+            points = self._path(mark, [(item.x, item.y) for item in mark.items])
+            style = self.palette.line_style(paint)
             if len(points) == 1:
-                self.canvas.glyph(*points[0], self.palette.marker(paint, {}), ink)
-            self.canvas.line(points, ink, _is_dashed(first))
+                self.canvas.glyph(*points[0], self.palette.marker(paint, {}), style)
+            thick = self._line_colours <= _MOST_THICK_LINES and len(points) <= self.x.cells
+            self.canvas.line(points, style, _is_dashed(first), thick)
 
     def _name_lines(self) -> None:
+        """Put its legend's marker along each line, to tell lines apart without colour."""
         painted = [
             (m, p) for m in self._lines if (p := paint_of(m.items[0].style, "stroke", "fill"))
         ]
@@ -141,20 +151,20 @@ class MarkPainter:
             return
         for mark, paint in painted:
             due = 2 * self.palette.series(paint) % _MARKER_SPACING
-            marker, ink = self.palette.marker(paint, {}), self.palette.ink(paint)
-            points = self._course(mark, [(item.x, item.y) for item in mark.items])
-            self.canvas.glyph(*points[-1], marker, ink)
+            marker, style = self.palette.marker(paint, {}), self.palette.line_style(paint)
+            points = self._path(mark, [(item.x, item.y) for item in mark.items])
+            self.canvas.glyph(*points[-1], marker, style)
             for (x0, y0), (x1, y1) in pairwise(points):
                 for column in range(max(0, math.ceil(x0)), min(self.x.cells, math.ceil(x1))):
                     if column % _MARKER_SPACING == due:
                         y = y0 + (y1 - y0) * (column - x0) / (x1 - x0)
-                        self.canvas.glyph(column, y, marker, ink)
+                        self.canvas.glyph(column, y, marker, style)
 
     def _area(self, mark: Mark) -> None:
         if not (paint := paint_of(mark.items[0].style, "fill", "stroke")):
             return
-        edge = self._course(mark, [(item.x, item.y) for item in mark.items])
-        base = self._course(mark, [(item.x2, item.y2) for item in mark.items])
+        edge = self._path(mark, [(item.x, item.y) for item in mark.items])
+        base = self._path(mark, [(item.x2, item.y2) for item in mark.items])
         xs, ys = zip(*edge, *base, strict=True)
         if max(xs) - min(xs) < 1:  # such as the error band of a forecast of one point
             column = max(0, min(self.x.cells - 1, math.floor(xs[0])))
@@ -172,11 +182,11 @@ class MarkPainter:
             as_dots = len(painted) > MAX_MARKERS and len(set(markers)) == 1
         for (item, paint), marker in zip(painted, markers, strict=True):
             x, y = self.x.at(item.x), self.y.at(item.y)
-            ink = self.palette.ink(paint)
+            style = self.palette.line_style(paint)
             if as_dots:
-                self.canvas.speck(x, y, ink, large=len(painted) <= MAX_LARGE_SPECKS)
+                self.canvas.small_point(x, y, style, large=len(painted) <= MAX_FOUR_DOT_POINTS)
             else:
-                self.canvas.glyph(x, y, marker, ink)
+                self.canvas.glyph(x, y, marker, style)
 
     def _slices(self, mark: Mark) -> None:
         for item in mark.items:
@@ -192,9 +202,9 @@ class MarkPainter:
                 continue
             for ring in rings:
                 if len(ring) == 1:
-                    self.canvas.glyph(*ring[0], "●", self.palette.ink(paint))
+                    self.canvas.glyph(*ring[0], "●", self.palette.line_style(paint))
                 elif not by_colour or ring[0] != ring[-1]:
-                    self.canvas.line(ring, self.palette.ink(paint))
+                    self.canvas.line(ring, self.palette.line_style(paint))
             if by_colour:
                 self.canvas.polygon([ring for ring in rings if ring[0] == ring[-1]], paint)
 
@@ -213,16 +223,16 @@ class MarkPainter:
             if self._written.isdisjoint(cells):
                 row = min(row, self.y.cells - 1)
                 self._written |= cells | {(column - 1, row), (column + size, row)}
-                grid.write(column, row, text, self.palette.text_ink(paint))
+                grid.write(column, row, text, self.palette.text_style(paint))
                 for cell in cells:
-                    if paper := self.canvas.paper(*cell):
-                        glyph, ink = grid.cells[cell]
-                        grid.cells[cell] = glyph, self.palette.on_paper(ink, paper, 4)
+                    if behind := self.canvas.fill_at(*cell):
+                        glyph, style = grid.cells[cell]
+                        grid.cells[cell] = glyph, self.palette.on_fill(style, behind, 4)
                 return
 
 
 def text_side(item: Item) -> int:
-    """Whether a label lies to the left of its position (-1), on it, or to the right (1)."""
+    """Return whether a label lies to the left of its position (-1), on it, or to the right (1)."""
     return {"left": 1, "right": -1}.get(item.style.get("align", "left"), 0) or _sign(item, "dx")
 
 

@@ -1,4 +1,4 @@
-"""What a mark's colour becomes: a colour that shows on the theme, or with none, a glyph."""
+"""Turns a mark's colour into one that shows on the theme, or without colour into a glyph."""
 
 from bisect import bisect
 from functools import lru_cache
@@ -15,7 +15,7 @@ BLACK, WHITE = (0, 0, 0), (255, 255, 255)
 SOLID = "█"
 _PATTERNS = "█▒░▓#=+%x/o*@~:abcdefghijklmnpqrstuvwyz"
 _LEVELS = "·░▒▓█"
-_WASH = "░"
+_FAINT_PATTERN = "░"
 _MARKERS = "●○▲□◆+×▽*◇■△abcdefghijklmnpqrstuvwyz"
 _SIZES, _SIZE_STEPS = "·•●", (0.12, 0.45)
 _SHAPES = {
@@ -32,6 +32,7 @@ _SHAPES = {
 _CODED_RAMP = ["rgb(1, 2, 0)", "rgb(1, 2, 255)"]
 _DARK_RAMP = ["#2b4566", "#3a78ad", "#5db4c6", "#cdeec0"]  # on a dark page, more is brighter
 _LEAST_FILL_OPACITY = 0.3
+_GRID_STRENGTH = 0.11
 
 
 class Paint(NamedTuple):
@@ -48,6 +49,12 @@ class Palette:
         self._dark = _luminance(self.background) < 0.18
         self._series: dict[Rgb, int] = {}
         self._filled: set[Rgb] = set()
+
+    @property
+    def grid_style(self) -> TextStyle | None:
+        """The style of grid lines. Without colour there are none, as they would look like data."""
+        colour = _mix(self.background, WHITE if self._dark else BLACK, _GRID_STRENGTH)
+        return TextStyle(to_hex(colour)) if self.coloured else None
 
     def ramp(self, default: bool) -> list[str] | None:
         """Return the colours to use instead of a continuous scale's own, if any."""
@@ -70,13 +77,19 @@ class Palette:
         return paint.colour in self._filled
 
     def pattern(self, paint: Paint) -> str:
+        """Return the glyph that fills a shape."""
         if self.coloured:
             return SOLID
         if (level := _level(paint)) is not None:
             return _LEVELS[int(level * len(_LEVELS))]
-        return _WASH if paint.opacity < 0.5 else _PATTERNS[self.series(paint) % len(_PATTERNS)]
+        return (
+            _FAINT_PATTERN
+            if paint.opacity < 0.5
+            else _PATTERNS[self.series(paint) % len(_PATTERNS)]
+        )
 
     def marker(self, paint: Paint, style: JsonObject) -> str:
+        """Return the glyph for a point."""
         if shape := _SHAPES.get(str(style.get("shape"))):
             return shape
         if not self.coloured and (level := _level(paint)) is not None:
@@ -87,32 +100,33 @@ class Palette:
             return _SIZES[bisect(_SIZE_STEPS, size / self.largest_symbol)]
         return _MARKERS[0]
 
-    def ink(self, paint: Paint) -> TextStyle:
+    def line_style(self, paint: Paint) -> TextStyle:
         """Return the style for lines and points, which need more contrast than a fill does."""
-        least = 1 if self.has_ramp else 5.5 if self._dark else 2.8  # levels must stay apart
+        least = 1 if self.has_ramp else 7 if self._dark else 3.8  # levels must stay apart
         colour = _with_contrast(self._visible(paint.colour), self.background, least)
-        return self._ink(colour, min(1, 0.45 + 0.75 * paint.opacity))
+        return self._text_style(colour, min(1, 0.45 + 0.75 * paint.opacity))
 
-    def fill_ink(self, paint: Paint) -> TextStyle:
-        return self._ink(paint.colour, max(paint.opacity, _LEAST_FILL_OPACITY))
+    def fill_style(self, paint: Paint) -> TextStyle:
+        return self._text_style(paint.colour, max(paint.opacity, _LEAST_FILL_OPACITY))
 
-    def text_ink(self, paint: Paint) -> TextStyle:
+    def text_style(self, paint: Paint) -> TextStyle:
         if not self.coloured or max(paint.colour) - min(paint.colour) < 24:
             return PLAIN
         return TextStyle(to_hex(_with_contrast(paint.colour, self.background, 3.5)))
 
-    def on_paper(self, ink: TextStyle, paper: Rgb, least: float) -> TextStyle:
-        colour = _parse(ink.colour) or (BLACK if _luminance(paper) > 0.18 else WHITE)
-        return TextStyle(to_hex(_with_contrast(colour, paper, least)), to_hex(paper), ink.bold)
+    def on_fill(self, style: TextStyle, behind: Rgb, least: float) -> TextStyle:
+        """Return a style with a fill behind it, and at least this contrast with the fill."""
+        colour = _parse(style.colour) or (BLACK if _luminance(behind) > 0.18 else WHITE)
+        return TextStyle(to_hex(_with_contrast(colour, behind, least)), to_hex(behind), style.bold)
 
-    def _ink(self, colour: Rgb, opacity: float) -> TextStyle:
+    def _text_style(self, colour: Rgb, opacity: float) -> TextStyle:
         if not self.coloured:
             return PLAIN
         return TextStyle(to_hex(_mix(self.background, self._visible(colour), opacity)))
 
     def _visible(self, colour: Rgb) -> Rgb:
         if self._dark and max(colour) < 56 and max(colour) - min(colour) < 8:
-            return _mix(self.background, WHITE, 0.8)  # black stands for the page's ink
+            return _mix(self.background, WHITE, 0.8)  # the spec's black means the text's colour
         return _with_contrast(colour, self.background, 1.8 if self._dark else 1.25)
 
 
@@ -138,6 +152,7 @@ def _opacity(style: JsonObject, key: str) -> float:
 
 
 def _level(paint: Paint) -> float | None:
+    """Return a paint's place on the coded ramp, from 0 to 1, or None if it is not on it."""
     return paint.colour[2] / 256 if paint.colour[:2] == (1, 2) else None
 
 
@@ -170,7 +185,8 @@ def _contrast(one: Rgb, other: Rgb) -> float:
 
 
 @lru_cache(maxsize=4096)
-def _with_contrast(colour: Rgb, paper: Rgb, least: float) -> Rgb:
-    away = WHITE if _luminance(paper) < 0.18 else BLACK
+def _with_contrast(colour: Rgb, behind: Rgb, least: float) -> Rgb:
+    """Return a colour, lightened or darkened until it has this contrast with the other."""
+    away = WHITE if _luminance(behind) < 0.18 else BLACK
     shades = (_mix(colour, away, step / 25) for step in range(25))
-    return next((shade for shade in shades if _contrast(shade, paper) >= least), away)
+    return next((shade for shade in shades if _contrast(shade, behind) >= least), away)

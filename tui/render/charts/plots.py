@@ -6,19 +6,21 @@ from typing import NamedTuple
 from msgspec.structs import replace
 from rich.cells import cell_len
 
-from tui.render.charts import labels, rulers
+from tui.render.charts import bar_labels, labels, rulers
 from tui.render.charts.cell_grid import CellGrid
+from tui.render.charts.data_points import point_groups
 from tui.render.charts.labels import Placed
 from tui.render.charts.marks import MarkPainter, text_side
 from tui.render.charts.palette import Palette
 from tui.render.charts.rulers import BandRuler, Ruler
 from tui.render.charts.scene import Axis, Plot, Tick
-from tui.render.lines import FAINT, MUTED, PLAIN, Line, line_width
+from tui.render.lines import FAINT, MUTED, PLAIN, Line, TextStyle, line_width
 from tui.render.wrap import wrap
 
 _LABEL_SHARE = 0.42  # of the width, for the labels of rows
 _NUMBER_MARGIN = 7
 _MOST_STAGGER = 5
+_LEAST_ROOM_FOR_VALUES = 30  # columns; narrower bars cannot spare any
 
 
 class Margins(NamedTuple):
@@ -39,9 +41,12 @@ def oriented(plot: Plot, width: int) -> Plot:
 
 
 def margins(plot: Plot, width: int) -> Margins:
+    """Return the columns that a plot's labels need on either side of it."""
     sides = [min(labels.widest(axis.ticks), int(width * _LABEL_SHARE)) for axis in plot.y.axes]
     left, right = (size and size + 1 for size in [*sides, 0, 0][:2])
     room = max(1, width - left - right)
+    if room >= _LEAST_ROOM_FOR_VALUES:
+        right = max(right, bar_labels.sideways_room(plot))
     for item in plot.items("text"):
         size, side = min(cell_len(item.style["text"]) + 2, width // 3), text_side(item)
         share = max(0, min(1, item.x / plot.x.length))
@@ -68,8 +73,14 @@ def draw_plot(plot: Plot, columns: int, rows: int, margin: Margins, palette: Pal
     inner = CellGrid()
     ticks_down = _draw_side_labels(inner, plot, x, y, margin)
     ticks_across = _draw_bottom_labels(inner, plot, x, y, limits)
-    _draw_guides(inner, plot, x, y, ticks_across, ticks_down, palette.coloured)
-    MarkPainter(plot, x, y, palette).paint_onto(inner, limits)
+    _draw_guides(inner, plot, x, y, ticks_across, ticks_down, palette.grid_style)
+    with_values = plot.sideways and 0 < bar_labels.sideways_room(plot) <= margin.right
+    MarkPainter(plot, x, y, palette, with_values).paint_onto(inner, limits)
+    if with_values:
+        bar_labels.write_sideways(inner, plot, x, y)
+    elif not plot.y.bands:
+        bar_labels.write_upright(inner, plot, x, y)
+    inner.groups, inner.sideways = point_groups(plot, x, y), plot.sideways
     inner.cells.setdefault((0, 0), (" ", PLAIN))
     cell_grid = CellGrid()
     cell_grid.paste(inner, margin.left, 0)
@@ -125,7 +136,7 @@ def _row(at: float, y: Ruler) -> int:
 def _draw_side_labels(
     cell_grid: CellGrid, plot: Plot, x: Ruler, y: Ruler, margin: Margins
 ) -> list[int]:
-    """Returns the rows of the first axis's ticks."""
+    """Write the side axes' labels, and return the rows of the first axis's ticks."""
     rows: list[int] = []
     for side, (axis, room) in enumerate(zip(plot.y.axes, margin, strict=False)):
         ticks = _rows_apart(_in_cells(axis.ticks, y), 1, 0.999)
@@ -137,7 +148,7 @@ def _draw_side_labels(
 
 
 def _has_axis_line(plot: Plot) -> bool:
-    return bool(plot.x.ticks) and not plot.grounded and not (plot.x.bands and plot.y.bands)
+    return bool(plot.x.ticks) and not plot.has_baseline and not (plot.x.bands and plot.y.bands)
 
 
 def _axis_row(plot: Plot, y: Ruler) -> int:
@@ -149,7 +160,7 @@ def _axis_row(plot: Plot, y: Ruler) -> int:
 def _draw_bottom_labels(
     cell_grid: CellGrid, plot: Plot, x: Ruler, y: Ruler, limits: tuple[int, int]
 ) -> list[int]:
-    """Returns the columns of the first axis's ticks."""
+    """Write the bottom axes' labels, and return the columns of the first axis's ticks."""
     top = _axis_row(plot, y) + 1 if _has_axis_line(plot) else y.cells
     columns: list[int] = []
     for axis in plot.x.axes:
@@ -164,6 +175,7 @@ def _draw_bottom_labels(
 def _fit_beneath(
     plot: Plot, ticks: list[Tick], x: Ruler, limits: tuple[int, int]
 ) -> tuple[list[Tick], list[Placed]]:
+    """Return the bottom ticks that fit, and their labels: wrapped, staggered or thinned."""
     ticks = labels.abbreviated(ticks, limits[1] - limits[0])
     if plot.x.bands and ticks:
         placed = labels.wrapped(ticks, x.factor, limits)
@@ -188,16 +200,16 @@ def _draw_guides(
     y: Ruler,
     columns: list[int],
     rows: list[int],
-    grid: bool,
+    grid: TextStyle | None,
 ) -> None:
-    """Draw the grid lines, but not without colour, where they would look like data."""
+    """Draw the bottom axis, and the grid lines if they have a style."""
     if grid and plot.y.grid and not plot.y.bands:
         for row in rows:
-            cell_grid.write(0, row, ("_" if y.on_edges else "─") * x.cells, FAINT)
+            cell_grid.write(0, row, ("_" if y.on_edges else "─") * x.cells, grid)
     elif grid and plot.x.grid and not plot.x.bands:
         for column in columns:
             for row in range(y.cells):
-                cell_grid.write(min(column, x.cells), row, "▏" if x.on_edges else "│", FAINT)
+                cell_grid.write(min(column, x.cells), row, "▏" if x.on_edges else "│", grid)
     if _has_axis_line(plot):
         line = "".join("┬" if column in columns else "─" for column in range(x.cells))
         cell_grid.write(0, _axis_row(plot, y), line, FAINT)

@@ -1,4 +1,4 @@
-"""From Vega's pixels to cells, along one side of a plot.
+"""Maps Vega's pixels to cells, along one side of a plot.
 
 Every category gets the same whole number of cells, and so does every step between ticks.
 """
@@ -32,7 +32,7 @@ class Ruler(Struct):
 
 
 class BandRuler(Ruler, kw_only=True):
-    """`factor` is the cells from one category to the next."""
+    """A scale of categories. `factor` is the cells from one category to the next."""
 
     bands: Bands
     thickness: float
@@ -58,9 +58,10 @@ class BandRuler(Ruler, kw_only=True):
 
 
 def across(plot: Plot, columns: int, label_width: int) -> Ruler:
+    """Return the ruler for a plot's width."""
     bands = plot.x.bands
     if not bands:
-        return _continuous(plot.x.length, columns, plot.x.ticks, plot.grounded, exact=False)
+        return _continuous(plot.x.length, columns, plot.x.ticks, plot.has_baseline, exact=False)
     step = columns // bands.count
     if not bands.breadth and step * bands.count < columns * (1 - _MOST_WASTE / 2):
         return _shared(bands, columns)
@@ -77,18 +78,19 @@ def across(plot: Plot, columns: int, label_width: int) -> Ruler:
 
 
 def down(plot: Plot, rows: int) -> Ruler:
+    """Return the ruler for a plot's height."""
     bands = plot.y.bands
     if not plot.y.scaled and plot.y.length <= 40:  # a lone strip or bar
         bands = Bands(1, plot.y.length / 2, plot.y.length, plot.y.length, 1)
         rows = min(rows, 2)
     if not bands:
-        return _continuous(plot.y.length, rows, plot.y.ticks, plot.grounded, exact=True)
+        return _continuous(plot.y.length, rows, plot.y.ticks, plot.has_baseline, exact=True)
     if bands.count * bands.parts > MAX_BAND_ROWS:
         return _shared(bands, max(rows, MAX_BAND_ROWS // 4))
     room = (rows + 1) // bands.count
     gap = int(not bands.tiled and (room > 1 or bands.parts > 1))
     part = max(1, min(_TALLEST_BAR, (room - gap) // bands.parts))
-    if not bands.tiled and (rows < 20 or (part == 2 and not plot.grounded)):
+    if not bands.tiled and (rows < 20 or (part == 2 and not plot.has_baseline)):
         part = 1
     step = part * bands.parts + gap
     return BandRuler(step * bands.count - gap, step, bands=bands, thickness=step - gap)
@@ -113,12 +115,14 @@ def in_proportion(plot: Plot, columns: int, rows: int) -> tuple[Ruler, Ruler]:
 
 
 def even_step(ticks: list[Tick], tolerance: float) -> float | None:
+    """Return the distance between ticks, or None if they are not evenly spaced."""
     steps = [after.at - before.at for before, after in pairwise(ticks)]
     even = steps and min(steps) > 0 and max(steps) <= min(steps) * (1 + tolerance)
     return sum(steps) / len(steps) if even else None
 
 
 def _shared(bands: Bands, cells: int) -> BandRuler:
+    """Return a ruler for categories that do not each get whole cells."""
     return BandRuler(cells, cells / bands.count, bands=bands, thickness=cells / bands.count)
 
 

@@ -19,6 +19,7 @@ class Item(Struct):
     y2: float
     style: JsonObject  # the item as Vega made it
     rings: list[list[Point]] = []  # the outline of a slice or a region
+    fields: dict[str, str] = {}  # its data as text, where a cursor will read it
 
 
 class Mark(Struct):
@@ -48,6 +49,8 @@ class Bands(Struct):
 
 
 class Dimension(Struct):
+    """One direction of a plot, with its scale and axes."""
+
     length: float
     scaled: bool = False
     bands: Bands | None = None
@@ -76,8 +79,13 @@ class Plot(View):
     x: Dimension
     y: Dimension
     marks: list[Mark]
-    grounded: bool = False  # it has bars or areas, whose baseline must be the edge of a cell
+    has_baseline: bool = False  # it has bars or areas, whose baseline must be the edge of a cell
     keeps_shape: bool = False  # a pie or a map
+
+    @property
+    def sideways(self) -> bool:
+        """Whether its categories run down the side, with values along the bottom."""
+        return bool(self.y.bands and not self.x.bands)
 
     def has(self, *kinds: str) -> bool:
         return any(mark.kind in kinds for mark in self.marks)
@@ -94,7 +102,7 @@ class Plot(View):
             rise = -item.style.get("dy", 0)
             align = outside or ("center" if not rise else "left" if rise > 0 else "right")
             style = {**item.style, "align": align, "dx": rise, "dy": 0}
-            return Item(top - item.y2, item.x, top - item.y, item.x2, style)
+            return Item(top - item.y2, item.x, top - item.y, item.x2, style, fields=item.fields)
 
         axes = [
             Axis([Tick(top - at, label) for at, label in reversed(axis.ticks)], axis.title)
@@ -111,6 +119,7 @@ class Group(View):
 
 
 def views(view: Plot | Group) -> list[Plot | Group]:
+    """Return a view and every view within it."""
     rows = view.rows if isinstance(view, Group) else []
     return [view, *(inner for row in rows for child in row for inner in views(child))]
 

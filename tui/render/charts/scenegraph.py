@@ -1,4 +1,4 @@
-"""Reads the scenegraph of a tuned spec."""
+"""Reads Vega's scenegraph as plots. The spec must have been through `adapt_for_cells`."""
 
 import math
 import re
@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from models.values import Json, JsonObject
+from tui.render.charts.adapting import RAMP_LENGTH, SCALE_REPORT
 from tui.render.charts.outlines import path_rings, polar, slice_outline
 from tui.render.charts.scene import Axis, Bands, Dimension, Group, Item, Legend, Mark, Plot, Tick
-from tui.render.charts.tuning import PROBE, RAMP_LENGTH
 from tui.render.lines import one_line, shorten
 
 MAX_LABEL = 300
@@ -18,23 +18,25 @@ _SERIES = ("line", "trail", "area")
 
 def read_view(group: JsonObject, headers: tuple[JsonObject, ...] = ()) -> Plot | Group:
     """Read a view. `headers` are the groups in which a facet keeps its name and axes."""
-    probes = _probes(group)
-    view = _plot(group, probes[0]["items"][0]["description"], headers) if probes else _group(group)
+    reports = _scale_reports(group)
+    view = (
+        _plot(group, reports[0]["items"][0]["description"], headers) if reports else _group(group)
+    )
     view.title = " · ".join(filter(None, (_title(holder) for holder in (*headers, group))))
     view.subtitle = _title(group, "title-subtitle")
     view.legends = [_legend(legend) for legend in _children(group, "legend")]
     return view
 
 
-def _probes(group: JsonObject) -> list[JsonObject]:
-    return [mark for mark in group.get("items", ()) if mark.get("name") == PROBE]
+def _scale_reports(group: JsonObject) -> list[JsonObject]:
+    return [mark for mark in group.get("items", ()) if mark.get("name") == SCALE_REPORT]
 
 
 def _group(group: JsonObject) -> Group:
     cells = _children(group, "scope")
-    probe = next(filter(None, map(_probes, cells)), [])
+    report = next(filter(None, map(_scale_reports, cells)), [])
     # A facet with no rows has no marks at all, but must keep its place.
-    cells = [{**cell, "items": items} for cell in cells if (items := cell.get("items") or probe)]
+    cells = [{**cell, "items": items} for cell in cells if (items := cell.get("items") or report)]
     faceted = any(mark.get("name", "").endswith("cell") for mark in group.get("items", ()))
     rows: list[list[JsonObject]] = []
     for cell in cells:  # Vega fills its grid row by row
@@ -59,7 +61,7 @@ def _headers(group: JsonObject, cell: JsonObject) -> tuple[JsonObject, ...]:
 
 
 def _plot(group: JsonObject, facts: Json, headers: tuple[JsonObject, ...]) -> Plot:
-    x_scale, y_scale, grounded, projected = facts
+    x_scale, y_scale, has_baseline, projected = facts
     axes = [axis for holder in (group, *headers) for axis in _children(holder, "axis")]
     across = [axis for axis in axes if axis["orient"] in ("top", "bottom")]
     down = [axis for axis in axes if axis["orient"] in ("left", "right")]
@@ -67,10 +69,10 @@ def _plot(group: JsonObject, facts: Json, headers: tuple[JsonObject, ...]) -> Pl
         _dimension("x", _at(group, "width"), x_scale, across),
         _dimension("y", _at(group, "height"), y_scale, down),
         [mark for mark in _marks(group, 0, 0) if mark.items],
-        bool(grounded),
+        bool(has_baseline),
     )
     for bands in filter(None, (plot.x.bands, plot.y.bands)):
-        bands.tiled = plot.grounded and bands.breadth > 0.99 * bands.step
+        bands.tiled = plot.has_baseline and bands.breadth > 0.99 * bands.step
     _turn_labels_outwards(plot)
     placed = plot.x.scaled or plot.y.scaled
     plot.keeps_shape = not placed and (bool(projected) or plot.has("arc"))
@@ -109,7 +111,7 @@ def _marks(group: JsonObject, left: float, top: float) -> Iterator[Mark]:
         if mark.get("role") == "scope":
             for inner in items:
                 yield from _marks(inner, left + _at(inner, "x"), top + _at(inner, "y"))
-        elif mark.get("role") != "mark" or mark.get("name") == PROBE:
+        elif mark.get("role") != "mark" or mark.get("name") == SCALE_REPORT:
             continue
         elif kind not in _SERIES:
             yield Mark(kind, [_item(kind, item, left, top) for item in items if _is_seen(item)])

@@ -25,10 +25,26 @@ def chart_title(spec: JsonObject) -> str:
 def chart_table(spec: JsonObject) -> Table | None:
     """Return the spec's inline rows as a table: the longest list, where its views have several."""
     rows = max((_rows(view.get("data"), spec) for view in _views(spec)), key=len)
-    names = dict.fromkeys(name for row in rows for name in row)
-    if not names:
-        return None
-    return Table(tuple(Column(name) for name in names), rows, chart_title(spec))
+    return table_of(rows, chart_title(spec))
+
+
+def table_of(rows: list[JsonObject], name: str) -> Table | None:
+    names = dict.fromkeys(key for row in rows for key in row)
+    return Table(tuple(map(Column, names)), rows, name) if names else None
+
+
+def marks_with_encodings(view: JsonObject) -> list[tuple[str, JsonObject]]:
+    """Return the kind of each mark in a spec, with its own channels and those that it inherits."""
+    found = [pair for child in _children(view) for pair in marks_with_encodings(child)]
+    if mark := view.get("mark"):
+        found.append((str(mark.get("type") if isinstance(mark, dict) else mark), {}))
+    return [(kind, merged_encoding(view.get("encoding"), own)) for kind, own in found]
+
+
+def merged_encoding(outer: Json, inner: Json) -> JsonObject:
+    """Return a layer's channels, each completed by the same channel of the view around it."""
+    outer, inner = _object(outer), _object(inner)
+    return {name: _object(outer.get(name)) | _object(inner.get(name)) for name in outer | inner}
 
 
 def inline_rows(spec: JsonObject) -> list[JsonObject]:
@@ -59,9 +75,17 @@ def _views(spec: JsonObject) -> Iterator[JsonObject]:
     waiting = deque([spec])
     while waiting:
         yield (view := waiting.popleft())
-        for key in COMPOSITIONS:
-            children = view[key] if isinstance(view.get(key), list) else [view.get(key)]
-            waiting.extend(child for child in children if isinstance(child, dict))
+        waiting.extend(_children(view))
+
+
+def _children(view: JsonObject) -> Iterator[JsonObject]:
+    for key in COMPOSITIONS:
+        children = view[key] if isinstance(view.get(key), list) else [view.get(key)]
+        yield from (child for child in children if isinstance(child, dict))
+
+
+def _object(value: Json) -> JsonObject:
+    return value if isinstance(value, dict) else {}
 
 
 def _rows(data: Json, spec: JsonObject) -> list[JsonObject]:

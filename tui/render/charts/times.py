@@ -2,7 +2,7 @@
 
 from models.scalars import finite_number, ticks_per_second
 from models.values import Json, JsonObject, to_json
-from tui.render.charts.specs import COMPOSITIONS, inline_rows
+from tui.render.charts.specs import COMPOSITIONS, inline_rows, merged_encoding
 
 _LEAST_EPOCH = 10**8
 # Numbers that spell a year, a month or a day: their range, and how to read them.
@@ -23,9 +23,7 @@ def with_numbers_as_times(spec: JsonObject) -> JsonObject:
     def visit(view: Json, inherited: JsonObject) -> Json:
         if not isinstance(view, dict):
             return view
-        encoding = dict(inherited)
-        for name, channel in _object(view.get("encoding")).items():
-            encoding[name] = _object(inherited.get(name)) | _object(channel)
+        encoding = merged_encoding(inherited, view.get("encoding"))
         view = dict(view)
         for key in view.keys() & COMPOSITIONS:
             inner = view[key]
@@ -41,14 +39,10 @@ def with_numbers_as_times(spec: JsonObject) -> JsonObject:
     return dict(visit(spec, {}))
 
 
-def _object(value: Json) -> JsonObject:
-    return value if isinstance(value, dict) else {}
-
-
 def _time_fields(encoding: JsonObject) -> list[str]:
     fields = []
     for name, channel in encoding.items():
-        typed = _object(encoding.get(name.removesuffix("2"), channel))  # x2 has the type of x
+        typed = encoding.get(name.removesuffix("2")) or channel  # x2 has the type of x
         is_time = typed.get("type") == "temporal" or "timeUnit" in channel
         if is_time and isinstance(field := channel.get("field"), str):
             fields.append(field.replace("\\", ""))

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from tui.job_process import serve
-from tui.render.charts import bitmaps, compiler, figure
+from tui.render.charts import bitmaps, compiler, figure, fitting, transformed
 
 _SMALL_CHART = {"data": {"values": [{"n": 1}]}, "mark": "bar", "encoding": {"x": {"field": "n"}}}
 
@@ -12,6 +12,9 @@ JOBS: dict[str, Callable[..., object]] = {
     "draw": figure.draw,
     "svg": compiler.to_svg,
     "png": compiler.to_png,
+    "phone_svg": fitting.phone_svg,
+    "screen_png": fitting.screen_png,
+    "rows": transformed.transformed_rows,
     "half_blocks": bitmaps.half_blocks,
     "bitmap": bitmaps.to_png,
 }

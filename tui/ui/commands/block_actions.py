@@ -24,6 +24,7 @@ async def run(context: Context, name: str, block: EntryBlock) -> None:
         "copy": _copy,
         "save": _save,
         "data": _show_rows,
+        "chart": _chart_table,
         "outside": _open_outside,
         "rewind": rewind,
         "trace": _show_trace,
@@ -32,14 +33,14 @@ async def run(context: Context, name: str, block: EntryBlock) -> None:
 
 
 async def _open(context: Context, block: EntryBlock) -> None:
-    from tui.ui.figures import viewers
+    from tui.ui.figures.chart_screen import open_chart
+    from tui.ui.figures.viewers import open_picture
 
+    charts, pixels = context.tabs.around.charts, context.workspace.config.pixels
     if chart := chart_in(block):
-        viewers.open_chart(context.app, context.tabs.around.charts, chart)
+        open_chart(context.app, charts, chart, pixels)
     elif isinstance(block.entry, Picture):
-        viewers.open_picture(
-            context.app, context.tabs.around.charts, block.entry, context.workspace.config.pixels
-        )
+        open_picture(context.app, charts, block.entry, pixels)
     elif isinstance(block.entry, Speech):
         await context.view.sound.play_again(block.entry)
     else:
@@ -90,6 +91,13 @@ async def _show_rows(context: Context, block: EntryBlock) -> None:
         pane = await context.view.show_pane("data", focus=False)
         pane.show(tables[0])
         pane.take_focus()
+
+
+async def _chart_table(context: Context, block: EntryBlock) -> None:
+    from tui.ui.figures.chart_screen import open_table_chart
+
+    charts, pixels = context.tabs.around.charts, context.workspace.config.pixels
+    await open_table_chart(context.app, charts, tables_of(block.entry)[0], pixels)
 
 
 async def _open_outside(context: Context, block: EntryBlock) -> None:

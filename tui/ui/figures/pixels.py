@@ -20,6 +20,7 @@ from textual.app import App, SuspendNotSupported
 from textual.strip import Strip
 from textual.widget import Widget
 
+from tui.render.charts.drawing import PixelScreen
 from tui.render.lines import PLAIN
 from tui.ui.widgets.paint import painter
 
@@ -27,7 +28,7 @@ _SIXEL_COLOUR = re.compile(r"#(\d+);2;\d+;\d+;\d+")
 
 
 async def pixel_renderer(app: App[Any]) -> Any:
-    """The class that draws pixels in this terminal, or None. The first call asks the terminal."""
+    """Return the class that draws pixels in this terminal, or None. The first call asks it."""
     if app.is_headless:
         return None
     for slow_import in ("numpy", "PIL.Image"):  # before the screen is given up
@@ -45,6 +46,14 @@ def _ask_terminal(app: App[Any]) -> Any:
 
         return Image if Image in (SixelImage, TGPImage) else None
     return None
+
+
+def pixel_screen(app: App[Any], columns: int, rows: int) -> PixelScreen:
+    """Return the size and colours of what `Pixels` fills. `pixel_renderer` must come first."""
+    cell, theme = import_module("textual_image.widget").get_cell_size(), painter(app)
+    text = theme.style(PLAIN).color
+    size = columns * cell.width, max(1, rows - 1) * cell.height
+    return PixelScreen(*size, cell.height, theme.background, text.name if text else "gray")
 
 
 class Pixels(Widget):
@@ -83,6 +92,6 @@ class Pixels(Widget):
 
 
 def _as_segment(part: Segment | Control) -> Segment:
-    """Before 0.14, a sixel colour is defined and not then selected, which xterm needs."""
+    """Select each sixel colour after defining it, as xterm needs and textual-image 0.12 omits."""
     segment = part if isinstance(part, Segment) else part.segment
     return segment._replace(text=_SIXEL_COLOUR.sub(r"\g<0>#\1", segment.text))

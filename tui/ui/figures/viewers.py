@@ -11,15 +11,17 @@ from textual import work
 from textual.app import App, ComposeResult
 from textual.binding import Binding
 from textual.containers import Container
+from textual.geometry import Offset
 
 from models.errors import CallboardError, InputError
 from models.events import Chart, Picture
 from tui.files import file_name, write_private
 from tui.render.charts import ChartRenderer
+from tui.render.charts.drawing import PixelScreen
 from tui.render.charts.specs import chart_table, chart_title
 from tui.render.lines import MUTED, Line, indent, line_width, one_line, spread
 from tui.render.pictures import describe, picture_lines, picture_png, suffix
-from tui.ui.figures.pixels import Pixels, pixel_renderer
+from tui.ui.figures.pixels import Pixels, pixel_renderer, pixel_screen
 from tui.ui.widgets.caption import Caption, links
 from tui.ui.widgets.dialogs import Modal, save_file, show_toast
 from tui.ui.widgets.lines_view import LinesView
@@ -27,32 +29,40 @@ from tui.ui.widgets.other_programs import launch
 from tui.ui.widgets.paint import painter
 
 
-class _Viewer(Modal[None]):
+class Viewer(Modal[None]):
+    """A figure in real pixels where the terminal has them, and otherwise in cells."""
+
     DEFAULT_CSS = """
-    _Viewer { background: $background; padding: 0 1; }
-    _Viewer > Container { height: 1fr; align: center middle; overflow: hidden hidden; }
-    _Viewer LinesView {
+    Viewer { background: $background; padding: 0 1; }
+    Viewer > Container { height: 1fr; align: center middle; overflow: hidden hidden; }
+    Viewer LinesView {
         height: 1fr;
         scrollbar-size-vertical: 1; scrollbar-gutter: stable; scrollbar-background: $background;
     }
     """
     BINDINGS = [
+        # Some terminals claim a graphics protocol and have only part of it.
+        Binding("p", "switch", "Switch between pixels and cells", id="viewer.pixels"),
         Binding("s", "save", "Save", id="viewer.save"),
         Binding("o", "outside", "Open", id="viewer.outside"),
         Binding("escape", "dismiss", "Close", id="viewer.close"),
     ]
     HINTS: ClassVar[dict[str, str]] = {"save": "save", "outside": "open", "dismiss": "close"}
+    FOOTER_LINES = 1
 
-    def __init__(self, charts: ChartRenderer, caption: str) -> None:
+    def __init__(self, charts: ChartRenderer, caption: str, pixels: bool) -> None:
+        """`pixels` allows real pixels."""
         super().__init__()
-        self.charts, self.caption = charts, one_line(caption)
+        self.charts, self.caption, self._wants_pixels = charts, one_line(caption), pixels
+        self._has_pixels = False  # the terminal has said that it can draw them
         self.lines: list[Line] = [[("Drawing…", MUTED)]]
+        self.corner = Offset()  # where the lines start within the view
         self.view = LinesView(self._centred)
-        self.stage = Container(self.view)
+        self._area = Container(self.view)
+        self._footer = Caption(self.footer, self)
 
     def compose(self) -> ComposeResult:
-        yield self.stage
-        yield Caption(self._footer, self)
+        yield from (self._area, self._footer)
 
     def on_mount(self) -> None:
         self.app.theme_changed_signal.subscribe(self, lambda _: self.redraw())
@@ -60,87 +70,85 @@ class _Viewer(Modal[None]):
     def on_resize(self) -> None:
         self.redraw()
 
+    def on_screen_resume(self) -> None:
+        """Paint again later, since a toast that follows a dialog leaves a hole in a sixel."""
+        self.set_timer(self.app.NOTIFICATION_TIMEOUT + 1, self._area.refresh)
+
+    async def draw(self, width: int, height: int, background: str | None) -> None:
+        """Set `lines` to the figure in cells."""
+        raise NotImplementedError
+
+    async def png(self, screen: PixelScreen) -> bytes:
+        """Return the figure in pixels."""
+        raise NotImplementedError
+
     @work(exclusive=True, group="draw")
     async def redraw(self) -> None:
         background = None if self.app.no_color else painter(self.app).background
-        await self.draw(self.size.width - 1, max(1, self.size.height - 1), background)
+        width, height = self.size.width - 1, max(1, self.size.height - self.FOOTER_LINES)
+        await self.draw(width, height, background)
+        self.view.redraw()
+        self._footer.redraw()
+        pixels = await self._in_pixels(width, height) if background else None
+        self._show_pixels(pixels if self._wants_pixels else None)
+
+    def show_cells(self) -> None:
+        """Show `lines` now, and leave pixels off until the user asks for them again."""
+        self._wants_pixels = False
+        self._show_pixels(None)
         self.view.redraw()
 
-    async def draw(self, width: int, height: int, background: str | None) -> None:
-        raise NotImplementedError
+    def _show_pixels(self, pixels: Pixels | None) -> None:
+        if shown := self._area.query(Pixels):
+            shown.set(display=False).remove()
+        self.view.display = not pixels
+        if pixels:
+            self._area.mount(pixels)
+        self._footer.redraw()
+
+    async def _in_pixels(self, width: int, height: int) -> Pixels | None:
+        if not (renderer := await pixel_renderer(self.app) if self._wants_pixels else None):
+            return None
+        self._has_pixels = True
+        try:
+            png = await self.png(pixel_screen(self.app, width, height))
+            return await Pixels.fitted(renderer, png, width, height)
+        except (CallboardError, ValueError):  # the cells say why, or manage where pixels cannot
+            return None
+
+    def action_switch(self) -> None:
+        self._wants_pixels = not self._wants_pixels
+        self.redraw()
 
     def _centred(self, width: int) -> list[Line]:
         left = max(0, width - max(map(line_width, self.lines), default=0)) // 2
-        top = max(0, self.view.size.height - len(self.lines)) // 2
-        return indent([*[[]] * top, *self.lines], " " * left)
+        self.corner = Offset(left, max(0, self.view.size.height - len(self.lines)) // 2)
+        return indent([*[[]] * self.corner.y, *self.lines], " " * left)
 
-    def _footer(self, width: int) -> list[Line]:
+    def footer(self, width: int) -> list[Line]:
+        switch = {"switch": "cells" if self._wants_pixels else "pixels"} if self._has_pixels else {}
+        return [spread([(self.caption, MUTED)], self.hints(switch | self.HINTS), width)]
+
+    def hints(self, words: dict[str, str]) -> Line:
+        """Return a link for each of these actions: its key, and then its word."""
         keys = {
             binding.action: self.app.get_key_display(binding)
             for node, binding, *_ in self.active_bindings.values()
             if node is self
         }
-        hints = {f"{keys[act]} {word}": act for act, word in self.HINTS.items() if act in keys}
-        return [spread([(self.caption, MUTED)], links(hints), width)]
+        return links({f"{keys[act]} {word}": act for act, word in words.items() if act in keys})
 
 
-class ChartScreen(_Viewer):
-    BINDINGS = [Binding("d", "rows", "Rows", id="viewer.rows")]
-    HINTS = {"rows": "rows", **_Viewer.HINTS}
-
-    def __init__(self, charts: ChartRenderer, chart: Chart) -> None:
-        super().__init__(charts, chart.result_name)
-        self.chart = chart
-
-    async def draw(self, width: int, height: int, background: str | None) -> None:
-        self.lines = await self.charts.draw(self.chart.spec, width, height, background)
-
-    def action_rows(self) -> None:
-        open_chart_rows(self.app, self.chart)
-
-    @work
-    async def action_save(self) -> None:
-        await save_chart(self.app, self.charts, self.chart)
-
-    def action_outside(self) -> None:
-        open_outside(self.app, self.charts, self.chart)
-
-
-class PictureScreen(_Viewer):
-    # Some terminals claim a graphics protocol and have only part of it.
-    BINDINGS = [Binding("p", "switch", "Switch between pixels and blocks", id="viewer.pixels")]
-    HINTS = {"switch": "pixels", **_Viewer.HINTS}
-
+class PictureScreen(Viewer):
     def __init__(self, charts: ChartRenderer, picture: Picture, pixels: bool) -> None:
-        super().__init__(charts, picture.alt or describe(picture))
-        self.picture, self.pixels = picture, pixels
+        super().__init__(charts, picture.alt or describe(picture), pixels)
+        self.picture = picture
 
     async def draw(self, width: int, height: int, background: str | None) -> None:
-        pixels = await self._in_pixels(width, height, background) if background else None
-        if not pixels:
-            self.lines = await picture_lines(self.picture, width, height, background, self.charts)
-        await self.stage.remove_children(Pixels)
-        self.view.display = not pixels
-        if pixels:
-            await self.stage.mount(pixels)
+        self.lines = await picture_lines(self.picture, width, height, background, self.charts)
 
-    async def _in_pixels(self, width: int, height: int, background: str) -> Pixels | None:
-        renderer = await pixel_renderer(self.app) if self.pixels else None
-        if not renderer:
-            return None
-        try:
-            png = await picture_png(self.picture, self.charts, background)
-            return await Pixels.fitted(renderer, png, width, height)
-        except (CallboardError, ValueError):  # half blocks say why, or manage where pixels cannot
-            return None
-
-    def action_switch(self) -> None:
-        self.pixels = not self.pixels
-        self.redraw()
-
-    def on_screen_resume(self) -> None:
-        """Paint again later, since a toast that follows a dialog leaves a hole in a sixel."""
-        self.set_timer(self.app.NOTIFICATION_TIMEOUT + 1, self.stage.refresh)
+    async def png(self, screen: PixelScreen) -> bytes:
+        return await picture_png(self.picture, self.charts, screen.background)
 
     @work
     async def action_save(self) -> None:
@@ -148,10 +156,6 @@ class PictureScreen(_Viewer):
 
     def action_outside(self) -> None:
         open_outside(self.app, self.charts, self.picture)
-
-
-def open_chart(app: App[Any], charts: ChartRenderer, chart: Chart) -> None:
-    app.push_screen(ChartScreen(charts, chart))
 
 
 def open_chart_rows(app: App[Any], chart: Chart) -> None:
@@ -169,7 +173,7 @@ def open_picture(app: App[Any], charts: ChartRenderer, picture: Picture, pixels:
 
 
 async def save_chart(app: App[Any], charts: ChartRenderer, chart: Chart) -> None:
-    """Await this from a worker."""
+    """Ask for a file's name, and save the chart as PNG or SVG. Await this from a worker."""
     loop = asyncio.get_running_loop()
 
     def content(path: Path) -> bytes:
@@ -186,13 +190,13 @@ async def save_chart(app: App[Any], charts: ChartRenderer, chart: Chart) -> None
 
 
 async def save_picture(app: App[Any], picture: Picture) -> None:
-    """Save it as it was received. Await this from a worker."""
+    """Save a picture as it was received. Await this from a worker."""
     name = file_name(picture.alt or "picture", suffix(picture))
     await save_file(app, "Save the picture as", name, lambda _: picture.data)
 
 
 def open_outside(app: App[Any], charts: ChartRenderer, figure: Picture | Chart) -> None:
-    """The other program gets a PNG made here, never a remote file: an SVG could run scripts."""
+    """Open a figure in another program, as a PNG made here: a remote SVG could run scripts."""
 
     async def run() -> None:
         try:

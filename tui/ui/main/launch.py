@@ -56,3 +56,5 @@ async def finish(tabs: Tabs, first: Session) -> None:
     await asyncio.sleep(0.2)  # a message that was typed during the launch comes first
     await asyncio.to_thread(load_usual_languages)
     interpreter.settle()
+    if first.capabilities.data_results:  # its first answer would start the renderer in any case
+        around.charts.warm()

@@ -21,6 +21,7 @@ def abilities(block: EntryBlock, shown: FullView) -> set[str]:
         "copy": not isinstance(entry, Picture | Speech),
         "save": chart or isinstance(entry, Reply | Result | Picture | Speech),
         "data": chart or tables_of(entry),
+        "chart": tables_of(entry),
         "outside": isinstance(entry, Reply | Picture | Job | Cards | SearchSuggestions),
         "rewind": (answered or isinstance(entry, Utterance)) and shown.shows_details,
         "trace": shown.shows_details and block.turn.started_at,

@@ -8,6 +8,7 @@ from textual.binding import Binding
 from textual.message import Message
 
 from models.entries import Turn
+from models.events import Chart
 from tui.conversation.audience import FullView
 from tui.core.introduction import introduction
 from tui.core.session import Session
@@ -25,6 +26,9 @@ from tui.ui.widgets.other_programs import open_link
 
 QUESTION_ROWS = 5  # the most that stay above an answer at rest
 
+_ROWS_AROUND_CHAT = 4  # the header, the prompt with its rule, and the status line
+_CHART_ROWS = 26  # a taller chart gains nothing, except on a stage
+
 
 class Transcript(Window):
     BINDINGS = [
@@ -36,6 +40,7 @@ class Transcript(Window):
         Binding("c", "act('copy')", "copy", id="chat.copy"),
         Binding("s", "act('save')", "save", id="chat.save"),
         Binding("d", "act('data')", "rows", id="chat.data"),
+        Binding("v", "act('chart')", "chart", id="chat.chart"),
         Binding("o", "act('outside')", "open outside", id="chat.outside"),
         Binding("e", "act('rewind')", "change", id="chat.rewind"),
         Binding("t", "act('trace')", "trace", id="chat.trace"),
@@ -122,12 +127,13 @@ class Transcript(Window):
         return None if self.session.conversation.ended else self._latest
 
     def figure(self, figure: Figure) -> Piece:
+        """Return a chart that fits the window with its title and legend, or a picture."""
+        room = max(1, self.app.size.height - _ROWS_AROUND_CHAT)
+        height = min(room, _CHART_ROWS)
         if self._large_figures:
-            rows = self.size.height  # the words that follow must not push its legend away
-            return self._figures.piece(
-                figure, self.width, max(rows * 3 // 5, min(rows - 6, 14), 10)
-            )
-        return self._figures.piece(figure, min(self.width, 120), None)
+            return self._figures.piece(figure, self.width, max(height, room * 3 // 4))
+        width = min(self.width, 120)
+        return self._figures.piece(figure, width, height if isinstance(figure, Chart) else None)
 
     @property
     def block(self) -> EntryBlock | None:

@@ -1,7 +1,7 @@
 """Adapts a compiled Vega spec for cells.
 
-Vega keeps the data, scales, ticks and marks. Where a label goes is left to the painter, which
-counts cells, so no font is ever measured for anything that is shown.
+Vega keeps the data, scales, ticks and marks. Where a label goes is decided later by
+counting cells, so no font affects what is shown.
 """
 
 import json
@@ -10,16 +10,20 @@ from collections.abc import Iterator
 
 from models.values import JsonObject
 from tui.render.charts.compiler import groups
+from tui.render.charts.item_values import report_values
 from tui.render.charts.palette import Palette
 
-PROBE = "callboard_probe"
+SCALE_REPORT = "callboard_scales"
 RAMP_LENGTH = 200
 _SCALE_USE = re.compile(r"""(?:"scale": "|scale\(\\?["'])(\w+)""")
 _DISCRETE = ("band", "point")
 _JITTER_PARTS = 3
 
 
-def tune(vega: JsonObject, palette: Palette, width: int, rows: int) -> None:
+def adapt_for_cells(
+    vega: JsonObject, palette: Palette, width: int, rows: int, with_fields: bool
+) -> None:
+    """Change a spec in place. `with_fields` keeps each item's data, for a cursor to read."""
     plots = list(_plots(vega))
     side_by_side = "layout" in vega and vega["layout"].get("columns") != 1
     tick_counts = {
@@ -29,17 +33,18 @@ def tune(vega: JsonObject, palette: Palette, width: int, rows: int) -> None:
     scales = {scale["name"]: scale for group in groups(vega) for scale in group.get("scales", ())}
     vega["autosize"] = "pad"
     for scale in scales.values():
-        _tune_ramp(scale, palette)
+        _adapt_ramp(scale, palette)
     for group in groups(vega):
         for axis in group.get("axes", ()):
-            _tune_axis(axis, scales[axis["scale"]], tick_counts)
+            _adapt_axis(axis, scales[axis["scale"]], tick_counts)
         for legend in group.get("legends", ()):
             legend.update(direction="vertical", labelOverlap=False, gradientLength=RAMP_LENGTH)
             legend.setdefault("tickCount", 4)
         for mark in group.get("marks", ()):
-            _tune_mark(mark)
+            _adapt_mark(mark)
+            report_values(mark, with_fields)
     for plot in plots:
-        plot["marks"] = [*plot.get("marks", ()), _probe(plot, scales, "projections" in vega)]
+        plot["marks"] = [*plot.get("marks", ()), _scale_report(plot, scales, "projections" in vega)]
 
 
 def _plots(group: JsonObject) -> Iterator[JsonObject]:
@@ -51,7 +56,7 @@ def _plots(group: JsonObject) -> Iterator[JsonObject]:
             yield from _plots(mark)
 
 
-def _tune_axis(axis: JsonObject, scale: JsonObject, tick_counts: dict[str, int]) -> None:
+def _adapt_axis(axis: JsonObject, scale: JsonObject, tick_counts: dict[str, int]) -> None:
     axis.update(labelOverlap=False, labelBound=False, labelLimit=0, labelFontSize=0)
     count = tick_counts["x" if axis["orient"] in ("top", "bottom") else "y"]
     asked = axis.get("tickCount")
@@ -59,7 +64,7 @@ def _tune_axis(axis: JsonObject, scale: JsonObject, tick_counts: dict[str, int])
         axis["tickCount"] = count
 
 
-def _tune_ramp(scale: JsonObject, palette: Palette) -> None:
+def _adapt_ramp(scale: JsonObject, palette: Palette) -> None:
     if not scale["name"].endswith(("color", "fill", "stroke")):
         return
     default = scale.get("range") in ("ramp", "heatmap", "ordinal")
@@ -67,10 +72,8 @@ def _tune_ramp(scale: JsonObject, palette: Palette) -> None:
         scale.update(range={"scheme": ramp}, interpolate="rgb")
 
 
-def _tune_mark(mark: JsonObject) -> None:
-    encoding = mark.get("encode", {}).get("update", {})
-    for unseen in ("description", "tooltip"):
-        encoding.pop(unseen, None)
+def _adapt_mark(mark: JsonObject) -> None:
+    mark.get("encode", {}).get("update", {}).pop("tooltip", None)
     if mark["type"] == "shape":  # a shape is a function, which a scenegraph leaves out
         mark["type"] = "path"
         mark["transform"] = [
@@ -78,21 +81,24 @@ def _tune_mark(mark: JsonObject) -> None:
         ]
 
 
-def _probe(plot: JsonObject, scales: dict[str, JsonObject], projected: bool) -> JsonObject:
-    """A mark that carries into the scenegraph what it does not otherwise say about a plot."""
+def _scale_report(plot: JsonObject, scales: dict[str, JsonObject], projected: bool) -> JsonObject:
+    """Return a mark that carries a plot's scales into the scenegraph, which leaves them out."""
     used = [name for name in _SCALE_USE.findall(json.dumps(plot.get("marks"))) if name in scales]
     by_channel = {name.rpartition("_")[2]: scales[name] for name in reversed(used)}
     marks = [mark for group in groups(plot) for mark in group.get("marks", ())]
     # Lists, because the scenegraph drops the keys that it does not know.
     x, y = (_scale_facts(by_channel.get(name), by_channel.get(f"{name}Offset")) for name in "xy")
-    facts = f"[{x}, {y}, {any(map(_is_grounded, marks)):d}, {projected:d}]"
+    facts = f"[{x}, {y}, {any(map(_has_baseline, marks)):d}, {projected:d}]"
     update = {"description": {"signal": facts}}
-    return {"type": "rule", "name": PROBE, "encode": {"update": update}}
+    return {"type": "rule", "name": SCALE_REPORT, "encode": {"update": update}}
 
 
 def _scale_facts(scale: JsonObject | None, offset: JsonObject | None) -> str:
-    """Null for no scale and nothing for a continuous one. Of bands: how many, where the first
-    and the last start, their breadth, and the parts of each."""
+    """Return an expression that describes a scale: null for none, and [] for a continuous one.
+
+    For bands it lists their number, where the first and the last start, their breadth, and how
+    many bars stand in each.
+    """
     if not scale or scale["type"] not in _DISCRETE:
         return "[]" if scale else "null"
     parts = "1"
@@ -105,8 +111,8 @@ def _scale_facts(scale: JsonObject | None, offset: JsonObject | None) -> str:
     return f"[length({domain}), {ends}, bandwidth({name}), {parts}]"
 
 
-def _is_grounded(mark: JsonObject) -> bool:
-    """Whether it is filled from a baseline, unlike a band that floats around a line."""
+def _has_baseline(mark: JsonObject) -> bool:
+    """Return whether a mark is filled from a baseline, unlike a band that floats around a line."""
     encoding = mark.get("encode", {}).get("update", {})
     if mark["type"] == "area":
         base = encoding.get("y2", {})

@@ -1,0 +1,1 @@
+"""Makes a Vega-Lite spec from a table and a few settings."""

@@ -1,0 +1,93 @@
+"""What a chart of a table shows, and a sensible first choice of that."""
+
+from itertools import pairwise
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+from tui.render.charts.from_table.fields import Field
+
+Kind: TypeAlias = Literal["bar", "line", "area", "scatter", "pie"]
+Aggregate: TypeAlias = Literal["sum", "mean", "median", "minimum", "maximum"]
+
+MOST_COLOURS = 10  # Vega's palette repeats after that
+MOST_BARS = 25
+
+
+class Settings(NamedTuple):
+    kind: Kind
+    x: Field | None  # None puts all rows together
+    y: Field | None  # None counts the rows
+    colour: Field | None = None
+    aggregate: Aggregate = "sum"  # what is done with rows that share their x and colour
+
+
+def usual_aggregate(field: Field | None) -> Aggregate:
+    return "sum" if not field or (field.role == "amount" and field.adds_up) else "mean"
+
+
+def first_choice(fields: list[Field], preferred: str = "") -> Settings:
+    """Return the settings that suit these fields. `preferred` names a column to use as y."""
+    amounts = [field for field in fields if field.role == "amount" and field.distinct]
+    # A table is usually sorted by the amount that its question asked about.
+    amounts.sort(key=lambda field: (field.column.name != preferred, not _is_ranked(field)))
+    y = amounts[0] if amounts else None
+    labels = [field for field in fields if field.role != "amount" and field.distinct]
+    labels = [field for field in labels if field.distinct > 1] or labels
+    times = [field for field in labels if field.role != "category"]
+    categories = [field for field in labels if field.role == "category"]
+    names = [field for field in categories if not field.numeric]
+
+    def chosen(kind: Kind, x: Field | None, colour: Field | None = None) -> Settings:
+        return Settings(kind, x, y, colour, usual_aggregate(y))
+
+    for time in (time for time in times if y and time.distinct > 2):
+        if _identify_rows(time) and (not names or is_sorted(time.keys)):
+            return chosen("line", time)
+        if series := _series(time, categories):
+            return chosen("line", time, series)
+    if names:
+        x = next((one for one in names if _identify_rows(one) and y), names[0])
+        if x.distinct > 4 * MOST_BARS and (fewest := min(names, key=_distinct)).distinct < 100:
+            x = fewest
+        return chosen("bar", x, _series(x, labels) if y else None)
+    if times:
+        return chosen("line" if y and times[0].distinct > 2 else "bar", times[0])
+    if not y:
+        return chosen("bar", min(categories, key=_distinct, default=None))
+    if categories and categories[0].distinct <= MOST_BARS:
+        return chosen("bar", categories[0])
+    if len(y.keys) == 1:
+        return chosen("bar", None)
+    if len(amounts) == 1:
+        return Settings("bar", y, None)  # a histogram
+    in_order = [field for field in fields if field in amounts]
+    y = y if y.column.name == preferred and y is not in_order[0] else in_order[1]
+    return chosen("scatter", in_order[0])
+
+
+def is_sorted(keys: list[Any]) -> bool:
+    """Return whether the values that are not None only rise, or only fall."""
+    values = [key for key in keys if key is not None]
+    return all(a <= b for a, b in pairwise(values)) or all(a >= b for a, b in pairwise(values))
+
+
+def _distinct(field: Field) -> int:
+    return field.distinct
+
+
+def _is_ranked(field: Field) -> bool:
+    return field.distinct > 3 and is_sorted(field.numbers)
+
+
+def _identify_rows(*fields: Field) -> bool:
+    """Return whether no two rows have the same values in these fields."""
+    return len(set(zip(*(field.keys for field in fields), strict=True))) == len(fields[0].keys)
+
+
+def _series(x: Field, candidates: list[Field]) -> Field | None:
+    """Return the field that splits the rows into a few series, each with most values of x."""
+    for field in candidates:
+        few = field is not x and 1 < field.distinct <= MOST_COLOURS
+        full = 2 * len(x.keys) > x.distinct * field.distinct
+        if few and full and _identify_rows(x, field):
+            return field
+    return None
