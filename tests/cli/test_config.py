@@ -18,7 +18,13 @@ def test_every_profile_of_the_example_can_start():
     flags.config = EXAMPLE
     workspace = Workspace(flags)
     starts = [workspace.fresh_start(workspace.find_agent(n)) for n in workspace.config.profiles]
-    assert [start.service for start in starts] == ["ces", "analytics", "analytics", "analytics"]
+    assert [start.service for start in starts] == [
+        "ces",
+        "ces",
+        "analytics",
+        "analytics",
+        "analytics",
+    ]
     assert "your-client-secret" not in repr(workspace.config)
 
 

@@ -5,13 +5,13 @@ import base64
 import json
 from contextlib import aclosing, suppress
 
-from google.cloud import ces_v1
 from msgspec import to_builtins
 from websockets import ConnectionClosed
 from websockets.asyncio.server import serve
 
 from models.records import Record
 from models.targets import parse_target
+from tests.support.google_types import check_ces
 from tests.support.server import APP
 from tests.support.waiting import until
 from tui.config import Profile
@@ -109,7 +109,7 @@ class Switchboard:
         self._server.close()
         await self._server.wait_closed()
         for frame in (frame for line in self.lines for frame in line.frames):
-            ces_v1.BidiSessionClientMessage.from_json(json.dumps(frame))
+            check_ces("BidiSessionClientMessage", frame)
 
     async def line(self, number=0):
         await until(lambda: len(self.lines) > number)

@@ -70,7 +70,7 @@ def call_list(entries: Sequence[AnswerEntry], current: int, width: int, rows: in
 
 
 def details(entry: AnswerEntry, width: int, roomy: bool, listed: bool) -> list[Line]:
-    """`listed` says that the call stands in a list, which shows the start of its arguments."""
+    """Draw a call's description and arguments. A `listed` call shows their start already."""
     from_draft = entry.info.from_draft and entry.schema
     about: Line = [("The schema is the draft's. ", ACCENT)] if from_draft else []
     if description := entry.info.description[:DESCRIPTION_LIMIT].strip():
@@ -112,7 +112,7 @@ def value_hint(entry: ValueEntry, roomy: bool) -> Line:
 
 
 def button_lines(buttons: Iterable[tuple[str, str, str]], width: int) -> list[Line]:
-    """Each is a label, a key and an action. The first is the main one."""
+    """Draw buttons, each from a label, a key and an action. The first is the main one."""
     lines: list[Line] = [[]]
     for index, (label, key, action) in enumerate(buttons):
         style = TextStyle("" if index else "primary", "surface", bold=not index, action=action)

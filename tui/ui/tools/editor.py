@@ -49,7 +49,7 @@ class Editor(TextBox, inherit_bindings=False):
         self.match_cursor_bracket = False
 
     async def on_key(self, event: events.Key) -> None:
-        """Textual runs a binding only after later keys are typed, so ours are run here in order."""
+        """Type or run each key in order. Textual would run a binding after later keys are typed."""
         event.prevent_default()
         if event.is_printable and event.character:
             event.stop()

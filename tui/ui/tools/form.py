@@ -33,7 +33,7 @@ class Row(NamedTuple):
 
     @property
     def choices(self) -> list[Json]:
-        """The values that one key can give it."""
+        """The values that the space key steps through."""
         schema = self.schema
         if self.shape == "field":
             offered = schema.options
@@ -46,7 +46,7 @@ class Row(NamedTuple):
 
 
 def read_field(schema: Schema, text: str) -> Json:
-    """What typed text means. The start of an option is enough, and quotes make it exact text."""
+    """Return the value of typed text. An option's start is enough, and quotes make exact text."""
     names = [
         option if isinstance(option, str) else answer_text(option) for option in schema.options
     ]
@@ -186,7 +186,7 @@ class Form:
 
 
 def _is_group(schema: Schema, value: Json) -> bool:
-    """Anything else is a field of JSON text, as is a value that goes against the schema."""
+    """Return whether a value has rows of its own. Any other is one field of JSON text."""
     if schema.kind == "array":
         return value is UNSET or isinstance(value, list)
     return schema.has_fields and (value is UNSET or isinstance(value, dict))
@@ -197,7 +197,7 @@ def _or(value: Json, empty: Json) -> Json:
 
 
 def _with(holder: Json, path: Path, value: Json) -> Json:
-    """The holder with the value at the path, and whatever was missing on the way to it."""
+    """Put the value at the path, adding any missing holders, and return the outermost one."""
     if not path:
         return value
     step, rest = path[0], path[1:]

@@ -34,7 +34,7 @@ def label(row: Row) -> str:
 
 
 def label_width(form: Form, width: int) -> int:
-    """Wide enough for the usual labels from the start, so that the fields seldom shift."""
+    """Return the width of the labels' column. It starts wide, so that the fields seldom shift."""
     return min(max(14, *(cell_len(label(row)) + 4 for row in form.rows)), width // 2)
 
 
@@ -54,7 +54,7 @@ def placeholder(row: Row) -> str:
 
 
 def row_line(row: Row, labels: int, width: int, current: bool, doubted: bool) -> Line:
-    """`labels` is the width of the labels' column."""
+    """Draw one row of a form. `labels` is the width of the labels' column."""
     style = TextStyle("primary", bold=True) if current else TextStyle(bold=row.shape == "open")
     if row.is_new_item and not current:
         style = MUTED
@@ -76,7 +76,7 @@ def row_line(row: Row, labels: int, width: int, current: bool, doubted: bool) ->
 
 
 def row_hint(form: Form, strict: bool, gap: str = "\n") -> Line:
-    """`strict` counts a missing field against the form, as it does once a send was tried."""
+    """Return the current row's problem or description. `strict` also reports a missing field."""
     row = form.row
     for problem in form.problems:
         is_here = problem.path == row.path or (
