@@ -22,6 +22,7 @@ RecordKind: TypeAlias = Literal[
     "named",  # the server has said what the agent is called: {"label": ..., "version": ...}
     "table",  # the result of the user's own SQL: its name, query, columns, rows and `capped`
     "cost",  # a JobCost
+    "feedback",  # a Feedback
     "note",  # a sentence from the client, such as that a call began
 ]
 
@@ -53,6 +54,7 @@ class Start(Value, frozen=True):
     scripted: bool = False
     parent: str = ""  # the stored session that this one was rewound from
     logged: bool = False  # the records were made from a server's log of someone's conversation
+    visitor: str = ""  # such as "Visitor 2", if the user came by a live page's Try link
     reconstructed: bool = False  # the server is given the earlier records as history
     version: str = ""  # the variant as the server names it, once that has been read
 
@@ -64,6 +66,17 @@ class Start(Value, frozen=True):
     def agent_key(self) -> str:
         """What the sessions of one agent share, whichever deployment they used."""
         return agent_key_of(self.target)
+
+
+Verdict: TypeAlias = Literal["good", "wrong", ""]
+
+
+class Feedback(Value, frozen=True):
+    """What a visitor thinks of an answer. It replaces any earlier feedback on the same turn."""
+
+    turn: int
+    verdict: Verdict = ""
+    comment: str = ""
 
 
 def agent_key_of(target: str) -> str:

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 from models.addresses import host_of, is_loopback
 from models.sound import Encoding
@@ -52,6 +53,14 @@ class Tool(Section, frozen=True):
     confirm: Annotated[bool, _about("Ask before the command runs or the URL is called")] = True
     timeout: Annotated[float, _about("Seconds that the command or URL may take", gt=0)] = 30
     send_failures: Annotated[bool, _about("Give its failure to the agent as a tool error")] = False
+    visitors: Annotated[bool, _about("Let a visitor's call run the command or URL unasked")] = False
+
+    def for_visitors(self) -> "Tool":
+        """Return the tool as it applies to a visitor's calls."""
+        if self.visitors:
+            return self
+        named = self.automatic if isinstance(self.automatic, str) else False
+        return replace(self, automatic=named, confirm=True)
 
     @property
     def has_back_end(self) -> bool:
@@ -85,6 +94,9 @@ class Profile(Section, frozen=True):
     ]
     extends: Annotated[str, _about("A profile to take every other key from, but not trust")] = ""
     title: Annotated[str, _about("The agent's name in the header")] = ""
+    colour: Annotated[
+        str, _about("The live page's colour, as `#rrggbb`", pattern="^(#[0-9a-fA-F]{6})?$")
+    ] = ""
     lines: Annotated[list[str], _about("Prepared lines for a presentation")] = []
     rehearsal: Annotated[str, _about("A session or recording to fall back on when presenting")] = ""
 
@@ -169,6 +181,18 @@ class JudgeSettings(Section, frozen=True):
             raise ValueError("a judge needs either a `command`, or a `location` for Gemini")
 
 
+class Share(Section, frozen=True):
+    host: Annotated[str, _about("The address to listen on", min_length=1)] = "127.0.0.1"
+    port: Annotated[int, _about("The port; 0 takes any that is free", ge=0, le=65535)] = 0
+    public_url: Annotated[str, _about("The address of a proxy or tunnel in front")] = ""
+    certificate: Annotated[str, _about("A PEM file, with which HTTPS is served")] = ""
+    private_key: Annotated[str, _about("Its key, if that is in a file of its own")] = ""
+    plain_http: Annotated[bool, _about("Allow HTTP beyond this computer")] = False
+    max_turns: Annotated[int, _about("Turns for one Try link, over all visitors", ge=1)] = 200
+    max_visitors: Annotated[int, _about("Visitors' sessions that are open at once", ge=1)] = 20
+    max_browsers: Annotated[int, _about("Pages that have one link open at once", ge=1)] = 100
+
+
 class Config(Section, frozen=True):
     default: Annotated[str, _about("The profile that `callboard` opens")] = ""
     theme: Annotated[str, _about("The theme, until one is chosen on the screen")] = ""
@@ -178,6 +202,7 @@ class Config(Section, frozen=True):
     keys: Annotated[dict[str, str], _about("Keys, by the id of their binding")] = {}
     sound: Annotated[Sound, _about("Devices and volume")] = Sound()
     judge: Annotated[JudgeSettings | None, _about("What `check` asks about prose")] = None
+    share: Annotated[Share, _about("The live page")] = Share()
     profiles: Annotated[dict[str, Profile], _about("Agents, by name")] = {}
 
     @property

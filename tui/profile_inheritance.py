@@ -8,8 +8,8 @@ from tui.typed_toml import key_error, nearest
 _Table: TypeAlias = dict[str, Any]
 
 _NOT_INHERITED = ("trust_endpoint",)
-# Headers hold one address's secrets, so a tool that names its own back end starts without them.
-_BACK_END = ("command", "url", "headers")
+# Headers and leave for visitors were given to one back end, so a tool's own starts without them.
+_BACK_END = ("command", "url", "headers", "visitors")
 
 
 def with_inherited(path: Path, document: _Table) -> _Table:

@@ -7,8 +7,8 @@ from models.events import Notice, Payload, ServerTool
 from models.inputs import Answer, ToolCall
 from models.records_in_json import MAX_COLUMNS, MAX_TABLES, tables_in, tables_of
 from tests.tables.making import table
+from tui.render.arrange import sorted_rows, summary
 from tui.render.cells import ColumnCells
-from tui.ui.data.arrange import sorted_rows, summary
 
 
 def first_column(source):

@@ -11,11 +11,11 @@ from models.records import Record
 from models.values import to_json as json_text
 from models.values import to_json_bytes
 from tests.tables.making import table
+from tui.render.arrange import sorted_rows, summary
 from tui.render.cells import ColumnCells
 from tui.render.table_files import to_csv, to_json
 from tui.services.framing import parse_frame
 from tui.storage.recording import from_recording, to_recording
-from tui.ui.data.arrange import sorted_rows, summary
 
 
 def column(header, *values):

@@ -25,6 +25,8 @@ _MODULES = {
     "export": "export",
     "check": "check.command",
     "compare": "compare",
+    "share": "share",
+    "feedback": "share",
     "init": "init.command",
     "doctor": "doctor.command",
 }

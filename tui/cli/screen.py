@@ -23,6 +23,7 @@ from tui.demo.agents import AGENTS
 
 if TYPE_CHECKING:
     from tui.core.opening import Open
+    from tui.ui.app import Callboard
     from tui.ui.base_app import BaseApp
 
 _VOICE = click.option("--voice", is_flag=True, help="Open with a call.")
@@ -105,19 +106,26 @@ def open_default() -> None:
 
 def _open(target: str | None, **settings: Any) -> None:
     workspace = open_workspace(on_screen=True)
+    _show(workspace, session_with(workspace, target, **settings))
+
+
+def session_with(workspace: Workspace, target: str | None, **settings: Any) -> "Open":
     agent = workspace.find_agent(target or workspace.config.default_target).adjusted(**settings)
     if workspace.flags.present and agent.profile.rehearsal:
         from tui.core.sources import read_source
 
         read_source(agent.profile.rehearsal, workspace)  # fail now, not on stage
-    _show(workspace, lambda opener: opener.open_agent(agent))
+    return lambda opener: opener.open_agent(agent)
 
 
 def _show(workspace: Workspace, first: "Open") -> None:
     from tui.ui.app import Callboard
 
-    app = Callboard(workspace, first)
-    code = run_on_terminal(workspace, app, instead="use `callboard ask`")
+    run_main_screen(Callboard(workspace, first), instead="use `callboard ask`")
+
+
+def run_main_screen(app: "Callboard", instead: str) -> None:
+    code = run_on_terminal(app.main.workspace, app, instead)
     if app.main.error:
         raise app.main.error
     click.get_current_context().exit(code)

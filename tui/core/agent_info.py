@@ -139,7 +139,7 @@ class AgentInfo:
     async def _list_recent(self, store: "Store") -> None:
         key, own = self._log.conversation.start.agent_key, self._log.archive
         with suppress(CallboardError):
-            found = await asyncio.to_thread(store.search, "", 3 * RECENT_SESSIONS, key)
+            found = await asyncio.to_thread(store.search, "", 3 * RECENT_SESSIONS, key, False)
             others = [one for one in found if one.turns and not (own and own.id == one.id)]
             self.recent = others[:RECENT_SESSIONS]
             self._notify(AgentDescribed())

@@ -14,7 +14,7 @@ class Logged(Value, frozen=True):
 
 
 class ActivityChanged(Value, frozen=True):
-    """An exchange, a wait for quota or the voice call began, changed or ended."""
+    """An exchange, a wait for quota or the voice call has changed, or the session has closed."""
 
 
 class OutboxChanged(Value, frozen=True):

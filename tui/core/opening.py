@@ -40,10 +40,15 @@ class SessionOpener:
         opening = Opening(
             introduces=True,
             remark=remark,
-            first_message=(Trigger(profile.greeting),) if profile.greeting else (),
+            first_message=_greeting(agent),
             voice_call=profile.voice,
         )
         return _warmed(self.workspace.new_session(agent, opening))
+
+    def open_for_visitor(self, agent: Agent, name: str) -> Session:
+        """Open a session that is never `last` or a rehearsal, and whose tools are guarded."""
+        opening = Opening(first_message=_greeting(agent))
+        return _warmed(self.workspace.new_session(agent, opening, visitor=name))
 
     def reopen(self, session: Session, **settings: Any) -> Session:
         """Open a new session with the same agent, and these keys of its profile changed."""
@@ -97,8 +102,8 @@ class SessionOpener:
         agent = self.agent_of(session)
         return self._copy(earlier, agent, session.id, continuing.REWOUND, opening)
 
-    def replay(self, source: str) -> Session:
-        return self.play(read_source(source, self.workspace))
+    def replay(self, source: str, instant: bool = False) -> Session:
+        return self.play(read_source(source, self.workspace), instant=instant)
 
     def play(
         self, source: Source, speed: float = 1, stepping: bool = False, instant: bool = False
@@ -124,7 +129,7 @@ class SessionOpener:
         if session.profile.rehearsal:
             sources = [session.profile.rehearsal]
         else:
-            found = store.search(wanted.line)
+            found = store.search(wanted.line, visitors=False)
             sources = [one.id for one in found if one.target == target and one.id != session.id]
         for source in sources:
             replayer = Replayer(
@@ -175,3 +180,7 @@ def _warmed(session: Session) -> Session:
     import_module("tui.services.http")
     dialect_for(session.conversation.start)
     return session
+
+
+def _greeting(agent: Agent) -> tuple[Trigger, ...]:
+    return (Trigger(agent.profile.greeting),) if agent.profile.greeting else ()

@@ -12,7 +12,7 @@ from models.entries import Turn
 from models.errors import CallboardError
 from models.inputs import Answer, Input, Say, SetVariables
 from models.outbox import Outbox
-from models.records import Record
+from models.records import Feedback, Record
 from tui.config import Profile
 from tui.conversation.audience import agent_name
 from tui.conversation.log import Log
@@ -71,6 +71,7 @@ class Session:
         self.opening = opening or Opening()
         self.store = store
         self.capabilities = CAPABILITIES[log.conversation.start.service]
+        self.closed = False
         self._subscribers: list[changes.Notify] = []
         self._keeper = OutboxKeeper(self.opening.outbox, log, self._notify)
         self.tools = Answering(log, profile.tools, service, self._keeper, attended, self._on_tools)
@@ -175,7 +176,7 @@ class Session:
         if opening.remark:
             self._notify(changes.Remark(opening.remark))
         self.look_up_agent()
-        if self._attended:
+        if self._attended and not self.conversation.start.visitor:  # it takes many requests
             self.agent.describe()
         if self.store and opening.introduces:
             self.agent.list_recent(self.store)
@@ -257,6 +258,9 @@ class Session:
         """Look up the jobs that have no cost yet. Return why some are still unread, or ""."""
         return await read_costs(self.log, self.service.catalogue if self.service else None)
 
+    def add_feedback(self, feedback: Feedback) -> None:
+        self.log.add("feedback", feedback)
+
     async def rename(self, title: str) -> None:
         if not (self.store and self.id) or self.log.store_error:
             raise CallboardError("This session is not stored.")
@@ -275,6 +279,8 @@ class Session:
 
     async def aclose(self) -> None:
         """End the call, the exchange and the commands, and store what was not sent."""
+        self.closed = True
+        self._notify(changes.ActivityChanged())
         self.sql.close()
         self._keeper.save_typing()
         await self._sender.aclose()

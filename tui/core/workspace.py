@@ -60,12 +60,17 @@ class Workspace:
         )
 
     def new_session(
-        self, agent: Agent, opening: "Opening | None" = None, parent: "Session | None" = None
+        self,
+        agent: Agent,
+        opening: "Opening | None" = None,
+        parent: "Session | None" = None,
+        visitor: str = "",
     ) -> "Session":
         """With a `parent` for the same agent, it uses its connections and is stored as its part."""
         from tui.core.session import Opening
 
-        start = Record(time.time(), "start", to_builtins(self.fresh_start(agent)))
+        fresh = replace(self.fresh_start(agent), visitor=visitor)
+        start = Record(time.time(), "start", to_builtins(fresh))
         opening = opening or Opening()
         outbox = replace(opening.outbox, preset=agent.first_inputs)
         stored_parent = cast("StoredSession | None", parent and parent.log.archive)
@@ -101,6 +106,9 @@ class Workspace:
         if parent and parent.service:
             share_connections(parent.service, service)
         records_microphone = self.attended and self.config.sound.record_microphone
+        if log.conversation.start.visitor:
+            tools = {name: tool.for_visitors() for name, tool in profile.tools.items()}
+            profile, records_microphone = replace(profile, tools=tools), False
         opening = opening._replace(agent=agent, records_microphone=records_microphone)
         return Session(log, profile, service, opening, self.store, self.attended)
 

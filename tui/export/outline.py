@@ -69,8 +69,8 @@ def outline(turns: Sequence[Turn], traces: bool) -> list[Section]:
         if notices and not turn.number and len(turns) > 1:
             continue  # such as "Call started", which is no way to open a page
         if turn.utterance:
-            sections.append(Section("You", [*_said(turn.utterance, traces)]))
-        parts = [part for entry in turn.entries for part in _parts(entry, traces)]
+            sections.append(Section("You", [*utterance_parts(turn.utterance, traces)]))
+        parts = [part for entry in turn.entries for part in entry_parts(entry, traces)]
         if traces and (turn.traces or turn.changed_variables):
             trace = "\n".join(plain(line).rstrip() for line in waterfall_lines(turn, UNBOUNDED))
             parts.append(Fold("Trace", [Listing(trace, "")]))
@@ -78,7 +78,7 @@ def outline(turns: Sequence[Turn], traces: bool) -> list[Section]:
     return [section for section in sections if section.parts]
 
 
-def _said(utterance: Utterance, traces: bool) -> Iterator[Part]:
+def utterance_parts(utterance: Utterance, traces: bool) -> Iterator[Part]:
     for item in utterance.inputs:
         if traces or not isinstance(item, SetVariables):
             yield Words(wording.describe(item), "plain" if isinstance(item, Say) else "muted")
@@ -86,7 +86,7 @@ def _said(utterance: Utterance, traces: bool) -> Iterator[Part]:
         yield Words(heard)
 
 
-def _parts(entry: Entry, traces: bool) -> Iterator[Part]:
+def entry_parts(entry: Entry, traces: bool) -> Iterator[Part]:
     match entry:
         case Reply(sources=sources):
             yield Prose(cited(entry))

@@ -71,6 +71,8 @@ class _Translator:
                 return [ev.Result(_own_table(record.data))]
             case "cost":
                 return [convert(record.data, ev.JobCost)]
+            case "feedback":
+                return []  # it is about the conversation, and no part of it
             case "note":
                 return [ev.Notice(convert(record.data, str))]
         raise ValueError(record.kind)

@@ -27,10 +27,11 @@ def find_session(db: sqlite3.Connection, id: str) -> tuple[int, int, int, str]:
 
 def add_session(db: sqlite3.Connection, id: str, start: Start) -> int:
     """Return the number of a new, provisional session."""
+    names = start.label, start.target, start.agent_key, start.visitor
     added = db.execute(
-        "INSERT INTO sessions(id, agent, target, agent_key, created, updated, title, provisional)"
-        " VALUES (?, ?, ?, ?, ?, 0, '', 1)",
-        (id, *map(storable, (start.label, start.target, start.agent_key)), time.time()),
+        "INSERT INTO sessions(id, agent, target, agent_key, visitor, created, updated, title,"
+        " provisional) VALUES (?, ?, ?, ?, ?, ?, 0, '', 1)",
+        (id, *map(storable, names), time.time()),
     )
     return added.lastrowid or 0
 

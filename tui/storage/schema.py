@@ -28,7 +28,7 @@ def _create_format_1(db: sqlite3.Connection) -> None:
 
 
 def _upgrade_to_format_2(db: sqlite3.Connection) -> None:
-    """Add outboxes, agent keys, versions, parents and the words searched without the index."""
+    """Add outboxes, agent keys, versions, parents, visitors and the unindexed words."""
     for statement in (
         *outboxes.SCHEMA,
         search_index.SCHEMA,
@@ -39,6 +39,7 @@ def _upgrade_to_format_2(db: sqlite3.Connection) -> None:
         "UPDATE sessions SET provisional = 1 WHERE length = 1 AND title = ''",
         # The cases of a check have the run's number here, and are listed and deleted as that run.
         "ALTER TABLE sessions ADD parent INTEGER",
+        "ALTER TABLE sessions ADD visitor TEXT NOT NULL DEFAULT ''",
         "DROP INDEX sessions_by_time",
         "CREATE INDEX sessions_by_time ON sessions(parent, updated)",
     ):

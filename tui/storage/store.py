@@ -68,7 +68,7 @@ class Store:
         if not name.strip():
             raise InputError("The session's name is empty. Give its id, or `last`.")
         if name.lower() == "last":
-            found = self.search(limit=1)
+            found = self.search(limit=1, visitors=False)
         else:
             bounds = storable(name.lower()), storable(name.lower()) + "\uffff"
             found = self._summaries("WHERE id BETWEEN ? AND ? LIMIT 2", *bounds)
@@ -83,19 +83,30 @@ class Store:
         return StoredSession.open(self.database, id)
 
     def search(
-        self, query: str = "", limit: int | None = 50, agent_key: str | None = None
+        self,
+        query: str = "",
+        limit: int | None = 50,
+        agent_key: str | None = None,
+        visitors: bool = True,
     ) -> list[Summary]:
         """Return the sessions that hold every word of the query, newest first."""
         key = agent_key and storable(agent_key)
+        wanted = _OF_AGENT if visitors else f"{_OF_AGENT} AND visitor = ''"
         if not query.strip() or not self.database.path.exists():
-            clause = f"WHERE parent IS NULL AND {_OF_AGENT} ORDER BY updated DESC LIMIT ?2"
+            clause = f"WHERE parent IS NULL AND {wanted} ORDER BY updated DESC LIMIT ?2"
             return self._summaries(clause, key, limit or -1)
-        sql = f"{_SUMMARY} WHERE {_OF_AGENT} AND number = ?2"
+        sql = f"{_SUMMARY} WHERE {wanted} AND number = ?2"
         with self.database.reading() as db:
             numbers = _as_listed(db, search_index.matches(db, query))
             matching = (row for number in numbers for row in db.execute(sql, (key, number)))
             found = [Summary(*row) for row in islice(matching, limit)]
         return sorted(found, key=lambda summary: -summary.updated)
+
+    def with_feedback(self, agent_key: str | None = None) -> list[str]:
+        """Return the ids of the visitors' sessions that hold feedback."""
+        clause = f"""WHERE visitor != '' AND {_OF_AGENT}
+            AND EXISTS (SELECT 1 FROM records WHERE session = number AND kind = 'feedback')"""
+        return [one.id for one in self._summaries(clause, agent_key and storable(agent_key))]
 
     def prompts(self, agent_key: str | None = None) -> list[str]:
         """Return what the user typed lately, oldest first."""

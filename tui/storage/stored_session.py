@@ -43,6 +43,7 @@ class StoredSession:
         self._claim = Claim(database.path, id)
         self._keeps_claim = False  # otherwise it is held only during a write
         self._parent: int | None = None  # its claim covers this session too
+        self._visitor = ""  # whose words these are, if they are not the user's
         self._stored, self._backlog = _Stored(), Backlog()
         self._earlier_turns, self._earlier_title = 0, ""
         self._conversation = Conversation(Start("ces"))  # counts new turns as the chat does
@@ -59,6 +60,7 @@ class StoredSession:
     ) -> "StoredSession":
         session = cls(database, os.urandom(5).hex())
         session._keeps_claim = True
+        session._visitor = latest_start(records).visitor
         session._parent = (parent._stored.number or None) if parent else None
         session._backlog = Backlog(records, "".join(map(search_index.words_of, events)))
         session._follow(events)
@@ -137,6 +139,7 @@ class StoredSession:
         utterances = (turn.utterance for turn in self._conversation.turns if turn.utterance)
         texts = (words_in(utterance.inputs) or utterance.heard for utterance in utterances)
         first = self._earlier_title or next(filter(None, map(str.strip, texts)), "")
+        first = f"{self._visitor}: {first}" if first and self._visitor else first
         return storable(" ".join(first.split(maxsplit=TITLE_LENGTH))[:TITLE_LENGTH])
 
     def _try_commit(self) -> None:
@@ -187,7 +190,7 @@ class StoredSession:
         length = stored.length + len(backlog.records)
         turns = self._earlier_turns + max(len(self._conversation.turns) - 1, 0)
         rows.add_records(db, number, stored.length, backlog.records)
-        if not self._parent:
+        if not (self._parent or self._visitor):
             rows.add_prompts(db, number, backlog.prompts)
         db.execute(
             # A session that was opened again has no parent, so going on with it makes it its own.

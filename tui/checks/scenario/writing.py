@@ -32,7 +32,8 @@ _HEADING = (
 )
 
 
-def to_scenario(title: str, log: Log) -> str:
+def to_scenario(title: str, log: Log, last_expects: JsonObject | None = None) -> str:
+    """`last_expects` stands in for what would be proposed for the last turn."""
     read = zip(log.conversation.turns, behaviours_of(log.conversation.turns), strict=True)
     turns = [(turn, behaviour) for turn, behaviour in read if turn.utterance]
     finished = [(turn, behaviour) for turn, behaviour in turns if _is_repeatable(turn)]
@@ -55,7 +56,8 @@ def to_scenario(title: str, log: Log) -> str:
             note = f"Turn {turn.number} came after the session's end, and is left out."
             document.add(tomlkit.comment(note))
         else:
-            steps.append(writer.table(turn, behaviour, turn is last))
+            given = last_expects if turn is last else None
+            steps.append(writer.table(turn, behaviour, turn is last, given))
     document["turn"] = steps
     if writer.embedded:
         document["embedded"] = writer.embedded
@@ -87,7 +89,9 @@ class _TurnWriter:
         self._room = MOST_EMBEDDED_BYTES
         self._set_by_agent: JsonObject = {}
 
-    def table(self, turn: Turn, behaviour: Behaviour, is_last: bool) -> Table:
+    def table(
+        self, turn: Turn, behaviour: Behaviour, is_last: bool, expects: JsonObject | None
+    ) -> Table:
         utterance = turn.utterance or Utterance(turn.started_at)
         typed, variables = _inputs(utterance)
         table = tomlkit.table()
@@ -100,7 +104,7 @@ class _TurnWriter:
         attached = (item for item in utterance.inputs if isinstance(item, Attach))
         if names := [self._attach(item, table) for item in attached]:
             table["attach"] = names
-        for key, value in self._expected(behaviour, is_last).items():
+        for key, value in (expects or self._expected(behaviour, is_last)).items():
             table.add(tomlkit.key(["expect", key]), _item(_expectation(key, value)))
         if answers := _answers(behaviour.exchanges):
             table.add(tomlkit.nl())

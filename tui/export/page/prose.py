@@ -1,9 +1,9 @@
 """Markdown as HTML, from the same blocks and spans that the screen draws."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from models.values import JsonObject
-from tui.export.page.tags import anchor, grid, listing, tag, text
+from tui.export.page.tags import anchor, grid, grid_body, highlighted, listing, tag, text
 from tui.render.lines import StyledText
 from tui.render.markdown.blocks import (
     Block,
@@ -18,6 +18,7 @@ from tui.render.markdown.blocks import (
 from tui.render.markdown.inline import passages
 from tui.render.markdown.margins import QUOTE, Container
 from tui.render.markdown.passage import Passage, is_code
+from tui.render.markdown.tables import Cells
 
 _STYLES = {"bold": "strong", "italic": "em", "strike": "s"}
 _ALIGNS = {"<": "", "^": "centre", ">": "number"}
@@ -32,6 +33,22 @@ def prose(blocks: list[list[Block]], chart: Callable[[JsonObject], str]) -> str:
         html.append(chart(spec) if (spec := pieces[0].chart) else _block(pieces))
         around = margin.containers
     return "".join([*html, _move(around, (), 0)])
+
+
+def piece_html(piece: Block, continues: bool) -> str:
+    """Return a piece of a block as one element. One that `continues` goes inside the first's."""
+    if isinstance(piece, Code):
+        code = highlighted(piece.text, piece.language)
+        return tag("span", "\n" * (not piece.before) + code) if continues else tag("pre", code)
+    if not continues:
+        return _block([piece]) or "<p></p>"
+    if isinstance(piece, Rows):
+        return rows_html(piece.cells(), piece.aligns)
+    return tag("span", "<br>" * (not piece.before) + _passages(passages_of([piece])))
+
+
+def rows_html(rows: Iterable[Cells], aligns: Cells) -> str:
+    return grid_body(map(_cells, rows), [_ALIGNS[align] for align in aligns])
 
 
 def _move(old: tuple[Container, ...], new: tuple[Container, ...], shared: int) -> str:
@@ -63,10 +80,13 @@ def _block(pieces: list[Block]) -> str:
         case Heading():
             return tag(f"h{min(block.level + 2, 6)}", _passages(passages_of(pieces)))
         case Rows():
-            rows = (block.header, *rows_of(pieces))
-            header, *body = ([_passages(passages(cell)) for cell in row] for row in rows)
+            header, *body = map(_cells, (block.header, *rows_of(pieces)))
             return grid(header, body, [_ALIGNS[align] for align in block.aligns])
     return tag("p", html) if (html := _passages(passages_of(pieces))) else ""
+
+
+def _cells(row: Cells) -> list[str]:
+    return [_passages(passages(cell)) for cell in row]
 
 
 def _passages(parts: list[Passage]) -> str:

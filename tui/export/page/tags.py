@@ -30,21 +30,29 @@ def data_uri(mime_type: str, data: bytes) -> str:
 
 
 def listing(code: str, language: str) -> str:
+    return tag("pre", highlighted(clean(code).strip("\n"), language))
+
+
+def highlighted(code: str, language: str) -> str:
     lines = (
         "".join(
             tag("span", text(s), style.colour) if style.colour else text(s) for s, style in line
         )
-        for line in highlight(clean(code).strip("\n"), language)
+        for line in highlight(code, language)
     )
-    return tag("pre", tag("code", "\n".join(lines)))
+    return tag("code", "\n".join(lines))
 
 
 def grid(header: list[str], rows: Iterable[Sequence[str]], classes: list[str]) -> str:
     """A table of HTML cells, with the class of each column."""
-    head, body = (
-        tag("tr", "".join(tag(name, "{}", kind) for kind in classes)) for name in ("th", "td")
-    )
-    lines = "\n".join(body.format(*cells) for cells in rows)
-    return tag(
-        "div", tag("table", tag("thead", head.format(*header)) + tag("tbody", lines)), "grid"
-    )
+    head = tag("thead", _row_template("th", classes).format(*header))
+    return tag("div", tag("table", head + grid_body(rows, classes)), "grid")
+
+
+def grid_body(rows: Iterable[Sequence[str]], classes: list[str]) -> str:
+    template = _row_template("td", classes)
+    return tag("tbody", "\n".join(template.format(*cells) for cells in rows))
+
+
+def _row_template(name: str, classes: list[str]) -> str:
+    return tag("tr", "".join(tag(name, "{}", kind) for kind in classes))

@@ -26,6 +26,11 @@ def unstyled(spans: Iterable[StyledText]) -> str:
     return "".join(f"~~{plain(run)}~~" if struck else plain(run) for struck, run in runs)
 
 
+def cell_words(cell: str) -> str:
+    """Return what a user sees in a cell of a table."""
+    return _words(passages(cell), " ")
+
+
 def _numbers(block: Block) -> str:
     opened = block.margin.containers[block.margin.entered :]
     return "".join(f"{item.number}{item.sign} " for item in opened if item.number is not None)
@@ -37,7 +42,7 @@ def _text(pieces: list[Block]) -> str:
             return "" if block.chart else source_of(pieces)
         case Rows():
             rows = (block.header, *rows_of(pieces))
-            return "\n".join(" | ".join(_words(passages(c), " ") for c in row) for row in rows)
+            return "\n".join(" | ".join(map(cell_words, row)) for row in rows)
     return _words(passages_of(pieces), "\n")
 
 

@@ -10,6 +10,7 @@ from tui.ui.commands import (  # noqa: F401
     results,
     sending,
     sessions,
+    sharing,
     sound,
     tabs,
 )

@@ -15,6 +15,7 @@ from textual.strip import Strip
 
 from models.errors import InputError
 from models.tables import Column, Table
+from tui.render.arrange import sorted_rows
 from tui.render.cells import ColumnCells
 from tui.render.lines import (
     BOLD,
@@ -28,7 +29,6 @@ from tui.render.lines import (
     crop,
     shorten,
 )
-from tui.ui.data.arrange import sorted_rows
 from tui.ui.data.comparisons import RowTest
 from tui.ui.data.filters import row_test
 from tui.ui.data.layout import PADDING, Columns

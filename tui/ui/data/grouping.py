@@ -10,8 +10,8 @@ from models.column_types import name_words
 from models.scalars import Number, read_number
 from models.tables import Column, Table
 from models.values import Json, JsonObject, parse_fraction
+from tui.render.arrange import exact_sum, typed_or_text
 from tui.render.cells import ColumnCells
-from tui.ui.data.arrange import exact_sum, typed_or_text
 
 _LABEL_ENDINGS = {"id", "key", "code", "rank"}
 _PERIODS = {"year", "season", "quarter", "month", "week", "day"}

@@ -12,6 +12,7 @@ from textual.widgets import Input
 
 from models.tables import Table
 from tui.render import wording
+from tui.render.arrange import summary
 from tui.render.cells import MISSING
 from tui.render.lines import (
     FAINT,
@@ -36,7 +37,6 @@ from tui.render.table_files import (
     tsv_row,
 )
 from tui.render.wrap import wrap
-from tui.ui.data.arrange import summary
 from tui.ui.data.grid import Grid
 from tui.ui.data.grouping import grouped
 from tui.ui.data.saving import copy_table, save_table

@@ -31,6 +31,8 @@ PLACES = {
     "queries": "In the list of queries",
     "viewer": "In a full-screen chart or picture",
     "sessions": "In the list of sessions",
+    "links": "In the live page's links",
+    "feedback": "In the list of feedback",
     "replay": "In a replay",
     "compare": "In a comparison (shift+tab from its prompt)",
 }

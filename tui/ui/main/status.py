@@ -66,6 +66,7 @@ def _dotted(spans: Line) -> Line:
 def _states(view: SessionView) -> Iterator[Line]:
     session = view.session
     yield view.sound.status()
+    yield from (front_end.status() for front_end in view.around.front_ends)
     if session.log.store_error:
         yield [("Not being saved", ERROR)]
     if replayer := view.replayer:

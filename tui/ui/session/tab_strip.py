@@ -50,7 +50,8 @@ def tab_title(view: SessionView) -> str:
     """Return a session's first question. An audience gets only the agent's name."""
     turns = view.session.conversation.turns if view.shown.shows_details else []
     question = next(filter(None, map(typed_in, turns)), "")
-    return one_line((view.label or question or view.shown.name() or "Session")[:200])
+    visitor = view.session.conversation.start.visitor
+    return one_line((visitor or question or view.shown.name() or "Session")[:200])
 
 
 def tab_state(view: SessionView) -> StyledText:

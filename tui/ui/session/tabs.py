@@ -9,7 +9,7 @@ from textual.widget import Widget
 from tui.core.opening import Open, SessionOpener
 from tui.core.session import Session
 from tui.ui.session.replay_controls import ReplayControls
-from tui.ui.session.surroundings import Surroundings
+from tui.ui.session.surroundings import FrontEnd, Surroundings
 from tui.ui.session.view import SessionView
 from tui.ui.widgets.prompt import as_typed, is_command, message_in
 
@@ -21,7 +21,8 @@ class Tabs:
         self, opener: SessionOpener, around: Surroundings, body: Widget, entry: Widget
     ) -> None:
         """The views are mounted in `body`, and a replay's controls in `entry`, by the prompt."""
-        self.opener, self.around = opener, around
+        self.front_ends: list[FrontEnd] = []
+        self.opener, self.around = opener, around._replace(front_ends=self.front_ends)
         self.views: list[SessionView] = []
         self.front: SessionView | None = None
         self._body, self._entry = body, entry
@@ -68,7 +69,7 @@ class Tabs:
         self.keep_draft()
 
     async def add_behind(self, session: Session) -> SessionView:
-        """Give a tab to a session that someone else has begun, and leave the front as it is."""
+        """Give a tab to a session that someone else will begin, and leave the front as it is."""
         async with self._changing:
             view = await self._mount(session)
         self.around.redraw_bars()
@@ -94,11 +95,15 @@ class Tabs:
         """Close every session, and keep what was typed. It works after the widgets have gone."""
         if self.front:
             self.front.session.set_draft(self.around.prompt.unsent)
+        for front_end in self.front_ends:
+            await front_end.aclose()
         views, self.views, self.front = self.views, [], None
         await asyncio.gather(*(view.close() for view in views))
 
     async def _show_new(self, session: Session, placing: Placing, typed: str) -> None:
         old = self.front
+        if old and old.pinned and old.session.conversation.start.visitor:
+            placing = "beside"
         with self._body.app.batch_update():  # no empty screen between two sessions
             view = await self._mount(session)
             if old and _is_idle(old) and placing != "beside" and _starts_over(old, view):
@@ -106,6 +111,8 @@ class Tabs:
             self._bring_forward(view, typed)
             replaced = old and (placing == "instead" or (placing != "beside" and _is_spare(old)))
             if old and replaced:
+                for front_end in self.front_ends:
+                    front_end.move_on(old.session, session)
                 self.views.remove(view)
                 self.views.insert(self.views.index(old), view)
                 await self._discard(old)

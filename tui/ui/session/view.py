@@ -63,12 +63,15 @@ class SessionView(Widget):
         self.lines_used = 0  # of the prepared ones
         self.typed_command = ""  # it is no draft, so the session does not keep it
         self.has_news = False  # a turn ended while this view was behind another
-        self.pinned = False  # another front end uses its session, so a new one never replaces it
-        self.label = ""  # names its tab, in place of the first question
         self._answer_needed = False
         self._next_draw: asyncio.TimerHandle | None = None
         self._drawn_at = 0.0
         self._unsubscribe = session.subscribe(self._on_change)
+
+    @property
+    def pinned(self) -> bool:
+        """Whether another front end uses its session, so that a new one must not replace it."""
+        return any(front_end.uses(self.session) for front_end in self.around.front_ends)
 
     @property
     def choices(self) -> dict[str, ev.Choice]:

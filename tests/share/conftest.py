@@ -1,0 +1,10 @@
+import threading
+
+import pytest
+
+
+@pytest.fixture
+def gate():
+    event = threading.Event()
+    yield event
+    event.set()

@@ -1,0 +1,107 @@
+"""What both links do: hold a secret, limit their browsers, and read what those send."""
+
+import asyncio
+import secrets
+import time
+from abc import ABC, abstractmethod
+from contextlib import AbstractAsyncContextManager, suppress
+from typing import Protocol
+
+from websockets.asyncio.server import ServerConnection
+from websockets.exceptions import ConnectionClosed
+
+from models.errors import CallboardError
+from models.values import JsonObject
+from tui.share import messages
+from tui.share.feed import Feed
+from tui.share.files import File
+from tui.share.limits import FRAMES_A_SECOND, Allowance, RefusalError
+from tui.share.viewer import Viewer
+
+HELLO_SECONDS = 10
+REST_AFTER_WORK = 4  # times as long as a request took, before the socket's next one is begun
+ENDED, FULL = 4000, 4001  # close codes that the page knows
+UNNAMED = "Assistant"  # an agent that is known only by an id
+
+_FAILED = "That did not work. Please tell the host."
+
+
+class Seat(Protocol):
+    """What one browser is connected to."""
+
+    feed: Feed
+
+    async def act(self, request: messages.Acting, viewer: Viewer) -> None:
+        """Do what a browser asks of the session, or raise CallboardError."""
+
+    def hear(self, pcm: bytes, viewer: Viewer) -> None: ...
+
+
+class Link(ABC):
+    def __init__(self, most_browsers: int) -> None:
+        self.token = secrets.token_urlsafe(16)
+        self.sockets: set[ServerConnection] = set()
+        self.revoked = False
+        self._most_browsers = most_browsers
+        self._reading = asyncio.Lock()  # sorts take turns, so that they cannot fill every thread
+
+    @property
+    @abstractmethod
+    def page(self) -> File: ...
+
+    @abstractmethod
+    def seat(self, key: str, viewer: Viewer) -> AbstractAsyncContextManager[Seat]:
+        """Connect a browser to the session that its key stands for, until the block ends."""
+
+    async def revoke(self) -> None:
+        self.revoked = True
+        await asyncio.gather(*(socket.close(ENDED) for socket in self.sockets))
+
+    async def serve(self, socket: ServerConnection) -> None:
+        if self.revoked or len(self.sockets) >= self._most_browsers:
+            await socket.close(ENDED if self.revoked else FULL)
+            return
+        self.sockets.add(socket)
+        try:
+            with suppress(ConnectionClosed, TimeoutError, RefusalError):
+                hello = messages.decode(await asyncio.wait_for(socket.recv(), HELLO_SECONDS))
+                if isinstance(hello, messages.Hello):
+                    await self._converse(socket, hello.key)
+        finally:
+            self.sockets.discard(socket)
+
+    async def _converse(self, socket: ServerConnection, key: str) -> None:
+        viewer, frames = Viewer(socket), Allowance(FRAMES_A_SECOND, 1)
+        writing = asyncio.create_task(viewer.keep_up())
+        try:
+            async with self.seat(key, viewer) as seat:
+                rested_at = 0.0
+                async for frame in socket:
+                    await frames.wait()
+                    if self.revoked:
+                        break
+                    if isinstance(frame, bytes):
+                        seat.hear(frame, viewer)
+                        continue
+                    await asyncio.sleep(rested_at - time.monotonic())
+                    reply, seconds = await self._answer(frame, seat, viewer)
+                    rested_at = time.monotonic() + seconds * REST_AFTER_WORK
+                    await viewer.reply(reply)
+        finally:
+            writing.cancel()
+            await asyncio.gather(writing, return_exceptions=True)
+
+    async def _answer(self, frame: str, seat: Seat, viewer: Viewer) -> tuple[JsonObject, float]:
+        """Return the reply to a request, and the seconds that were spent on reading for it."""
+        try:
+            request = messages.decode(frame)
+            if isinstance(request, messages.Hello):
+                raise RefusalError(messages.NOT_UNDERSTOOD)
+            if isinstance(request, messages.Acting):
+                await seat.act(request, viewer)
+                return {}, 0
+            async with self._reading:
+                began = time.monotonic()
+                return await seat.feed.answer(request, viewer), time.monotonic() - began
+        except CallboardError as error:
+            return {"refused": str(error) if isinstance(error, RefusalError) else _FAILED}, 0

@@ -1,0 +1,74 @@
+"""Draws a reply's Markdown as nodes while it streams in.
+
+A long table, list, listing or paragraph is many nodes of bounded size. Each frame draws only the
+last of them again, so the whole costs linear time.
+"""
+
+import asyncio
+from itertools import chain
+
+from models import events as ev
+from models.entries import Reply
+from tui.export.page.document import Writer
+from tui.export.page.prose import piece_html
+from tui.export.page.tags import tag
+from tui.render.markdown import Block, Document, cited
+from tui.render.markdown.blocks import Rows
+from tui.render.markdown.margins import QUOTE, Container
+from tui.share.nodes import Node, Pacer, node, shared_length
+
+_SLICE = 4000  # characters that are scanned at once
+
+
+class ReplyDrawing:
+    def __init__(self, writer: Writer) -> None:
+        self._writer = writer
+        self._text = ""
+        self._document = Document()
+        self._blocks: list[Block] = []
+        self._nodes: list[list[Node]] = []  # of each block
+
+    async def nodes(self, reply: Reply, pacer: Pacer) -> list[Node]:
+        text = await asyncio.to_thread(cited, reply) if reply.anchors else reply.text
+        if not text.startswith(self._text):  # citations have put their numbers into it
+            self._text, self._document = "", Document()
+        for start in range(len(self._text), len(text), _SLICE):
+            self._document.append(text[start : start + _SLICE])
+            await pacer.pause_if_due()
+        blocks = self._document.blocks
+        del self._nodes[shared_length(self._blocks, blocks) :]
+        for index in range(len(self._nodes), len(blocks)):
+            self._nodes.append(
+                await self._draw(blocks[index], blocks[index - 1] if index else None)
+            )
+            await pacer.pause_if_due()
+        self._text, self._blocks = text, blocks
+        return list(chain.from_iterable(self._nodes))
+
+    async def _draw(self, block: Block, above: Block | None) -> list[Node]:
+        nodes, depth = _containers(block, above.margin.containers if above else ())
+        if block.chart:
+            return [
+                *nodes,
+                node(depth, tag("div", await self._writer.parts([ev.Chart(block.chart)]))),
+            ]
+        continues = block.margin.continues and type(block) is type(above)
+        rows = block if isinstance(block, Rows) else None
+        return [*nodes, node(depth + continues, piece_html(block, continues), rows)]
+
+
+def _containers(block: Block, above: tuple[Container, ...]) -> tuple[list[Node], int]:
+    """Return the quotes, lists and items that begin at a block, and the block's own depth."""
+    nodes, depth, entered = [], 1, block.margin.entered
+    for index, container in enumerate(block.margin.containers):
+        number = container.number
+        if container is QUOTE:
+            tags = ["<blockquote>"]
+        else:
+            tags = ["<ul>", "<li>"] if number is None else ["<ol>", f'<li value="{number}">']
+        if index >= entered:
+            opened = [node(depth + level, html) for level, html in enumerate(tags)]
+            same_list = index == entered < len(above) and above[index].sign == container.sign
+            nodes += opened[-1:] if same_list else opened
+        depth += len(tags)
+    return nodes, depth

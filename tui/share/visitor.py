@@ -1,0 +1,200 @@
+"""One visitor's session. They can send it messages, speech and feedback, and nothing else."""
+
+import time
+from typing import Protocol
+
+from msgspec import to_builtins
+
+from models.inputs import Say
+from models.records import Feedback
+from models.values import JsonObject
+from tui.conversation.audience import NO_ANSWER, agent_name
+from tui.core import changes
+from tui.core.agents import Agent
+from tui.core.session import Session
+from tui.render.charts import ChartRenderer
+from tui.share import limits, messages
+from tui.share.chat import can_be_rated
+from tui.share.feed import Feed, is_working
+from tui.share.limits import Allowance, RefusalError
+from tui.share.stand_in import StandIn
+from tui.share.viewer import Viewer
+from tui.share.visitor_call import VisitorCall
+
+NO_TURNS = "This link has used up its turns. Please ask the host for a new one."
+
+
+class Host(Protocol):
+    """The link that a visitor came by."""
+
+    agent: Agent
+    title: str
+    turns_left: int
+    answers_tools: bool  # a person does, so a call with no automatic answer waits for them
+
+    def spend_turn(self) -> None:
+        """Count a turn, or raise RefusalError if none is left."""
+
+    async def open_session(self, visitor: "Visitor") -> None: ...
+
+    def tell(self, text: str, is_detail: bool = False) -> None: ...
+
+
+class Visitor:
+    def __init__(self, host: Host, charts: ChartRenderer) -> None:
+        self.feed = Feed(self._state, charts, for_visitor=True)
+        self.session: Session | None = None
+        self._host = host
+        self._actions = Allowance(limits.ACTIONS_A_MINUTE, 60)
+        self._feedback: dict[int, Feedback] = {}  # the latest, by turn
+        self._feedback_count = 0
+        self._call: VisitorCall | None = None
+        self._stand_in: StandIn | None = None
+        self._left_at = 0.0
+        self._has_begun = False
+        self._spoken_turn = 0  # the latest that was counted
+
+    @property
+    def has_open_session(self) -> bool:
+        return bool(self.session and not self.session.closed)
+
+    @property
+    def is_gone(self) -> bool:
+        long_ago = time.monotonic() - self._left_at > limits.AWAY_SECONDS
+        return not self.feed.viewers and (long_ago or self._has_ended)
+
+    def take(self, session: Session) -> None:
+        self.session = session
+        self.feed.follow(session)
+        self._stand_in = StandIn(session, declines=not self._host.answers_tools)
+        session.subscribe(self._on_change)
+
+    async def open(self) -> Session:
+        """Return the session, having opened and begun it if there was none."""
+        await self._host.open_session(self)
+        assert self.session
+        if not self._has_begun:
+            if self.session.opening.first_message:
+                self._host.spend_turn()
+            self._has_begun = True
+            await self.session.begin()
+        return self.session
+
+    async def act(self, request: messages.Acting, viewer: Viewer) -> None:
+        if request == messages.Call(on=False):
+            self._hang_up()
+            return
+        if not self._actions.take():
+            raise RefusalError("That is too much in one minute. Please wait a moment.")
+        match request:
+            case messages.Send(text):
+                await self._send(text.strip())
+            case messages.Call():
+                await self._start_call(viewer)
+            case messages.Rate(turn, verdict, comment):
+                self._rate(Feedback(turn, verdict, comment.strip()))
+
+    def hear(self, pcm: bytes, viewer: Viewer) -> None:
+        if self._call and self._call.caller is viewer and self._host.turns_left:
+            self._call.hear(pcm)
+
+    def leave(self, viewer: Viewer) -> None:
+        self.feed.viewers.discard(viewer)
+        self._left_at = time.monotonic()
+        if self._call and self._call.caller is viewer:
+            self._hang_up()
+
+    def close(self) -> None:
+        self.feed.close()
+        self._hang_up()
+
+    @property
+    def _has_ended(self) -> bool:
+        return bool(self.session and (self.session.closed or self.session.conversation.ended))
+
+    @property
+    def _gave_up(self) -> bool:
+        return bool(self._stand_in and self._stand_in.gave_up)
+
+    @property
+    def _is_waiting(self) -> bool:
+        """Whether the visitor waits for an answer."""
+        session = self.session
+        if not session or session.closed:
+            return False
+        return session.working or (is_working(session) and not self._gave_up)
+
+    async def _session_for_a_turn(self) -> Session:
+        """Return the session, and count a turn. The caller must begin it before any await."""
+        session = self.session if self.session and self._has_begun else await self.open()
+        if self._has_ended:
+            raise RefusalError("This conversation has ended.")
+        if self._is_waiting:
+            raise RefusalError("Please wait until this answer is complete.")
+        self._host.spend_turn()
+        return session
+
+    async def _send(self, text: str) -> None:
+        if not 0 < len(text) <= limits.MESSAGE_CHARACTERS:
+            raise RefusalError(f"A message has 1 to {limits.MESSAGE_CHARACTERS:,} characters.")
+        session = await self._session_for_a_turn()
+        session.send(Say(text))
+        session.skip_calls()  # a turn that failed may have left some
+
+    async def _start_call(self, viewer: Viewer) -> None:
+        if not self._host.agent.capabilities.voice:
+            raise RefusalError("This agent does not take voice calls.")
+        if self.session and self.session.voice_call:
+            raise RefusalError("A voice call is open already.")
+        self._call = VisitorCall(await self._session_for_a_turn(), viewer)
+
+    def _hang_up(self) -> None:
+        if self._call:
+            self._call.hang_up()
+            self._call = None
+
+    def _rate(self, feedback: Feedback) -> None:
+        session = self.session
+        if not session or session.closed or self._feedback_count >= limits.FEEDBACK_A_SESSION:
+            raise RefusalError("This conversation takes no more feedback.")
+        turns = session.conversation.turns
+        if feedback.turn >= len(turns) or not can_be_rated(turns[feedback.turn]):
+            raise RefusalError("There is no such answer.")
+        if len(feedback.comment) > limits.COMMENT_CHARACTERS:
+            raise RefusalError(f"A comment has at most {limits.COMMENT_CHARACTERS:,} characters.")
+        earlier = self._feedback.get(feedback.turn, Feedback(feedback.turn))
+        self._feedback[feedback.turn] = feedback
+        self._feedback_count += 1
+        session.add_feedback(feedback)
+        if feedback.verdict == "wrong" and earlier.verdict != "wrong":
+            self._host.tell(
+                f"{session.conversation.start.visitor} marked an answer as wrong.", is_detail=True
+            )
+
+    def _on_change(self, change: changes.Change) -> None:
+        """Count each spoken turn, and end the voice call once the link's last turn is answered."""
+        if not (self.session and self._call):
+            return
+        turn = self.session.conversation.turn
+        if turn.utterance and turn.utterance.heard and turn.number > self._spoken_turn:
+            self._spoken_turn = turn.number
+            if self._host.turns_left:
+                self._host.spend_turn()
+        if not self.session.voice_call or not (self._host.turns_left or self._is_waiting):
+            self._hang_up()
+
+    def _state(self) -> JsonObject:
+        host, session = self._host, self.session
+        notice = NO_ANSWER if self._gave_up else "" if host.turns_left else NO_TURNS
+        return {
+            "title": (session and agent_name(session.conversation.start)) or host.title,
+            "scripted": bool(host.agent.demo),
+            "suggestions": host.agent.demo.suggestions if host.agent.demo else (),
+            "speaks": host.agent.capabilities.voice,
+            "rate": host.agent.profile.input_rate,
+            "calling": bool(self._call),
+            "working": self._is_waiting,
+            "ended": self._has_ended,
+            "notice": notice,
+            "feedback": to_builtins(list(self._feedback.values())),
+        }

@@ -1,0 +1,74 @@
+"""The Watch link: every browser sees the presenter's session, and none can act on it."""
+
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+
+from models.values import JsonObject
+from tui.conversation.audience import agent_name
+from tui.core.session import Session
+from tui.render.charts import ChartRenderer
+from tui.share import files, messages
+from tui.share.feed import Feed, is_working
+from tui.share.limits import RefusalError
+from tui.share.link import UNNAMED, Link, Seat
+from tui.share.viewer import Viewer
+
+
+class WatchLink(Link):
+    def __init__(
+        self,
+        session: Session,
+        charts: ChartRenderer,
+        most_browsers: int,
+        changed: Callable[[], None],
+    ) -> None:
+        """`changed` is told when a browser comes or goes."""
+        super().__init__(most_browsers)
+        self.feed = Feed(self._state, charts, for_visitor=False)
+        self._changed = changed
+        self._colour = ""
+        self.follow(session)
+
+    def follow(self, session: Session) -> None:
+        self.session = session
+        self._colour = session.profile.colour or self._colour  # a rehearsal has no profile
+        self.feed.follow(session)
+
+    @property
+    def page(self) -> files.File:
+        return files.page("watch", self._title, self._colour)
+
+    @asynccontextmanager
+    async def seat(self, key: str, viewer: Viewer) -> AsyncIterator[Seat]:
+        self.feed.add(viewer)
+        self._changed()
+        try:
+            yield self
+        finally:
+            self.feed.viewers.discard(viewer)
+            self._changed()
+
+    async def act(self, request: messages.Acting, viewer: Viewer) -> None:
+        raise RefusalError("This link is only for watching.")
+
+    def hear(self, pcm: bytes, viewer: Viewer) -> None:
+        """A watcher's speech goes nowhere."""
+
+    async def revoke(self) -> None:
+        self.feed.close()
+        await super().revoke()
+
+    @property
+    def _title(self) -> str:
+        return agent_name(self.session.conversation.start) or UNNAMED
+
+    def _state(self) -> JsonObject:
+        session = self.session
+        return {
+            "title": self._title,
+            "scripted": session.conversation.start.scripted,
+            "replay": session.opening.replayer is not None,
+            "speaks": session.capabilities.voice,
+            "working": is_working(session) and not session.closed,
+            "ended": session.closed or session.conversation.ended is not None,
+        }

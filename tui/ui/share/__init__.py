@@ -1,0 +1,1 @@
+"""The operator's side of the live page: its links, its visitors' tabs and their feedback."""

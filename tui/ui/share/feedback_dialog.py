@@ -1,0 +1,83 @@
+"""Lists visitors' feedback, and saves it as a table or a scenario."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from textual import work
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Vertical
+from textual.content import Content
+from textual.widgets import OptionList
+
+from tui.files import file_name
+from tui.render.lines import one_line, shorten
+from tui.render.table_files import to_csv
+from tui.share.feedback import RatedTurn, as_scenario, as_table
+from tui.ui.widgets.caption import Caption
+from tui.ui.widgets.dialogs import Dialog, save_file
+from tui.ui.widgets.keys import focus_hints
+
+_VERDICTS = {"good": ("Good", "$success"), "wrong": ("Wrong", "$error"), "": ("Comment", "$accent")}
+_GIST_WIDTH = 60
+
+
+class FeedbackDialog(Dialog[RatedTurn]):
+    """Its result is the turn whose session is to be shown."""
+
+    DEFAULT_CSS = """
+    FeedbackDialog > Vertical { width: 100; height: 80%; background: $background; }
+    FeedbackDialog OptionList {
+        height: 1fr; max-height: 100%; margin-bottom: 1; background: $background;
+    }
+    """
+    BINDINGS = [
+        Binding("enter", "show", "show the session", priority=True, id="feedback.show"),
+        Binding("s", "scenario", "save as a scenario", id="feedback.scenario"),
+        Binding("e", "export", "export all", id="feedback.export"),
+    ]
+
+    def __init__(self, found: Sequence[RatedTurn]) -> None:
+        super().__init__()
+        self._found = found
+        self._list = OptionList(*map(_row, found), compact=True)
+
+    def compose(self) -> ComposeResult:
+        with Vertical():
+            yield self._list
+            yield Caption(lambda _: [[s for hint in focus_hints(self.app) for s in hint][1:]], self)
+
+    @property
+    def _chosen(self) -> RatedTurn:
+        return self._found[self._list.highlighted or 0]
+
+    def action_show(self) -> None:
+        self.dismiss(self._chosen)
+
+    @work
+    async def action_scenario(self) -> None:
+        rated = self._chosen
+        name = file_name(rated.question, ".toml")
+        await save_file(self.app, "Save as", name, lambda _: as_scenario(rated).encode())
+
+    @work
+    async def action_export(self) -> None:
+        csv = to_csv(as_table(self._found))
+        await save_file(self.app, "Save as", "feedback.csv", lambda _: csv.encode(errors="replace"))
+
+
+def _row(rated: RatedTurn) -> Content:
+    feedback = rated.feedback
+    word, colour = _VERDICTS[feedback.verdict]
+    when = f"{datetime.fromtimestamp(rated.at):%Y-%m-%d %H:%M}"
+    return Content.assemble(
+        (f"{word}  ", f"bold {colour}"),
+        one_line(feedback.comment),
+        (f"\n  {rated.visitor}, turn {feedback.turn}, {when}", "dim"),
+        (f"\n  Asked: {_gist(rated.question)}", "dim"),
+        (f"\n  Agent: {_gist(rated.answer)}", "dim"),
+    )
+
+
+def _gist(text: str) -> str:
+    return shorten(one_line(text[: 2 * _GIST_WIDTH]), _GIST_WIDTH)
