@@ -16,11 +16,12 @@ _STEP = 128 << 10  # so that most commits leave the file as it is
 class Reserve:
     def __init__(self, store: Path) -> None:
         self._store, self._path = store, store.with_suffix(".reserve")
+        self._page_size = 0
 
     def cover(self, db: sqlite3.Connection) -> None:
         """Hold room for all that is unmerged, the open transaction included. Raises OSError."""
-        pages = db.execute("PRAGMA page_count").fetchone()[0]
-        size = pages * db.execute("PRAGMA page_size").fetchone()[0]
+        self._page_size = self._page_size or db.execute("PRAGMA page_size").fetchone()[0]
+        size = self._page_size * db.execute("PRAGMA page_count").fetchone()[0]
         needed = math.ceil(max(size - self._store.stat().st_size, 0) / _STEP) * _STEP
         if (held := self._size()) > needed:
             os.truncate(self._path, needed)

@@ -22,12 +22,14 @@ SCHEMA = "CREATE TABLE unindexed (id INTEGER PRIMARY KEY, text TEXT NOT NULL)"
 SHIFT = 32  # a row's id is its session's number, then its place in the log
 TITLE = (1 << SHIFT) - 1
 INDEXED_ROWS = 50  # of each result
+INDEXED_CHARACTERS = 1_000_000  # of each event; the index is several times as large as its text
 
 _TAIL_CHARACTERS = 2000
 _CARRIED_CHARACTERS = 40  # of a word that the end of a row cuts in two
 _IN_SESSION = "WHERE rowid BETWEEN ? AND ?"
 _STEPS_BEFORE_A_SEEK = 100  # a seek costs about as much
 _CJK = re.compile("[\u1100-\u11ff\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff]")
+_STRETCH = re.compile(r".{1,20000}\S*", re.DOTALL)  # it ends between words
 _ACCENTS = re.compile("[\u0300-\u036f]")
 
 
@@ -55,6 +57,10 @@ def has_index(db: sqlite3.Connection) -> bool:
 
 
 def words_of(event: ev.Event) -> str:
+    return _all_words_of(event)[:INDEXED_CHARACTERS]
+
+
+def _all_words_of(event: ev.Event) -> str:
     match event:
         case ev.Text(text, delta):
             return text if delta else f" {text}"
@@ -179,6 +185,11 @@ class _Word:
 
 
 def _normal(text: str) -> str:
+    """Return the words, bare and in lower case. Short stretches let other threads run."""
+    return " ".join(filter(None, map(_normal_stretch, _STRETCH.findall(text))))
+
+
+def _normal_stretch(text: str) -> str:
     if not text.isascii():
         bare = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text)))
         text = _CJK.sub(r" \g<0> ", bare)

@@ -31,9 +31,11 @@ class SplitSecrets:
 
     def _masked(self, text: str) -> str:
         said, position = self._recent + text, len(self._recent)
-        self._recent = said[-max(map(len, self._redactor.secrets)) :]
+        self._recent = said[-len(self._redactor.secrets[0]) :]  # the longest
+        if not (found := self._occurrences(said)):
+            return text
         kept, new_from = "", position
-        for start, end, known_at in sorted(self._occurrences(said)):
+        for start, end, known_at in sorted(found):
             if end > position:
                 kept += said[position:start] + (MASK if known_at > new_from else "")
                 position = end

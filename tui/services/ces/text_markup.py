@@ -15,7 +15,8 @@ LONGEST = 50_000  # characters of one widget or state; a longer one is shown as 
 
 _LONGEST_TAG = 300
 _OPENING = re.compile(r"[<{`]|\[(?!\d)")
-_SIGN = re.compile(r"[<\[{]|`+|\n")
+_SIGN = re.compile(r"[<{]|``*|\[(?![\w ]*\]\()")  # a link's label is words
+_SIGN_IN_CODE = re.compile(r"``*|\n")
 _STATE = re.compile(r"<(\w*state_update\w*)>|<(\w*state\w*)>(?=\s*(?:\{|\Z))")
 _WIDGET = re.compile(
     r"\{@widget:\s*(?P<called>[\w-]+)\s*(?=\()"
@@ -60,7 +61,7 @@ class TextMarkup:
             return []
         parts: list[Part] = []
         start = position = 0
-        while sign := _SIGN.search(text, position):
+        while sign := (_SIGN_IN_CODE if self._ticks else _SIGN).search(text, position):
             position = sign.end()
             try:
                 markup = self._markup(text, sign, last)
@@ -84,8 +85,6 @@ class TextMarkup:
             if sign[0] != "\n" and sign.end() == len(text) and not last:
                 raise _UnfinishedError
             self._follow_code(sign[0])
-            return None
-        if self._ticks:
             return None
         if state := _STATE.match(text, start):
             return _state(text, state)

@@ -23,8 +23,6 @@ from tui.ui.session.tabs import Tabs
 from tui.ui.widgets.dialogs import show_toast
 from tui.ui.widgets.prompt import Prompt
 
-markdown_lines("*a*", 80)  # it loads the inline parser, which the first answer would wait for
-
 
 def new_tabs(
     workspace: Workspace,
@@ -54,6 +52,7 @@ async def finish(tabs: Tabs, first: Session) -> None:
         for problem in await asyncio.to_thread(keymap_problems, around.config.keys):
             show_toast(around.prompt.app, problem, problem=True)
     await asyncio.sleep(0.2)  # a message that was typed during the launch comes first
+    await asyncio.to_thread(markdown_lines, "`a`", 80)  # it loads the parser of links and code
     await asyncio.to_thread(load_usual_languages)
     interpreter.settle()
     if first.capabilities.data_results:  # its first answer would start the renderer in any case
