@@ -18,6 +18,8 @@ _PHONE_PLOT_HEIGHT = 220
 _FONT, _TITLE_FONT = 12, 15
 _LETTER = 0.56  # the width of an average letter, as a share of the font's size
 _LINE_HEIGHT = 16  # the pixels here that one line of a terminal stands for
+_LABEL_SHARE = 0.45  # of the width
+_LEAST_VIEW = 80  # pixels for one plot of several
 _LEAST_BAND = 14  # pixels for a category's label
 _AROUND_PLOT = 100  # pixels that titles and axes are likely to take
 
@@ -43,11 +45,13 @@ def screen_png(spec: JsonObject, screen: PixelScreen) -> bytes:
 
 
 def _svg(spec: JsonObject, width: int, height: int | None, colours: _Colours) -> bytes:
+    """Return a chart at this size. With no height it takes what it needs, with legends below."""
     view = read_chart(spec, Palette(colours.background), 80, 14)
     config = dict(spec.get("config") or {})
     for key, settings in _config(view, width, height, colours).items():
         config[key] = {**config.get(key, {}), **settings}
     spec = {**spec, "config": config, "background": colours.background}
+    spec["padding"] = {"left": 5, "top": 5, "bottom": 5, "right": _FONT}  # a fit can overshoot
     if title := spec.get("title"):
         spec["title"] = _wrapped_title(title if isinstance(title, dict) else {"text": title}, width)
     if isinstance(view, Plot):
@@ -79,13 +83,18 @@ def _fit(kind: str) -> JsonObject:
 
 
 def _config(view: Plot | Group, width: int, height: int | None, colours: _Colours) -> JsonObject:
+    """Return the Vega-Lite config that sets fonts and colours, and makes labels and legends fit."""
     text: JsonObject = {
         "labelColor": colours.text,
         "titleColor": colours.text,
         "titleFontWeight": "normal",
     }
     text |= {"labelFontSize": _FONT, "titleFontSize": _FONT}
-    lines = {"gridColor": colours.text, "gridOpacity": 0.12, "labelLimit": width // 3}
+    lines = {
+        "gridColor": colours.text,
+        "gridOpacity": 0.12,
+        "labelLimit": round(width * _LABEL_SHARE),
+    }
     legend = {} if height else {"orient": "bottom", "columns": 2, "labelLimit": width // 2 - 30}
     config: JsonObject = {
         "axis": text | lines | {"titleLimit": width - 20},
@@ -95,13 +104,22 @@ def _config(view: Plot | Group, width: int, height: int | None, colours: _Colour
         "title": {"color": colours.text, "subtitleColor": colours.text},
         "view": {"stroke": None},
     }
+    if ramp := Palette(colours.background).ramp(default=True):
+        config["range"] = {"ramp": {"scheme": ramp}, "heatmap": {"scheme": ramp}}
+    if isinstance(view, Group):
+        across = (width - _AROUND_PLOT) // max(map(len, view.rows)) - 2 * _FONT
+        down = (height - _AROUND_PLOT) // len(view.rows) - 2 * _FONT if height else 160
+        sizes = {"continuousWidth": across, "continuousHeight": down}
+        config["view"] |= {key: max(_LEAST_VIEW, size) for key, size in sizes.items()}
     if isinstance(view, Plot) and height:  # the legend must clear the longest bar's value
         config["legend"]["offset"] = round((3 + sideways_room(view)) * _FONT * _LETTER)
     if isinstance(view, Plot) and view.x.bands:
         ticks = view.x.ticks
         fit = len(ticks) * (labels.widest(ticks) + 1) * _FONT * _LETTER < width - _AROUND_PLOT
         thinned = {"labelAngle": 0, "labelOverlap": True, "labelSeparation": _FONT // 2}
-        config["axisXDiscrete"] = thinned if fit or labels.is_sequence(ticks) else {}
+        config["axisXDiscrete"] = (
+            thinned if fit or labels.is_sequence(ticks) else {"labelAngle": -40}
+        )
     return config
 
 
