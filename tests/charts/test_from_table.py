@@ -12,7 +12,7 @@ import pytest
 
 from models.tables import Column, Table
 from tests.charts.reading import DARK
-from tui.render.charts.from_table.fields import fields_of
+from tui.render.charts.from_table.fields import amounts_as_rows, fields_of
 from tui.render.charts.from_table.settings import Aggregate, Kind, Settings, first_choice
 from tui.render.charts.from_table.spec import table_spec
 from tui.render.lines import plain
@@ -24,7 +24,7 @@ SALES = [5, 9, 2, 7]
 
 def fields(**columns):
     rows = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
-    return fields_of(Table(tuple(map(Column, columns)), rows))
+    return amounts_as_rows(fields_of(Table(tuple(map(Column, columns)), rows)))
 
 
 def chart_of(kind=None, **columns):
@@ -61,6 +61,11 @@ def chart_of(kind=None, **columns):
         ({"height": SALES}, "bar height"),
         ({"plant": NAMES * 2, "customer_id": range(8)}, "bar plant"),
         ({"total": [42]}, "bar total"),
+        ({"wins": [42], "losses": [7]}, "bar Column Value"),
+        (
+            {"plant": list("abac"), "year": [2009, 1988, 1994, 1991], "n": [9, 8, 7, 6]},
+            "bar plant (year) n",
+        ),
     ],
 )
 def test_the_first_choice_follows_the_columns(columns, choice):

@@ -38,7 +38,9 @@ def for_audience(entry: Entry) -> Entry | None:
             return ev.Cards(tuple(map(_card, cards)))
         case ev.Chart(spec={"data": {"url": _}}):
             return None  # it cannot be drawn, and an export would list its address instead
-        case ev.Choices() | ev.Chart() | ev.Picture() | ev.SearchSuggestions() | Speech():
+        case ev.Chart(spec):
+            return ev.Chart(spec)  # the name of its result is no caption for an audience
+        case ev.Choices() | ev.Picture() | ev.SearchSuggestions() | Speech():
             return entry
         case ev.Failed(failure):
             return ev.Failed(Failure(failure.kind, NO_ANSWER))  # its words can name the project

@@ -11,7 +11,7 @@ from models.tables import Table
 from models.values import JsonObject
 from tui.render import wording
 from tui.render.charts import ChartRenderer
-from tui.render.charts.from_table.fields import Field, fields_of
+from tui.render.charts.from_table.fields import Field, amounts_as_rows, fields_of
 from tui.render.charts.from_table.from_spec import read_spec
 from tui.render.charts.from_table.rows import ALL_ROWS, ROW_COUNT
 from tui.render.charts.from_table.settings import (
@@ -40,7 +40,7 @@ class ChartEditor:
         """Start from the first choice for a table. `column` is preferred as the amount."""
         if not (table.rows and table.columns):
             raise CallboardError("There are no rows to chart.")
-        fields = await asyncio.to_thread(fields_of, table)
+        fields = await asyncio.to_thread(lambda: amounts_as_rows(fields_of(table)))
         settings = await asyncio.to_thread(first_choice, fields, column)
         only = f"Only the {wording.count(len(table.rows), 'filtered row')}." if filtered else ""
         return cls(fields, settings, list(filter(None, (OWN, only, incomplete_note(table)))))
@@ -79,6 +79,8 @@ class ChartEditor:
             case "kind":
                 return "Draw the chart as", [(kind, kind) for kind in get_args(Kind)]
             case "x":
+                if (first := self.first.x) and first not in self._fields:  # two columns joined
+                    fields.insert(0, (first.name, first))
                 return "Show these categories, times or numbers", [*fields, (ALL_ROWS, None)]
             case "y":
                 numeric = [(name, field) for name, field in fields if field.numeric]

@@ -17,7 +17,7 @@ Key: TypeAlias = Number | datetime | str
 
 EMPTY = "(empty)"
 
-_ID_NAME = re.compile(r"^id\b|\b(id|key|code|zip|sku|phone|rank|index|no|num|number)$")
+_ID_NAME = re.compile(r"^id\b|\b(id|key|code|zip|sku|phone|rank|rk|index|no|num|number)$")
 _YEAR_NAME = re.compile(r"\b(year|yr|fy|season|decade)\b")
 _PERIOD_NAME = re.compile(r"\b(year|season|quarter|month|week|day|date|hour)( (no|num|number))?$")
 _AMOUNT_IN_PERIOD = re.compile(r"\b(per|last|this|next|prior|previous|to|over) \w+$")
@@ -107,6 +107,29 @@ def fields_of(table: Table) -> list[Field]:
         name = unused_name((name or "column") + (f" ({unit})" if unit else ""), fields.keys())
         fields[name] = Field(table, column, name)
     return list(fields.values())
+
+
+def amounts_as_rows(fields: list[Field]) -> list[Field]:
+    """Return the fields, but those of a single row with several amounts as a row for each."""
+    if len(fields[0].keys) > 1:
+        return fields
+    rows = [{"Column": one.name, "Value": one.numbers[0]} for one in fields if one.role == "amount"]
+    return fields_of(Table((Column("Column"), Column("Value")), rows)) if rows[1:] else fields
+
+
+def joined(first: Field, second: Field) -> Field:
+    """Return a field of labels such as `Fern (2024)`."""
+    column = Column(f"{first.name} ({second.name})")
+    pairs = zip(first.keys, second.keys, strict=True)
+    rows = [{column.name: f"{label(one)} ({label(other)})"} for one, other in pairs]
+    return Field(Table((column,), rows), column, column.name)
+
+
+def label(key: Key | None) -> str:
+    """Return a value as it is written on an axis of categories or in a legend."""
+    if isinstance(key, datetime):
+        return key.isoformat(" ").removesuffix(" 00:00:00")
+    return EMPTY if key is None else as_text(key)
 
 
 def unused_name(name: str, taken: Collection[str]) -> str:

@@ -6,10 +6,10 @@ from datetime import datetime
 from decimal import Decimal
 from typing import Any, NamedTuple
 
-from models.scalars import Number, as_text
+from models.scalars import Number
 from tui.render import wording
 from tui.render.charts.from_table import reducing
-from tui.render.charts.from_table.fields import EMPTY, Field
+from tui.render.charts.from_table.fields import Field, label
 from tui.render.charts.from_table.settings import (
     MOST_BARS,
     MOST_COLOURS,
@@ -19,6 +19,7 @@ from tui.render.charts.from_table.settings import (
 )
 
 MOST_POINTS = 3000
+_THINNED_POINTS = 1200  # about one for each pixel of a wide plot
 ALL_ROWS, ROW_COUNT = "All rows", "Number of rows"
 _MARK_NAMES = {"bar": "bar", "pie": "slice"}
 
@@ -181,18 +182,11 @@ class ChartRows:
         kept = [
             line[index]
             for line in lines
-            for index in reducing.extremes([row.y for row in line], MOST_POINTS // len(lines))
+            for index in reducing.extremes([row.y for row in line], _THINNED_POINTS // len(lines))
         ]
         shown = f"Shows {len(kept):,} of {len(self.rows):,} points"
         self.notes.append(f"{shown}: the highest and the lowest of each short stretch.")
         self.rows, self.thinned = sorted(kept, key=lambda row: row.x), True
-
-
-def label(key: object) -> str:
-    """Return a value as it is written on an axis of categories or in a legend."""
-    if isinstance(key, datetime):
-        return key.isoformat(" ").removesuffix(" 00:00:00")
-    return EMPTY if key is None else as_text(key)
 
 
 def _grouped(rows: Iterable[Row], key: Callable[[Row], object]) -> dict[Any, list[Row]]:

@@ -3,7 +3,7 @@
 from itertools import pairwise
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-from tui.render.charts.from_table.fields import Field
+from tui.render.charts.from_table.fields import Field, joined
 
 Kind: TypeAlias = Literal["bar", "line", "area", "scatter", "pie"]
 Aggregate: TypeAlias = Literal["sum", "mean", "median", "minimum", "maximum"]
@@ -46,9 +46,19 @@ def first_choice(fields: list[Field], preferred: str = "") -> Settings:
             return chosen("line", time, series)
     if names:
         x = next((one for one in names if _identify_rows(one) and y), names[0])
-        if x.distinct > 4 * MOST_BARS and (fewest := min(names, key=_distinct)).distinct < 100:
+        if (
+            x.distinct > 4 * MOST_BARS
+            and (fewest := min(names, key=_distinct)).distinct < x.distinct
+        ):
             x = fewest
-        return chosen("bar", x, _series(x, labels) if y else None)
+        if not y or _identify_rows(x):
+            return chosen("bar", x)
+        if series := _series(x, labels):
+            return chosen("bar", x, series)
+        # A short ranking may name one thing twice, such as a plant in its two best years.
+        others = [*times, *categories] if len(x.keys) <= MOST_BARS and _is_ranked(y) else []
+        other = next((other for other in others if _identify_rows(x, other)), None)
+        return chosen("bar", joined(x, other) if other else x)
     if times:
         return chosen("line" if y and times[0].distinct > 2 else "bar", times[0])
     if not y:

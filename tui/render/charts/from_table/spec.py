@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from models.values import Json, JsonObject, to_json
-from tui.render.charts.from_table.fields import Field, unused_name
-from tui.render.charts.from_table.rows import ROW_COUNT, ChartRows, Row, label
+from tui.render.charts.from_table.fields import Field, label, unused_name
+from tui.render.charts.from_table.rows import ROW_COUNT, ChartRows, Row
 from tui.render.charts.from_table.settings import Settings, usual_aggregate
 
 _MARKS = {"bar": "bar", "line": "line", "area": "area", "scatter": "circle", "pie": "arc"}
