@@ -242,3 +242,12 @@ def test_what_was_heard(cli, folder, words, code):
     soundfile.write(folder / "a.wav", numpy.sin(numpy.arange(6000) / 5) / 2, 22_050)
     (folder / "s.toml").write_text(f'[[turn]]\nwav = "a.wav"\nexpect.heard = "{words}"\n')
     assert cli("check", "demo:support", "s.toml").exit_code == code
+
+
+@pytest.mark.parametrize(
+    ("text", "value", "proposed"),
+    [("There were 1,950 orders.", 1950, "[1950]"), ("It was in 2014.", 2014, "[2014]")],
+)
+def test_an_export_keeps_an_answer_that_looks_like_a_year(record, server, text, value, proposed):
+    server.reply(answer(text) + result({"n": value}))
+    assert f"expect.numbers = {proposed}" in record("Tell me", target=DATA_AGENT)

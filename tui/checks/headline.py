@@ -64,6 +64,12 @@ def headline_of(behaviour: Behaviour) -> Headline:
         if not _is_among(figure, distinct):
             distinct.append(figure)
     names = _subject(behaviour, table.rows[0], is_ranked=bool(ranked), takes_code=not distinct)
+    if not (distinct or names):  # the answer may be a year
+        asked, said = Searchable(behaviour.question).figures, behaviour.words.figures
+        years = (
+            f for f in _figures_in(table.rows[:1]) if f.is_year and f in said and f not in asked
+        )
+        distinct += islice(years, 1)
     return Headline(distinct[:MOST_FIGURES], names)
 
 
@@ -78,7 +84,8 @@ def mentions_in(behaviour: Behaviour) -> Iterator[Mention]:
     for number, (line, in_opening) in enumerate(lines):
         for figure, is_bold, is_spelled in _line_figures(line):
             is_new = figure not in asked or (is_bold and in_opening)
-            if is_new and not figure.is_year and as_figure(figure.written):
+            is_year = figure.is_year and f"{figure.value:,}" not in line
+            if is_new and not is_year and as_figure(figure.written):
                 yield Mention(figure, is_bold, is_spelled, in_opening, number)
 
 
@@ -158,7 +165,7 @@ def _is_sorted(figures: Iterable[Figure | None]) -> bool:
 
 
 def is_telling(figure: Figure) -> bool:
-    """A small whole number is in some cell by chance."""
+    """Return whether a figure is unlikely to be in some cell by chance, as a small count is."""
     return figure.is_rounded or abs(figure.value) >= SMALLEST_TELLING
 
 
@@ -194,7 +201,7 @@ def _figures_in(rows: list[JsonObject]) -> list[Figure]:
 
 
 def _is_among(figure: Figure, cells: list[Figure]) -> bool:
-    """A reply may give a fall as a positive figure, so the sign does not count."""
+    """Return whether a cell agrees with a figure, whatever its sign: "fell by 5" gives -5."""
     return any(agrees(_unsigned(cell), _unsigned(figure), in_cell=True) for cell in cells)
 
 

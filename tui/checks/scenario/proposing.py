@@ -7,6 +7,7 @@ from tui.checks.behaviour import Behaviour, MadeCall
 from tui.checks.figures import Figure
 from tui.checks.headline import headline_of
 from tui.checks.key_words import LONGEST_PHRASE, is_name, key_words_of, scalars
+from tui.checks.scenario.judging.text import gives
 
 MOST_WIDGETS = 3
 MOST_WIDGET_FIELDS = 4
@@ -23,8 +24,9 @@ def expectations(behaviour: Behaviour, is_data_agent: bool) -> JsonObject:
     conduct = {} if is_data_agent else _of_conduct(behaviour)
     words = _of_result(behaviour) or key_words_of(behaviour, has_conduct=any(conduct.values()))
     if "numbers" in words:
-        words["numbers"] = list(map(_number, words["numbers"]))
-    return words | conduct
+        # A figure is found in the Markdown, and a formula may show it otherwise.
+        words["numbers"] = [_number(each) for each in words["numbers"] if gives(behaviour, each)]
+    return {key: value for key, value in words.items() if value != []} | conduct
 
 
 def steady(fields: JsonObject) -> JsonObject:
