@@ -13,6 +13,7 @@ from tui.ui.main.screen import MainScreen
 
 if TYPE_CHECKING:
     from tui.core.opening import Open
+    from tui.ui.data.view import TableView
 
 
 class Callboard(BaseApp):
@@ -31,6 +32,14 @@ class Callboard(BaseApp):
 
     def leaves_interrupt_to_screen(self) -> bool:
         return self.screen is self.main or super().leaves_interrupt_to_screen()
+
+    def on_table_view_chart_wanted(self, message: "TableView.ChartWanted") -> None:
+        from tui.ui.figures.chart_screen import open_table_chart
+
+        if view := self.main.view:
+            charts, pixels = view.around.charts, view.around.config.pixels
+            table, column, filtered = message.table, message.column, message.filtered
+            self.main.attempt(open_table_chart(self, charts, table, pixels, column, filtered))
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
         if not (self.main.view and screen is self.main):

@@ -57,6 +57,7 @@ class TableView(Widget):
         Binding("r", "row", "Show the whole row", show=False, id="grid.row"),
         Binding("i", "summary", "Sum up the column", show=False, id="grid.summary"),
         Binding("b", "group", "Count and sum by the column", show=False, id="grid.group"),
+        Binding("v", "chart", "Chart", id="grid.chart"),
         Binding("q", "query", "Show the question and query", show=False, id="grid.query"),
         Binding("o", "job", "Open the job in a browser", show=False, id="grid.job"),
         Binding("c", "copy_cell", "Copy the cell", show=False, id="grid.copy_cell"),
@@ -71,6 +72,13 @@ class TableView(Widget):
         def __init__(self, table: Table) -> None:
             super().__init__()
             self.table = table
+
+    class ChartWanted(Message):
+        """The user asked for a chart of these rows. The app, which draws charts, handles it."""
+
+        def __init__(self, table: Table, column: str, filtered: bool) -> None:
+            super().__init__()
+            self.table, self.column, self.filtered = table, column, filtered
 
     def __init__(self, table: Table) -> None:
         super().__init__()
@@ -141,7 +149,7 @@ class TableView(Widget):
         if grid.cells and grid.row is not None:
             value = [(grid.cells.label, MUTED), (": ", FAINT), grid.cells.exact(grid.row, width)]
         names = ["sort", "filter", "group", "hide", *["unhide"] * bool(grid.hidden)]
-        names += ["summary", "row", "copy", "save"]
+        names += ["chart", "summary", "row", "copy", "save"]
         actions = links({name: name for name in names})
         if grid.problem:
             return wrap([(one_line(grid.problem), WARNING)], width)[:3]
@@ -166,6 +174,13 @@ class TableView(Widget):
         if cells := grid.cells:
             parts = self.table, cells.column, grid.order, grid.columns
             self.post_message(self.Made(await asyncio.to_thread(grouped, *parts)))
+
+    @work(exclusive=True, group="chart")
+    async def action_chart(self) -> None:
+        grid = self.grid
+        column, filtered = grid.cells.column.name if grid.cells else "", grid.filtered
+        shown = await asyncio.to_thread(self.table.part, grid.order, grid.columns)
+        self.post_message(self.ChartWanted(shown, column, filtered))
 
     def action_filter(self) -> None:
         self.grid.keep_filter()

@@ -165,12 +165,12 @@ class SessionView(Widget):
             self.around.redraw_bars()  # only its tab shows, and streamed words do not change that
 
     def _on_event(self, event: ev.Event) -> None:
+        if isinstance(event, ev.Sent | ev.Thought) and self.session.capabilities.data_results:
+            self.around.charts.warm()  # it starts while the agent works
         match event:
             case ev.Result(table) if not table.aside and len(table.rows) > SHORT_TABLE_ROWS:
                 if self.has_class("wide") and not (self.around.presenting or self.side.current):
                     self.call_later(self.show_pane, "data", False)
-            case ev.Thought() if self.session.capabilities.data_results:
-                self.around.charts.warm()
             case ev.Sent() if not self.replayer:
                 self._leave_tools_pane()
             case ev.Completed() | ev.Failed():
