@@ -5,8 +5,8 @@ import pytest
 from models.targets import parse_target
 from tests.support.server import APP
 from tui.config import Profile
-from tui.services import client
 from tui.services.connect import connect, new_start
+from tui.services.transport import client
 
 
 @pytest.fixture(autouse=True)

@@ -9,7 +9,7 @@ from models.records import Start
 from tests.catalogue.apps import LOOKUP, REFUND, by, call, logged, response, serve_app, user
 from tests.support.server import Response
 from tests.translation.reading import conversation_of
-from tui.services.saved import log_from_conversation
+from tui.services.ces.logged import log_from_conversation
 
 
 def story(log):

@@ -16,7 +16,7 @@ from tests.support.server import APP
 from tests.support.terminal import Terminal
 from tests.support.waiting import until
 from tests.voice.switchboard import Switchboard, output
-from tui.services.credentials import _in_time
+from tui.services.transport.credentials import _in_time
 
 ENDINGS = {
     "ctrl+c": (lambda terminal: terminal.send("\x03"), 130),

@@ -21,8 +21,8 @@ from tui.cli.export import FORMATS
 from tui.core.typed_inputs import LARGEST_ATTACHMENT
 from tui.render.entries import Look, entry_lines
 from tui.render.lines import plain
-from tui.services.framing import MAX_NESTING
-from tui.services.shared_reads import READS_AT_ONCE
+from tui.services.transport.framing import MAX_NESTING
+from tui.services.transport.shared_reads import READS_AT_ONCE
 
 HOSTILE = "\x1b]0;title\x07\x9b2J[/b]\ud800\x00"
 ODD_VALUES = [HOSTILE, 10**4000, "NaN", "9999-12-31T23:59:59-23:59"]

@@ -20,7 +20,7 @@ from tests.voice.switchboard import COMPLETED, Switchboard, output
 from tui.cli.common.logs import log_to_file
 from tui.cli.export import FORMATS
 from tui.services.ces.split_secrets import SplitSecrets
-from tui.services.redaction import Redactor
+from tui.services.transport.redaction import Redactor
 
 TOKEN, SECRET = "plantedtoken", "planted<&>key"
 LOOKER = f'trust_endpoint = true\nlooker_client_id = "id"\nlooker_client_secret = "{SECRET}"'

@@ -299,7 +299,9 @@ async def test_spoken_turns_that_interrupt_are_counted_and_rebuilt_as_the_chat_s
     await log.flush()
     assert (store.find("last").turns, store.find("last").title) == (3, "Hi you")
     history = [
-        chunk for message in historical_contexts(log.recent()) for chunk in message["chunks"]
+        chunk
+        for message in historical_contexts(log.recent(), log.translator())
+        for chunk in message["chunks"]
     ]
     talk[-1] = "A refund", "Done.\nBye."
     assert history == [c for heard, text in talk for c in ({"transcript": heard}, {"text": text})]

@@ -14,7 +14,7 @@ from tests.tables.making import table
 from tui.render.arrange import sorted_rows, summary
 from tui.render.cells import ColumnCells
 from tui.render.table_files import to_csv, to_json
-from tui.services.framing import parse_frame
+from tui.services.transport.framing import parse_frame
 from tui.storage.recording import from_recording, to_recording
 
 

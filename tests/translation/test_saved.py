@@ -7,7 +7,9 @@ from models.inputs import Say
 from models.records import Start, latest_start
 from models.sound import AudioFormat
 from tests.translation.reading import conversation_of, json_with, kinds
-from tui.services.saved import log_from_conversation, log_from_messages, log_from_saved
+from tui.services.analytics.logged import log_from_messages
+from tui.services.ces.logged import log_from_conversation
+from tui.services.saved import log_from_saved
 
 ERROR = {"error": {"code": 403, "status": "PERMISSION_DENIED", "message": "No."}}
 CALL = {"id": "1", "tool": "tools/find", "args": {}}

@@ -12,9 +12,9 @@ from tests.support.server import APP, Response
 from tui.config import Profile
 from tui.conversation.log import Log
 from tui.core.session import Session
-from tui.services import client
 from tui.services.connect import connect, new_start
 from tui.services.translate import translator
+from tui.services.transport import client
 
 
 class Chat:

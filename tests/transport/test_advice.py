@@ -3,7 +3,7 @@
 import pytest
 
 from tests.transport.frames import error
-from tui.services.advice import Situation, explain, sign_in_advice
+from tui.services.transport.advice import Situation, explain, sign_in_advice
 
 APP = "projects/shop/locations/us/apps/billing-agent"
 DENIAL = f"Permission 'ces.sessions.runSession' denied on resource '//ces.googleapis.com/{APP}'."

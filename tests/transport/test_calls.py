@@ -11,7 +11,7 @@ from tests.support.waiting import until
 from tests.voice.switchboard import COMPLETED, Switchboard, call_once
 from tui.config import Profile
 from tui.services.ces.bidi import open_socket
-from tui.services.redaction import MAX_SERVER_WORDS
+from tui.services.transport.redaction import MAX_SERVER_WORDS
 
 
 @pytest.fixture

@@ -14,7 +14,7 @@ from tests.support.server import APP, DATA_AGENT, Response, Server
 from tests.support.waiting import until
 from tests.transport.frames import HELLO, answer, error
 from tui.config import Profile, Secret
-from tui.services.client import Client
+from tui.services.transport.client import Client
 
 TOKEN = "ya29.planted-token"
 LOOKER = {"looker_client_id": Secret("planted-id"), "looker_client_secret": Secret('planted"key')}
@@ -176,7 +176,7 @@ async def test_gcloud_gives_the_token_and_the_project(server, chat, gcloud):
 
 @posix_only
 async def test_a_gcloud_that_hangs_is_given_up_on(chat, gcloud, monkeypatch):
-    monkeypatch.setattr("tui.services.credentials.SIGN_IN_SECONDS", 0.1)
+    monkeypatch.setattr("tui.services.transport.credentials.SIGN_IN_SECONDS", 0.1)
     gcloud("exec /bin/sleep 600")
     failure = await chat(credentials="gcloud", trust_endpoint=True).send("Hi")
     assert "took more than" in failure.cause

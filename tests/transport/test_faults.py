@@ -9,8 +9,8 @@ from models.inputs import Say
 from tests.support.server import DATA_AGENT, Response, Server
 from tests.support.waiting import until
 from tests.transport.frames import HELLO, answer, error, output
-from tui.services import client
-from tui.services.http import Http
+from tui.services.transport import client
+from tui.services.transport.http import Http
 
 PART = output(text="So far")
 BEGUN = b"[" + json.dumps(PART).encode()

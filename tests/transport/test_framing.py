@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from models.errors import ServiceError
-from tui.services import framing
-from tui.services.framing import MAX_NESTING, FrameReader, parse_frame
+from tui.services.transport import framing
+from tui.services.transport.framing import MAX_NESTING, FrameReader, parse_frame
 
 texts = st.text('"\\[]{},: \nu0é語\u2028\U0001f331', max_size=8)
 values = st.recursive(

@@ -23,10 +23,10 @@ from tests.transport.company_network import (
 )
 from tests.voice.switchboard import COMPLETED, Switchboard, call_once
 from tui.config import Profile
-from tui.services import http
-from tui.services.client import Client, Request
-from tui.services.google_sign_in import _Transport
 from tui.services.network.proxy import choose_proxy
+from tui.services.transport import http
+from tui.services.transport.client import Client, Request
+from tui.services.transport.google_sign_in import _Transport
 
 VARIABLES = ("SSL_CERT_FILE", "SSL_CERT_DIR", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE")
 ALL_WORK = [None, None, None]

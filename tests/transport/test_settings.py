@@ -8,7 +8,7 @@ from models.targets import parse_target
 from tests.support.server import APP, DATA_AGENT
 from tui.config import Profile, Secret
 from tui.services.connect import new_start
-from tui.services.endpoints import find_endpoint
+from tui.services.transport.endpoints import find_endpoint
 
 
 @pytest.mark.parametrize(
@@ -90,7 +90,7 @@ for name in {(APP, DATA_AGENT)}:
 print(loaded("httpx", "pydantic", "google.auth"))
 import tui.interpreter
 tui.interpreter.tune()
-import tui.services.http
+import tui.services.transport.http
 print(loaded("rich", "pygments", "google.auth"))
 """
     assert subprocess.check_output([sys.executable, "-c", program]).split() == [b"[]", b"[]"]

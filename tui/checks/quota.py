@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 
 from models.errors import Failure
-from tui.services.failures import DEFAULT_RETRY_SECONDS
+from tui.services.transport.failures import DEFAULT_RETRY_SECONDS
 
 RETRIES = 3  # of one case, while no other case gets through either
 FRUITLESS_WAITS = 10  # in a row; after these the quota is taken to be gone for good

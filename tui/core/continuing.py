@@ -15,7 +15,7 @@ from models.values import to_json_bytes
 from tui.conversation.log import Log
 from tui.conversation.state import Conversation
 from tui.services.capabilities import CAPABILITIES
-from tui.services.history import since_latest_start
+from tui.services.common.history import since_latest_start
 
 LARGE_HISTORY_BYTES = 1 << 20
 LARGE_HISTORY = (

@@ -177,7 +177,7 @@ def _replay_session(opening: Opening) -> Session:
 
 def _warmed(session: Session) -> Session:
     """Import now, off the screen's thread, what the first turn will need."""
-    import_module("tui.services.http")
+    import_module("tui.services.transport.http")
     dialect_for(session.conversation.start)
     return session
 

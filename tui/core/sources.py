@@ -13,7 +13,7 @@ from models.targets import conversation_id, conversation_parent
 from tui.core.server_conversations import fetch_by_name
 from tui.core.workspace import Workspace
 from tui.files import read_bytes, user_path
-from tui.services.framing import FrameReader
+from tui.services.transport.framing import FrameReader
 from tui.storage.recording import from_recording, is_recording
 
 LARGEST_FILE = 1 << 30

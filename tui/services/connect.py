@@ -17,7 +17,7 @@ from models.sound import AudioFormat
 from models.targets import Target
 from tui.config import Profile
 from tui.services.analytics.settings import check_analytics_settings
-from tui.services.endpoints import find_endpoint
+from tui.services.transport.endpoints import find_endpoint
 
 if TYPE_CHECKING:
     from tui.conversation.ports import Service
@@ -55,8 +55,9 @@ def new_start(target: Target, profile: Profile) -> Start:
 def connect(target: Target, profile: Profile, start: Start) -> "CesService | AnalyticsService":
     if target.service == "ces":
         from tui.services.ces.service import CesService
+        from tui.services.translate import translator
 
-        return CesService(target, profile, start)
+        return CesService(target, profile, start, translator)
     from tui.services.analytics.service import AnalyticsService
 
     return AnalyticsService(target, profile, start)

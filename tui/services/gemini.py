@@ -6,8 +6,8 @@ from models.errors import Failure, ServiceError
 from models.values import JsonObject, to_json
 from models.wire.raw import objects_at, text_at
 from tui.config import JudgeSettings, Profile
-from tui.services import roles
-from tui.services.client import Client, Request
+from tui.services.transport import roles
+from tui.services.transport.client import Client, Request
 
 
 class Gemini:

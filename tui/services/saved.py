@@ -1,6 +1,6 @@
 """Logs made from traffic that Callboard did not record itself. Nothing here does I/O."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
 from msgspec import ValidationError, convert
 from msgspec.structs import replace
@@ -12,9 +12,10 @@ from models.values import Json, JsonObject, to_json
 from models.wire import ces
 from models.wire.base import epoch_seconds
 from models.wire.raw import list_at, object_at, objects_at
+from tui.services.analytics.logged import add_message, is_wrapper, unwrapped
 from tui.services.ces.logged import add_turns, end_time, question_in
+from tui.services.common.timeline import Timeline
 from tui.services.dumps import as_sent
-from tui.services.timeline import Timeline
 
 _BIDI_KEYS = {
     "realtimeInput",
@@ -66,23 +67,6 @@ def log_from_saved(
     return timeline.finish()
 
 
-def log_from_messages(start: Start, messages: Sequence[Json], at: float = 0) -> list[Record]:
-    """Make a log of a data agent's stored messages, oldest first, wrapped or not."""
-    timeline = Timeline(start, at)
-    for message in messages:
-        _add_message(timeline, _unwrapped(message))
-    return timeline.finish()
-
-
-def log_from_conversation(
-    start: Start, conversation: JsonObject, on_client: Mapping[str, bool] | None = None
-) -> list[Record]:
-    """Read a conversation that a CES app has logged. See `add_turns` for `on_client`."""
-    timeline = Timeline(replace(start, text_deltas=False, logged=True), 0)
-    add_turns(timeline, conversation, on_client)
-    return timeline.finish()
-
-
 def _service_of(item: Json) -> ServiceName | None:
     if not isinstance(item, dict):
         return None
@@ -92,7 +76,7 @@ def _service_of(item: Json) -> ServiceName | None:
         return "ces"
     if objects_at(item, "inputs"):
         return "ces"
-    for message in map(_unwrapped, [item, *list_at(item, "messages")]):
+    for message in map(unwrapped, [item, *list_at(item, "messages")]):
         if isinstance(message, dict) and message.keys() & _MESSAGES:
             return "analytics"
     return None
@@ -167,33 +151,18 @@ def _audio_format(config: Json) -> AudioFormat | None:
     return None
 
 
-def _is_wrapper(item: Json) -> bool:
-    return isinstance(item, dict) and isinstance(item.get("message"), dict)
-
-
-def _unwrapped(item: Json) -> Json:
-    return item["message"] if _is_wrapper(item) else item
-
-
 def _unpaged(items: list[Json]) -> Iterator[Json]:
     """Yield each message, oldest first. The rest of a request may hold secrets, and is dropped."""
     stored: list[Json] = []
     for item in items:
         for message in list_at(item, "messages") or [item]:
-            if _is_wrapper(message):
+            if is_wrapper(message):
                 stored.append(message["message"])
             else:
                 yield message
     times = [time for message in stored if (time := epoch_seconds(message.get("timestamp")))]
     # The service lists the newest first. Sorting would shuffle those of one instant.
     yield from stored if times and times[0] < times[-1] else reversed(stored)
-
-
-def _add_message(timeline: Timeline, message: Json) -> None:
-    fields = message if isinstance(message, dict) else {}
-    timeline.add(
-        "sent" if "userMessage" in fields else "received", message, fields.get("timestamp")
-    )
 
 
 class _Reader:
@@ -207,7 +176,7 @@ class _Reader:
         if _is_error(item):
             self._error(item)
         elif timeline.start.service == "analytics" or not isinstance(item, dict):
-            _add_message(timeline, item)
+            add_message(timeline, item)
         elif _is_conversation(item):
             add_turns(timeline, item)
         elif _is_tool_call(item):

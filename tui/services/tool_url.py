@@ -11,11 +11,11 @@ from models.inputs import ToolCall
 from models.values import to_json_bytes
 from tui.answer_json import ANSWER_LIMIT
 from tui.config import Tool
-from tui.services.background import in_background
-from tui.services.endpoints import TOKEN_VARIABLE, given_token
-from tui.services.http import Http
 from tui.services.network.route import find_route
-from tui.services.redaction import Redactor
+from tui.services.transport.background import in_background
+from tui.services.transport.endpoints import TOKEN_VARIABLE, given_token
+from tui.services.transport.http import Http
+from tui.services.transport.redaction import Redactor
 
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
 _COMPLAINT_LENGTH = 400

@@ -10,7 +10,7 @@ from models.errors import Failure
 from models.records import Record, Start
 from models.tables import Table
 from models.values import JsonObject
-from tui.services.dialect import MALFORMED, Dialect
+from tui.services.common.dialect import MALFORMED, Dialect
 
 
 def translator() -> Callable[[Record], list[ev.Event]]:

@@ -18,13 +18,13 @@ from models.values import Value
 from tui.config import Profile, default_config_path
 from tui.core.agents import Agent
 from tui.core.workspace import Workspace
-from tui.services import roles
-from tui.services.advice import DENIED, NO_PERMISSION, SignIn
-from tui.services.client import Client, Request
 from tui.services.connect import connect
-from tui.services.endpoints import API_NAMES, TOKEN_VARIABLE
 from tui.services.network.proxy import choose_proxy
 from tui.services.network.trust import named_authorities, tls_context
+from tui.services.transport import roles
+from tui.services.transport.advice import DENIED, NO_PERMISSION, SignIn
+from tui.services.transport.client import Client, Request
+from tui.services.transport.endpoints import API_NAMES, TOKEN_VARIABLE
 from tui.storage.database import StoreError
 from tui.voice.devices.messages import Found
 from tui.voice.devices.probing import probe

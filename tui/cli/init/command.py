@@ -21,7 +21,7 @@ from tui.files import user_path
 from tui.render.lines import clean, one_line
 
 if TYPE_CHECKING:
-    from tui.services.catalog import ListedAgent
+    from tui.services.listing import ListedAgent
 
 LONGEST_PASTE = 1 << 20
 _NO_NAME = (
@@ -168,7 +168,7 @@ def _choose(keys: dict[str, str]) -> tuple[str, str]:
 
 
 def _project(keys: dict[str, str]) -> str:
-    from tui.services.client import Client
+    from tui.services.transport.client import Client
 
     client = Client("ces", "us", convert({"target": ""} | keys, Profile))
     if "project" not in keys:
@@ -177,7 +177,7 @@ def _project(keys: dict[str, str]) -> str:
 
 
 def _find_agents(project: str, keys: dict[str, str]) -> "tuple[list[ListedAgent], list[Failure]]":
-    from tui.services.catalog import list_agents
+    from tui.services.listing import list_agents
 
     _tell(f"Looking for agents in {project}...")
     locations = [keys["location"].lower()] if "location" in keys else []

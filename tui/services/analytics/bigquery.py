@@ -10,9 +10,9 @@ from models.scalars import finite_number
 from models.values import JsonObject
 from models.wire.raw import object_at, objects_at, text_at
 from tui.config import Profile
-from tui.services.client import Client, Request
-from tui.services.framing import malformed
-from tui.services.roles import BIGQUERY_VIEWER, JOB_VIEWER
+from tui.services.transport.client import Client, Request
+from tui.services.transport.framing import malformed
+from tui.services.transport.roles import BIGQUERY_VIEWER, JOB_VIEWER
 
 MAX_TABLES = 1000
 

@@ -13,13 +13,13 @@ from models.targets import Target, conversation_id
 from models.values import JsonObject
 from models.wire.raw import list_at, object_at, objects_at, resource_id, text_at
 from tui.config import Profile
-from tui.services import roles
 from tui.services.analytics.bigquery import BigQuery
 from tui.services.analytics.description import bigquery_table, columns_in, describe_data_agent
 from tui.services.analytics.requests import inline_context
-from tui.services.client import Client, Request
-from tui.services.paging import all_pages, page_request
-from tui.services.shared_reads import SharedReads
+from tui.services.transport import roles
+from tui.services.transport.client import Client, Request
+from tui.services.transport.paging import all_pages, page_request
+from tui.services.transport.shared_reads import SharedReads
 
 PAGES_AT_ONCE = 10  # the list holds other agents' conversations too, so a page may have none
 _NO_TOOLS = "A data agent has no tools to run."
@@ -121,7 +121,7 @@ class DataCatalogue:
         return f"{self._target.name.rpartition('/')[0]}/{agent}"
 
     async def conversation(self, name: str, start: Start) -> list[Record]:
-        from tui.services.saved import log_from_messages
+        from tui.services.analytics.logged import log_from_messages
 
         name = f"{self._collection}/{conversation_id(name)}"
         request = Request(f"{name}/messages", roles.CONVERSATION_USER)

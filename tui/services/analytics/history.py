@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from models.records import Record
 from models.values import JsonObject
-from tui.services.failures import is_error
-from tui.services.history import remembered
+from tui.services.common.history import remembered
+from tui.services.transport.failures import is_error
 
 
 def earlier_messages(log: Sequence[Record]) -> list[JsonObject]:

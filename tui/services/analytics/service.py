@@ -11,13 +11,13 @@ from models.targets import Target
 from models.tool_info import ToolInfo
 from models.values import Json, JsonObject
 from tui.config import Profile
-from tui.services import roles
 from tui.services.analytics.catalogue import DataCatalogue
 from tui.services.analytics.history import earlier_messages
 from tui.services.analytics.requests import inline_context, looker_credentials, question
-from tui.services.client import Client, Request
-from tui.services.curl import curl_command
-from tui.services.history import since_latest_start
+from tui.services.common.history import since_latest_start
+from tui.services.transport import roles
+from tui.services.transport.client import Client, Request
+from tui.services.transport.curl import curl_command
 
 MAX_TITLE = 63  # characters
 

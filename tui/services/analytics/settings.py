@@ -3,7 +3,7 @@
 from models.errors import InputError
 from models.targets import Target
 from tui.config import Profile
-from tui.services.endpoints import PROJECT_ADVICE, given_token, named_project
+from tui.services.transport.endpoints import PROJECT_ADVICE, given_token, named_project
 
 MAX_EXPLORES = 5
 

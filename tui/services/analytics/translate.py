@@ -15,7 +15,7 @@ from models.wire.base import epoch_seconds, json_name
 from tui.services.analytics.queries import Queries, example_code
 from tui.services.analytics.results import csv_table, schema_events
 from tui.services.analytics.words import clarification_events, text_events
-from tui.services.dialect import MALFORMED, leftovers
+from tui.services.common.dialect import MALFORMED, leftovers
 
 _STEPS = {
     "schema.query": "Schema query",

@@ -5,7 +5,7 @@ from itertools import accumulate
 
 from models import events as ev
 from models.wire import analytics as wire
-from tui.services.dialect import UNKNOWN
+from tui.services.common.dialect import UNKNOWN
 
 MAX_TITLE_LENGTH = 80  # a thought's only part is its body if it is longer
 

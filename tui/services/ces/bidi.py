@@ -25,15 +25,15 @@ from models.records import Record, Start, latest_start
 from models.sockets import Disconnected, Signal
 from models.values import Json, JsonObject, to_json_bytes
 from tui.config import Profile
-from tui.services import failures, roles
-from tui.services.advice import Situation
-from tui.services.background import in_background
 from tui.services.ces.closes import explain_close, explain_handshake, is_stale_token
 from tui.services.ces.requests import audio_config
 from tui.services.ces.service import CesService
 from tui.services.ces.split_secrets import SplitSecrets
-from tui.services.client import Client, Request, logger
-from tui.services.framing import MAX_FRAME_SIZE, malformed, parse_frame
+from tui.services.transport import failures, roles
+from tui.services.transport.advice import Situation
+from tui.services.transport.background import in_background
+from tui.services.transport.client import Client, Request, logger
+from tui.services.transport.framing import MAX_FRAME_SIZE, malformed, parse_frame
 
 OPEN_SECONDS = 10
 CLOSE_SECONDS = 0.5  # the library would wait ten for a server that does not answer a close

@@ -17,14 +17,14 @@ from models.server_conversations import ConversationPage
 from models.targets import Target, conversation_id
 from models.values import JsonObject, to_json
 from models.wire.raw import object_at, objects_at, resource_id, text_at
-from tui.services.background import in_background
 from tui.services.ces.description import describe_app, experiment_warning
 from tui.services.ces.tools import display_name, read_tool, schema_at
-from tui.services.client import Client, Request
-from tui.services.framing import malformed
-from tui.services.paging import all_pages
-from tui.services.roles import CES_CLIENT, CES_VIEWER
-from tui.services.shared_reads import SharedReads
+from tui.services.transport.background import in_background
+from tui.services.transport.client import Client, Request
+from tui.services.transport.framing import malformed
+from tui.services.transport.paging import all_pages
+from tui.services.transport.roles import CES_CLIENT, CES_VIEWER
+from tui.services.transport.shared_reads import SharedReads
 
 _ID = re.compile(r"\w[\w.-]*", re.ASCII)
 
@@ -123,8 +123,7 @@ class AppCatalogue:
         return self._app
 
     async def conversation(self, name: str, start: Start) -> list[Record]:
-        from tui.services.ces.logged import called_tools
-        from tui.services.saved import log_from_conversation
+        from tui.services.ces.logged import called_tools, log_from_conversation
 
         identity = conversation_id(name)
         request = Request(f"{self._app}/conversations/{identity}", CES_VIEWER)

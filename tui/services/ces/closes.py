@@ -7,8 +7,8 @@ from msgspec.structs import replace
 
 from models.errors import Failure
 from models.sockets import Disconnected
-from tui.services.advice import MAY_HAVE_RUN, Situation, explain, explain_reason
-from tui.services.failures import refusal
+from tui.services.transport.advice import MAY_HAVE_RUN, Situation, explain, explain_reason
+from tui.services.transport.failures import refusal
 
 _NORMAL = (1000, 1005)
 _PASSING = (1001, 1006, 1011, 1012, 1013, 1014)

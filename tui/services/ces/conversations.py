@@ -11,9 +11,9 @@ from models.values import JsonObject
 from models.wire.base import epoch_seconds
 from models.wire.raw import objects_at, resource_id, text_at
 from tui.services.ces.logged import first_words
-from tui.services.client import Client, Request
-from tui.services.paging import page_request
-from tui.services.roles import CES_VIEWER
+from tui.services.transport.client import Client, Request
+from tui.services.transport.paging import page_request
+from tui.services.transport.roles import CES_VIEWER
 
 PAGE_SIZE = 50  # a listed conversation may come with all its turns and traces
 _SOURCES = ["LIVE", "SIMULATOR", "EVAL", "AGENT_TOOL"]  # the default is unclear, so name them all

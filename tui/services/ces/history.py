@@ -15,9 +15,9 @@ from models.entries import Reply, Utterance
 from models.records import Record, latest_start
 from models.values import Json, JsonObject
 from models.wire.raw import object_at, objects_at
+from tui.conversation.ports import Translate
 from tui.conversation.state import Conversation
-from tui.services.history import remembered, since_latest_start
-from tui.services.translate import translator
+from tui.services.common.history import remembered, since_latest_start
 
 _Part: TypeAlias = tuple[str, JsonObject]  # a role and a chunk
 
@@ -29,12 +29,12 @@ def needs_history(log: Sequence[Record]) -> bool:
     return latest_start(log).reconstructed and not any(map(_finishes, since_latest_start(log)))
 
 
-def historical_contexts(log: Sequence[Record]) -> list[JsonObject]:
-    """Return the history, if the server needs it."""
+def historical_contexts(log: Sequence[Record], translate: Translate) -> list[JsonObject]:
+    """Return the history, if the server needs it. `translate` must not have read a record yet."""
     if not needs_history(log):
         return []
     messages: list[JsonObject] = []
-    for role, chunk in _without_open_calls(_finished_parts(remembered(log))):
+    for role, chunk in _without_open_calls(_finished_parts(remembered(log), translate)):
         if not messages or messages[-1]["role"] != role:
             messages.append({"role": role, "chunks": []})
         messages[-1]["chunks"].append(chunk)
@@ -49,9 +49,9 @@ def _finishes(record: Record) -> bool:
     return False
 
 
-def _finished_parts(log: Sequence[Record]) -> list[_Part]:
+def _finished_parts(log: Sequence[Record], translate: Translate) -> list[_Part]:
     """Return the parts of the exchanges that ended, or that the user's next turn interrupted."""
-    conversation, translate = Conversation(latest_start(log)), translator()
+    conversation = Conversation(latest_start(log))
     parts: list[_Part | Reply | Utterance] = []  # the entries still grow
     finished, turns, reply = 0, 1, None
     for record in _one_output_each(log):

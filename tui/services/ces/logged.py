@@ -9,10 +9,13 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import groupby
 
+from msgspec.structs import replace
+
+from models.records import Record, Start
 from models.values import Json, JsonObject, to_json
 from models.wire.raw import object_at, objects_at, text_at
 from tui.services.ces.logged_calls import Part, by_user, paired
-from tui.services.timeline import Timeline
+from tui.services.common.timeline import Timeline
 
 _EVENT = re.compile(r"<event>([^<>]+)</event>")  # how an agent is shown an event
 
@@ -29,10 +32,19 @@ class _Exchange:
     agent_acted: bool = False
 
 
+def log_from_conversation(
+    start: Start, conversation: JsonObject, on_client: Mapping[str, bool] | None = None
+) -> list[Record]:
+    """Make a log of a conversation. See `add_turns` for `on_client`."""
+    timeline = Timeline(replace(start, text_deltas=False, logged=True), 0)
+    add_turns(timeline, conversation, on_client)
+    return timeline.finish()
+
+
 def add_turns(
     timeline: Timeline, conversation: JsonObject, on_client: Mapping[str, bool] | None = None
 ) -> None:
-    """`on_client` says which tools are the client's, by resource name, where that is known."""
+    """Add the turns. `on_client` says, by resource name, which tools are the client's, if known."""
     entries = _entries(conversation)
     exchanges = _exchanges(paired(_parts(entries), entries, on_client or {}))
     last_of_entry = {part.entry: exchange for exchange in exchanges for part in exchange.parts}

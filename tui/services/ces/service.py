@@ -1,6 +1,6 @@
 """A CES app, over HTTP."""
 
-from collections.abc import AsyncGenerator, Sequence
+from collections.abc import AsyncGenerator, Callable, Sequence
 from contextlib import aclosing
 from functools import partial
 
@@ -10,21 +10,25 @@ from models.targets import Target
 from models.tool_info import ToolInfo
 from models.values import Json, JsonObject
 from tui.config import Profile
-from tui.services import roles
-from tui.services.background import in_background
+from tui.conversation.ports import Translate
 from tui.services.ces.catalogue import AppCatalogue
 from tui.services.ces.history import historical_contexts, needs_history
 from tui.services.ces.requests import session_config, session_inputs
 from tui.services.ces.split_secrets import SplitSecrets
-from tui.services.client import Client, Request
-from tui.services.curl import curl_command
+from tui.services.transport import roles
+from tui.services.transport.background import in_background
+from tui.services.transport.client import Client, Request
+from tui.services.transport.curl import curl_command
 
 
 class CesService:
-    def __init__(self, target: Target, profile: Profile, start: Start) -> None:
+    def __init__(
+        self, target: Target, profile: Profile, start: Start, translator: Callable[[], Translate]
+    ) -> None:
         self.http = Client("ces", target.location, profile, start.endpoint)
         self._target = target
         self._profile = profile
+        self._translator = translator
         self.catalogue = AppCatalogue(self.http, target)
 
     def frame(self, inputs: Sequence[Input]) -> Json:
@@ -42,7 +46,7 @@ class CesService:
 
     def _config(self, log: Sequence[Record]) -> JsonObject:
         config = session_config(self._target, self._profile, latest_start(log))
-        if history := historical_contexts(log):
+        if history := historical_contexts(log, self._translator()):
             config["historicalContexts"] = history
         return config
 

@@ -1,7 +1,7 @@
 """Masks a secret that streamed text spells out over several frames."""
 
 from models.values import Json
-from tui.services.redaction import MASK, Redactor
+from tui.services.transport.redaction import MASK, Redactor
 
 # The characters before this one are not masked. In a Google token they are a common prefix.
 RECOGNISED_BY = 8

@@ -9,7 +9,7 @@ from models.values import Json, parse_fraction
 from tui.services.ces.cards import words
 from tui.services.ces.speech_tags import MAY_BECOME_A_TAG, SPEECH_TAG
 from tui.services.ces.widgets import widget_events
-from tui.services.dialect import contained
+from tui.services.common.dialect import contained
 
 LONGEST = 50_000  # characters of one widget or state; a longer one is shown as text
 

@@ -23,7 +23,7 @@ from tui.services.ces.reply_audio import ReplyAudio
 from tui.services.ces.reply_text import ReplyText
 from tui.services.ces.traces import TraceReader, ending, ending_in_payload
 from tui.services.ces.widgets import template_events, widget_events
-from tui.services.dialect import contained, leftovers
+from tui.services.common.dialect import contained, leftovers
 
 
 class CesDialect:

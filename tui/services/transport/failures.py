@@ -10,8 +10,8 @@ from contextlib import suppress
 from models.errors import Failure
 from models.values import Json, JsonObject, to_json
 from models.wire.raw import objects_at, text_at
-from tui.services.advice import MAY_HAVE_RUN, Situation, explain
-from tui.services.framing import FrameReader
+from tui.services.transport.advice import MAY_HAVE_RUN, Situation, explain
+from tui.services.transport.framing import FrameReader
 
 DEFAULT_RETRY_SECONDS = 60.0  # both services count their quotas by the minute
 MAX_RETRY_SECONDS = 300.0

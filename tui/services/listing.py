@@ -12,9 +12,9 @@ from models.targets import RESOURCE_NAME
 from models.values import JsonObject, Value
 from models.wire.raw import resource_id, text_at
 from tui.config import Profile
-from tui.services import roles
-from tui.services.client import Client, Request
-from tui.services.paging import all_pages
+from tui.services.transport import roles
+from tui.services.transport.client import Client, Request
+from tui.services.transport.paging import all_pages
 
 USUAL_LOCATIONS: dict[ServiceName, tuple[str, ...]] = {
     "ces": ("us", "eu"),

@@ -14,17 +14,17 @@ from msgspec.structs import replace
 from models.errors import Failure, ServiceError
 from models.values import Json, JsonObject, Value, to_json_bytes
 from tui.config import Profile
-from tui.services import failures
-from tui.services.advice import MAY_HAVE_RUN, Situation
-from tui.services.background import in_background
-from tui.services.credentials import Credentials
-from tui.services.endpoints import Api, find_endpoint
-from tui.services.framing import MAX_VALUES, FrameReader, malformed
-from tui.services.redaction import Redactor
+from tui.services.transport import failures
+from tui.services.transport.advice import MAY_HAVE_RUN, Situation
+from tui.services.transport.background import in_background
+from tui.services.transport.credentials import Credentials
+from tui.services.transport.endpoints import Api, find_endpoint
+from tui.services.transport.framing import MAX_VALUES, FrameReader, malformed
+from tui.services.transport.redaction import Redactor
 
 if TYPE_CHECKING:
-    from tui.services.http import Http, Response
     from tui.services.network.route import Route
+    from tui.services.transport.http import Http, Response
 
 MAX_RESPONSE_BYTES = 128 << 20
 MAX_RESPONSE_FRAMES = 100_000
@@ -190,8 +190,8 @@ class Client:
         return http
 
     def _open(self) -> "Http":
-        from tui.services.http import Http
         from tui.services.network.route import find_route
+        from tui.services.transport.http import Http
 
         endpoint = self.endpoint
         return Http(find_route(endpoint.url, endpoint.trusted, endpoint.default))

@@ -9,9 +9,9 @@ import httpx
 from socksio import SOCKSError
 
 from models.errors import Failure, ServiceError
-from tui.services.advice import MAY_HAVE_RUN
-from tui.services.framing import malformed
 from tui.services.network.route import Route, find_route, wants_client_certificate
+from tui.services.transport.advice import MAY_HAVE_RUN
+from tui.services.transport.framing import malformed
 
 CONNECT_SECONDS = 10
 # httpx lets the last of these through when a SOCKS proxy answers in another protocol.

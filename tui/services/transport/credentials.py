@@ -15,15 +15,15 @@ from models.errors import Failure, ServiceError
 from models.values import Value
 from tui.config import Profile
 from tui.files import user_path
-from tui.services.advice import SignIn, sign_in_advice
-from tui.services.background import in_background
-from tui.services.endpoints import (
+from tui.services.transport.advice import SignIn, sign_in_advice
+from tui.services.transport.background import in_background
+from tui.services.transport.endpoints import (
     PROJECT_ADVICE,
     Endpoint,
     given_token,
     named_project,
 )
-from tui.services.redaction import Redactor
+from tui.services.transport.redaction import Redactor
 
 SIGN_IN_SECONDS = 45
 _RENEW_AGAIN_SECONDS = 30  # after a renewal failed
@@ -129,12 +129,12 @@ class Credentials:
         return await in_background(self._google_grant)
 
     def _google_grant(self) -> Grant:
-        from tui.services.google_sign_in import fetch_token
+        from tui.services.transport.google_sign_in import fetch_token
 
         return Grant(*fetch_token(key_file(self._profile)))
 
     def _google_project(self) -> str:
-        from tui.services.google_sign_in import find_project
+        from tui.services.transport.google_sign_in import find_project
 
         return find_project(key_file(self._profile))
 

@@ -6,7 +6,7 @@ import pytest
 from tests.support.server import APP, DATA_AGENT, Response
 from tests.transport.frames import error
 from tui.config import Profile
-from tui.services.catalog import ListedAgent, list_agents
+from tui.services.listing import ListedAgent, list_agents
 
 
 def paged(key, *items):

@@ -5,8 +5,8 @@ from msgspec.structs import replace
 from models.errors import ServiceError
 from models.values import JsonObject
 from models.wire.raw import list_at, objects_at, text_at
-from tui.services.client import Client, Request
-from tui.services.framing import malformed
+from tui.services.transport.client import Client, Request
+from tui.services.transport.framing import malformed
 
 MAX_PAGES = 1000
 PAGE_SIZE = 100  # the most that either service allows

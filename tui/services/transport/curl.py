@@ -4,8 +4,8 @@ import json
 import shlex
 
 from models.values import Json
-from tui.services.client import Client, Request
-from tui.services.endpoints import TOKEN_VARIABLE
+from tui.services.transport.client import Client, Request
+from tui.services.transport.endpoints import TOKEN_VARIABLE
 
 
 def curl_command(client: Client, request: Request) -> str:

@@ -10,8 +10,8 @@ from typing import Literal, TypeAlias
 
 from models.values import JsonObject, Value
 from models.wire.raw import objects_at, text_at
-from tui.services.endpoints import API_NAMES, TOKEN_VARIABLE, Api
-from tui.services.redaction import MAX_SERVER_WORDS
+from tui.services.transport.endpoints import API_NAMES, TOKEN_VARIABLE, Api
+from tui.services.transport.redaction import MAX_SERVER_WORDS
 
 SignIn: TypeAlias = Literal["none", "token", "adc", "gcloud", "file"]
 

@@ -18,11 +18,11 @@ from google.auth.transport.requests import Request
 
 from models.errors import Failure, InputError, ServiceError
 from tui.files import read_text
-from tui.services.advice import sign_in_advice
-from tui.services.endpoints import TOKEN_VARIABLE
-from tui.services.http import REQUEST_ERRORS, client_options
 from tui.services.network.route import find_route
-from tui.services.redaction import Redactor
+from tui.services.transport.advice import sign_in_advice
+from tui.services.transport.endpoints import TOKEN_VARIABLE
+from tui.services.transport.http import REQUEST_ERRORS, client_options
+from tui.services.transport.redaction import Redactor
 
 SCOPES = ["https://www.googleapis.com/auth/cloud-platform"]
 _REQUEST_SECONDS = 20  # google-auth would wait for 120

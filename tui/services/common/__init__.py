@@ -1,0 +1,1 @@
+"""What both services use to read a log, or to make one."""

@@ -1,0 +1,1 @@
+"""Requests to Google's APIs: addresses, sign-in, retries, framing and failures."""
