@@ -20,7 +20,7 @@ RecordKind: TypeAlias = Literal[
     "cut",  # playback was cut after this many seconds of the latest spoken reply
     "command",  # a tool's command is about to start: {"tool": its name, "id": the call's}
     "named",  # the server has said what the agent is called: {"label": ..., "version": ...}
-    "table",  # the result of the user's own SQL: its name, query, columns, rows and `capped`
+    "table",  # a table that the user made: its name, any query, columns, rows and `capped`
     "cost",  # a JobCost
     "feedback",  # a Feedback
     "note",  # a sentence from the client, such as that a call began

@@ -61,17 +61,17 @@ class JobProcess:
         self._queue.shutdown(wait=False)
 
     def _exchange(self, job: str, arguments: tuple[object, ...]) -> Any:
-        try:
-            request = pickle.dumps((job, arguments))
-        except RecursionError:
-            raise CallboardError("it is nested too deeply.") from None
         child = self._living_child()
         assert child.stdin and child.stdout
         started = time.monotonic()
         try:
-            child.stdin.write(request)
+            # Writing to the pipe piece by piece lets other threads run, which `dumps` would not.
+            pickle.dump((job, arguments), child.stdin)
             child.stdin.flush()
             problem, result = pickle.load(child.stdout)
+        except RecursionError:
+            self._end_child()
+            raise CallboardError("it is nested too deeply.") from None
         except (OSError, EOFError, pickle.UnpicklingError):
             self._end_child()
             if time.monotonic() - started >= self._time_limit:

@@ -94,6 +94,26 @@ async def test_sql_gives_a_table_of_ones_own_that_the_agent_never_gets(server):
     assert b"my_total" not in server.turns[1].body
 
 
+async def test_a_grouping_is_stored_once_and_can_be_queried_and_saved(server, tmp_path):
+    async with after_turn(server, TURN) as screen:
+        await screen.press("f3")
+        for _ in range(2):
+            await screen.sees("1 of 3")
+            await screen.press("b")
+            await screen.sees("1 of 2")
+            await screen.press("escape")
+        await screen.sees("t2 games_by_player")
+        await screen.press("escape")
+        await screen.say("/sql SELECT max(sum_pts) * 1000 + 7 FROM games_by_player")
+        await screen.sees("t3 sql_1")
+        await screen.sees("307")
+        await screen.say(f"/save {tmp_path / 'all'}")
+        await screen.sees("Saved 3 tables")
+    book = openpyxl.load_workbook(tmp_path / "all" / "tables.xlsx")
+    assert list(book["games_by_player"].values)[1] == ("Ada", 2, 0.3, -2.5)
+    assert list(book["Sources"].values)[2][2:4] == ("Counted and summed from games.", OWN)
+
+
 async def test_escape_stops_a_query_and_a_capped_source_marks_its_result(server):
     async with after_turn(server, [result(table("n", *zip(range(1000))), "")]) as screen:
         await screen.say(f"/sql {ENDLESS}")

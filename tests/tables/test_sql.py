@@ -77,6 +77,31 @@ async def test_sums_and_other_results_keep_their_digits(engine):
     ]
 
 
+@pytest.mark.parametrize(
+    ("sql", "wanted"),
+    [
+        ("SELECT avg(x) FROM t", Decimal("617283945061728.395")),
+        ("SELECT AVG (DISTINCT (t.x * 2)) FILTER (n > 0) FROM t", Decimal("1234567890123456.79")),
+        ("SELECT #2 FROM (PIVOT t ON g USING avg(x) GROUP BY g2)", Decimal("617283945061728.395")),
+        ("SELECT sum(x) / count(*) FROM t", Decimal("617283945061728.395")),
+        ("SELECT max(x) / 7 FROM t", Decimal("176366841446208.111428571")),
+        ("SELECT avg(n) FROM t", Decimal("4503599627370497.5")),
+        ("SELECT max(n) / 1 FROM t", 9007199254740993),
+        ("SELECT 'avg(x)' FROM t WHERE x > 1", "avg(x)"),
+        ("SELECT min(x) / 1e-12 FROM t", 1e10),  # too fine for a decimal, so floating point
+        ("SELECT 1 / 3 FROM t LIMIT 1", 1 / 3),
+    ],
+)
+async def test_means_and_quotients_of_long_numbers_keep_their_digits(engine, sql, wanted):
+    long = ["1234567890123456.78", 9007199254740993, "a", "b"], [0.01, 2, "a", "b"]
+    assert await rows(engine, sql, t=table("x:NUMERIC n:INTEGER g g2", *long)) == [[wanted]]
+
+
+async def test_an_exact_mean_keeps_its_heading(engine):
+    result = await engine.run("SELECT avg(n) FROM t", {"t": table("n", [2**60 + 1])})
+    assert result["rows"] == [{"avg(n)": 2**60 + 1}]
+
+
 async def test_no_file_extension_or_server_is_reached(engine, server, tmp_path):
     mine, made = tmp_path / "mine.csv", tmp_path / "made"
     mine.write_text("a\n1\n", encoding="utf-8")

@@ -1,12 +1,17 @@
-"""Runs the user's own SQL over a session's tables, and logs each result."""
+"""Makes the user's own tables from a session's, and logs each of them."""
 
 import asyncio
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from msgspec import to_builtins
+
 from models.errors import CallboardError
+from models.events import Event, Result
 from models.tables import Table
+from models.values import JsonObject
 from tui.conversation.log import Log
 from tui.conversation.tables import TableList, by_sql_name
 
@@ -27,14 +32,14 @@ class OwnSql:
         return self._tables.read(self._log.conversation.turns)
 
     def prepare(self, sql: str) -> None:
-        """Load the engine and a query's tables while the query is still being typed."""
+        """Load the engine and the tables in the background, those that `sql` names first."""
 
-        async def load() -> None:
-            with suppress(CallboardError):  # running the query will report it
-                await self._engine.load(sql, by_sql_name(self.tables()))
+        async def preload() -> None:
+            with suppress(CallboardError):  # running a query will report it
+                await self._engine.preload(sql, by_sql_name(self.tables()))
 
-        if not self._running and (not self._preparing or self._preparing.done()):
-            self._preparing = asyncio.create_task(load())
+        if not self._preparing or self._preparing.done():
+            self._preparing = asyncio.create_task(preload())
 
     async def run(self, sql: str) -> Table:
         """Return a query's result, once it is logged. Raises CallboardError, also if stopped."""
@@ -49,10 +54,16 @@ class OwnSql:
             self._running = None
         if running.cancelled():
             raise CallboardError("Your query was stopped.")
-        name = f"sql_{1 + sum(table.own for table in self.tables())}"
-        self._log.add("table", {"name": name, "query": sql} | running.result())
-        await self._log.flush()
-        return [table for table in self.tables() if table.own][-1]
+        name = f"sql_{1 + sum(bool(table.query) for table in self._own())}"
+        return await self._logged({"name": name, "query": sql} | running.result())
+
+    async def keep(self, table: Table) -> None:
+        """Log a table that the user made in the grid, unless it is logged already."""
+        if not any(own.name == table.name and own.rows == table.rows for own in self._own()):
+            facts = {"name": table.name, "question": table.question, "capped": table.capped}
+            await self._logged(
+                facts | {"columns": to_builtins([*table.columns]), "rows": table.rows}
+            )
 
     def stop(self) -> bool:
         """Stop the query that is running. Return whether there was one."""
@@ -65,8 +76,21 @@ class OwnSql:
         if "_engine" in vars(self):
             self._engine.close()
 
+    def _own(self) -> list[Table]:
+        return [table for table in self.tables() if table.own]
+
+    async def _logged(self, record: JsonObject) -> Table:
+        self._log.add("table", record)
+        await self._log.flush()
+        return self._own()[-1]
+
+    def _prepare_results(self, events: Sequence[Event]) -> None:
+        if any(isinstance(event, Result) for event in events):
+            self.prepare("")
+
     @cached_property
     def _engine(self) -> "SqlEngine":
         from tui.sql.engine import SqlEngine
 
+        self._log.listeners.append(self._prepare_results)
         return SqlEngine()

@@ -1,8 +1,7 @@
 """All of a session's tables and charts, as files in one folder."""
 
 import asyncio
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Awaitable, Sequence
 from pathlib import Path
 
 from models.entries import Reply, Turn
@@ -15,17 +14,15 @@ from tui.render import wording
 from tui.render.charts import ChartRenderer
 from tui.render.charts.specs import chart_title
 from tui.render.markdown.document import whole_blocks
-from tui.render.table_files import to_csv
+from tui.render.table_files import to_csv, to_workbook
 
 WORKBOOK = "tables.xlsx"
 
 
-def workbook_of(turns: Sequence[Turn]) -> bytes:
-    from tui.render.workbook import to_xlsx
-
+async def workbook_of(turns: Sequence[Turn]) -> bytes:
     if not (tables := TableList().read(turns)):
         raise InputError("This session has no tables.")
-    return to_xlsx(tables)
+    return await to_workbook(tables)
 
 
 async def save_folder(
@@ -47,26 +44,30 @@ async def save_folder(
             raise InputError(f"{folder / name} exists. Name another folder.")
 
     problems = []
-    for name, table in named_tables.items():
-        await _write(folder / name, partial(_csv, table))
-    if tables:
+
+    async def save(name: str, making: Awaitable[bytes]) -> bool:
+        """Write one file, or note why it cannot be made. A failure to write it is raised."""
         try:
-            await _write(folder / WORKBOOK, partial(workbook_of, turns))
-        except InputError as error:
-            problems.append(f"{WORKBOOK} was not saved. {error}")
-    drawn = 0
-    for name, chart in named_charts.items():
-        try:
-            await asyncio.to_thread(write_private, folder / name, await renderer.png(chart.spec))
-            drawn += 1
+            content = await making
         except CallboardError as error:
             problems.append(f"{name} was not saved: {error}")
-    saved = f"{wording.count(len(tables), 'table')} and {wording.count(drawn, 'chart')}"
+            return False
+        await asyncio.to_thread(write_private, folder / name, content)
+        return True
+
+    # The workbook takes longest, so its process works while the other files are written.
+    workbook = asyncio.ensure_future(
+        save(WORKBOOK, to_workbook(tables)) if tables else asyncio.sleep(0)
+    )
+    try:
+        for name, table in named_tables.items():
+            await save(name, asyncio.to_thread(_csv, table))
+        drawn = [await save(name, renderer.png(chart.spec)) for name, chart in named_charts.items()]
+        await workbook
+    finally:
+        workbook.cancel()
+    saved = f"{wording.count(len(tables), 'table')} and {wording.count(sum(drawn), 'chart')}"
     return f"Saved {saved} in {folder}", problems
-
-
-async def _write(path: Path, content: Callable[[], bytes]) -> None:
-    await asyncio.to_thread(lambda: write_private(path, content()))
 
 
 def _csv(table: Table) -> bytes:

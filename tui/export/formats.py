@@ -47,7 +47,7 @@ async def exported(
         case "xlsx":
             from tui.export.folder import workbook_of
 
-            return await asyncio.to_thread(workbook_of, turns)
+            return await workbook_of(turns)
         case "scenario":
             from tui.checks.scenario import to_scenario
 

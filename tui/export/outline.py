@@ -109,7 +109,7 @@ def entry_parts(entry: Entry, traces: bool) -> Iterator[Part]:
         case ev.Result(table) if table.aside:
             yield Fold(table.name or "Table", [table])
         case ev.Result(table):
-            if table.own:
+            if table.own and table.query:
                 yield Fold("Your SQL", [Listing(table.query, "sql")])
             if table.name:
                 yield Words(table.name, "muted")

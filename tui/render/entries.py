@@ -264,9 +264,9 @@ def result_heading(table: Table, look: Look) -> list[Line]:
     if table.aside:
         return _fold(table.name or "Table", look)
     lines = [[(one_line(table.name), TextStyle("muted", action="open"))]] if table.name else []
-    return (
-        lines + code_lines(_start_of(table.query, look), "sql", look.width) if table.own else lines
-    )
+    if table.own and table.query:
+        lines += code_lines(_start_of(table.query, look), "sql", look.width)
+    return lines
 
 
 def _result(table: Table, look: Look) -> list[Line]:

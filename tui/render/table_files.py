@@ -1,7 +1,8 @@
-"""A table as CSV, TSV, JSON or Markdown, with exact values and no live formula."""
+"""A table as CSV, TSV, JSON, Markdown or xlsx, with exact values and no live formula."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from contextlib import closing
 
 from models.column_types import PHONE_NUMBER
 from models.scalars import read_number
@@ -14,6 +15,8 @@ from tui.render.lines import clean
 INCOMPLETE = "This result reached the service's limit, so it may be incomplete."
 INCOMPLETE_SOURCE = "Its source reached the service's limit, so it may be incomplete."
 OWN = "Made by you, not by the agent."
+
+WORKBOOK_SECONDS, WORKBOOK_MEMORY = 600, 4 << 30
 
 _FORMULA = re.compile(r"[\t\r]|[\s\x00-\x1f\ufeff]*[-=+@＝＋－＠]")
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')  # a spreadsheet may take any of these as a separator
@@ -58,6 +61,18 @@ def to_markdown(table: Table) -> str:
     lines += map(_markdown_row, zip(*written, strict=True))
     notes = " ".join(notes_on(table))
     return "\n".join([*lines, "", notes] if notes else lines) + "\n"
+
+
+async def to_workbook(tables: Sequence[Table]) -> bytes:
+    """Return an xlsx file. A child process makes it, because a thread would hold up the keys."""
+    from tui.job_process import JobProcess
+
+    limits = WORKBOOK_SECONDS, WORKBOOK_MEMORY
+    with closing(
+        JobProcess("tui.render.workbook_worker", "the workbook's writer", *limits)
+    ) as child:
+        workbook: bytes = await child.run("to_xlsx", tables)
+    return workbook
 
 
 def in_column_order(table: Table, row: JsonObject) -> JsonObject:

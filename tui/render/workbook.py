@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from datetime import datetime
 from decimal import Decimal
-from functools import cache
+from functools import cache, partial
 
 from xlsxwriter import Workbook
 from xlsxwriter.format import Format
@@ -67,38 +67,40 @@ class _Writer:
         widest = max(map(len, map(exact, [cells.column.name, *values[:SAMPLE_ROWS]])))
         sheet.set_column(place, place, min(max(widest, 10) + 3, _WIDEST))
         self._text(sheet, 0, place, cells.column.name, self._bold)
+        typed = partial(self._typed, cells)
+        typed_text = cache(typed)  # reading a date or a number is slow, and values repeat
         for row, value in enumerate(values, 1):
-            if value is None or value is MISSING or self._typed(sheet, row, place, cells, value):
+            if value is None or value is MISSING:
                 continue
-            if len(text := exact(value)) > MAX_TEXT:
+            if cell := typed_text(value) if isinstance(value, str) else typed(value):
+                sheet.write(row, place, *cell)
+            elif len(text := exact(value)) <= MAX_TEXT:
+                self._text(sheet, row, place, text)
+            else:
                 raise InputError(
                     f"Row {row:,} of {cells.label} in {sheet.name} has more than the "
                     f"{MAX_TEXT:,} characters that a cell holds. Save that table as CSV or JSON."
                 )
-            self._text(sheet, row, place, text)
 
-    def _typed(
-        self, sheet: Worksheet, row: int, place: int, cells: ColumnCells, value: Json
-    ) -> bool:
-        """Write a boolean, a time or a number, or return False if the value must be text."""
+    def _typed(self, cells: ColumnCells, value: Json) -> tuple[object, Format | None] | None:
+        """Return a boolean, a time or a number with its format, or None if it must be text."""
         typed = cells.type.read(value)
         if isinstance(typed, bool):
-            sheet.write_boolean(row, place, typed)
-        elif isinstance(typed, datetime):
+            return typed, None
+        if isinstance(typed, datetime):
             if typed < _EARLIEST or _FINER_THAN_MILLISECONDS.search(exact(value)):
-                return False
+                return None
             clock = " hh:mm:ss.000" if typed.microsecond else " hh:mm:ss"
             is_day = cells.type.kind == "date" and typed.time() == datetime.min.time()
-            style = self._number_format("yyyy-mm-dd" + ("" if is_day else clock))
-            sheet.write_datetime(row, place, typed, style)
-        elif isinstance(typed, int | Decimal) and _cell_holds(Decimal(typed), cells):
+            return typed, self._number_format("yyyy-mm-dd" + ("" if is_day else clock))
+        if isinstance(typed, int | Decimal) and _cell_holds(Decimal(typed), cells):
             digits = "0" if typed == int(typed) else "General"  # General shortens long integers
             unit = cells.type.unit
             code = f'{digits}"%"' if unit == "%" else f'"{unit}"{digits}' if unit else digits
-            sheet.write_number(row, place, _Double(typed), self._number_format(code))
-        else:
-            return False
-        return True
+            number = float(typed)
+            is_rounded = float(f"{number:.16G}") != number
+            return _Double(number) if is_rounded else number, self._number_format(code)
+        return None
 
     def _text(
         self, sheet: Worksheet, row: int, place: int, text: str, style: Format | None = None

@@ -1,19 +1,20 @@
 """The jobs of the SQL engine's child process: DuckDB with no file, extension or network."""
 
 import json
-import pickle
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import reduce
 
 import duckdb
 
-from models.column_types import ColumnType
 from models.errors import CallboardError
-from models.values import Json, JsonObject, parse_fraction
+from models.tables import Table
+from models.values import Json, JsonObject, parse_fraction, to_json_bytes
 from tui.job_process import serve
 from tui.sql.columns import encodable, typed_texts
+from tui.sql.exact import EXACT_DIVISION, names_in, with_exact_averages
 
 MAX_ROWS = 100_000
 MAX_CELLS = 1_000_000
@@ -27,7 +28,7 @@ _NOT_FINITE = {"inf": "Infinity", "-inf": "-Infinity", "nan": "NaN", "-nan": "Na
 
 class Database:
     def __init__(self, memory_limit: int) -> None:
-        self._held: set[int] = set()
+        self._held: dict[int, dict[str, int]] = {}  # each table's long columns and their decimals
         self._connection = duckdb.connect(
             config={
                 "memory_limit": f"{memory_limit}B",
@@ -46,48 +47,69 @@ class Database:
         )
 
     def held(self) -> set[int]:
-        return self._held
+        return set(self._held)
 
-    def load(self, key: int, columns: list[tuple[str, ColumnType, bytes]]) -> None:
-        selected, lists = [], []
-        for name, type, values in columns:
-            casts, texts = typed_texts(type, pickle.loads(values))
-            cast = reduce("{}::{}".format, casts, "unnest(?::VARCHAR[])")
-            selected.append(f"{cast} AS {_quoted(name or 'column')}")
-            lists.append(texts)
+    def load(self, key: int, table: Table) -> None:
+        selected, lists, long_columns = [], [], {}
+        for column in table.columns:
+            values = [row.get(column.name) for row in table.rows]
+            type, texts = typed_texts(table.type_of(column), values)
+            cast = reduce("{}::{}".format, type.casts, """unnest(from_json(?, '["VARCHAR"]'))""")
+            selected.append(f"{cast} AS {_quoted(column.name or 'column')}")
+            lists.append(to_json_bytes(texts).decode())  # DuckDB reads JSON faster than a list
+            if type.long_scale is not None:
+                long_columns[column.name.lower()] = type.long_scale
         self._connection.execute(f"CREATE TABLE held._{key} AS SELECT {', '.join(selected)}", lists)
-        self._held.add(key)
+        self._held[key] = long_columns
 
     def query(self, sql: str, keys: dict[str, int]) -> JsonObject:
-        """Run a query in a transaction that is rolled back, so that it changes nothing."""
-        connection = self._connection
-        connection.begin()
+        """Return a query's columns and rows. Raises CallboardError with the reason if it fails."""
+        sql = encodable(sql)
         try:
-            statements = connection.extract_statements(encodable(sql))
-            kinds = [statement.type for statement in statements]
+            kinds = [statement.type for statement in self._connection.extract_statements(sql)]
             if kinds != [_SELECT] and not (kinds == [_MULTI] and _PIVOTING.match(sql)):
                 raise CallboardError("give one query, such as SELECT or PIVOT.")
-            for name, key in keys.items():
-                connection.execute(f"CREATE VIEW {_quoted(name)} AS FROM held._{key}")
-            return _result(connection.sql(encodable(sql)))
+            return self._run(sql, keys)
         except duckdb.OutOfMemoryException:
             raise CallboardError("it needs more memory than the limit allows.") from None
         except duckdb.PermissionException:
             raise CallboardError("it can read the session's tables, and no file.") from None
         except duckdb.Error as error:
             raise CallboardError(str(error).partition("\n\nLINE ")[0]) from None
+
+    def _run(self, sql: str, keys: dict[str, int]) -> JsonObject:
+        """Run a query that names a long column in decimals if it can be, and any other as it is."""
+        scales = {name: scale for key in keys.values() for name, scale in self._held[key].items()}
+        if scales.keys() & names_in(sql):
+            exact = with_exact_averages(sql, scales)
+            with suppress(duckdb.Error), self._naming(keys) as connection:
+                names = connection.sql(sql).columns
+                connection.execute(EXACT_DIVISION)
+                return _result(connection.sql(exact), names)
+        with self._naming(keys) as connection:
+            relation = connection.sql(sql)
+            return _result(relation, relation.columns)
+
+    @contextmanager
+    def _naming(self, keys: dict[str, int]) -> Iterator[duckdb.DuckDBPyConnection]:
+        """Name the tables in a transaction that is rolled back, so that a query changes nothing."""
+        self._connection.begin()
+        try:
+            for name, key in keys.items():
+                self._connection.execute(f"CREATE VIEW {_quoted(name)} AS FROM held._{key}")
+            yield self._connection
         finally:
-            connection.rollback()
+            self._connection.rollback()
 
 
 def _quoted(name: str) -> str:
     return '"' + encodable(name).replace('"', '""').replace("\0", " ") + '"'
 
 
-def _result(relation: duckdb.DuckDBPyRelation) -> JsonObject:
+def _result(relation: duckdb.DuckDBPyRelation, headings: list[str]) -> JsonObject:
     """Return the columns and rows as JSON. Values leave DuckDB as text, which loses no digit."""
     names: dict[str, None] = {}
-    for name in relation.columns:
+    for name in headings:
         while name in names:
             name += "_"
         names[name] = None

@@ -30,6 +30,14 @@ class Callboard(BaseApp):
     async def close_sessions(self) -> None:
         await self.main.leave()
 
+    def on_table_view_made(self, message: "TableView.Made") -> None:
+        """Show a table that the user made in any grid, and store it with the session."""
+        from tui.ui.data import open_table
+
+        open_table(self, message.table)
+        if self.main.view:
+            self.main.attempt(self.main.view.session.sql.keep(message.table))
+
     def leaves_interrupt_to_screen(self) -> bool:
         return self.screen is self.main or super().leaves_interrupt_to_screen()
 

@@ -27,9 +27,6 @@ class TableScreen(Modal[None]):
         yield Caption(lambda width: [spread([(name, BOLD), size], close, width)], self)
         yield self.view
 
-    def on_table_view_made(self, message: TableView.Made) -> None:
-        open_table(self.app, message.table)
-
 
 def open_table(app: App[Any], table: Table) -> None:
     """Fill the screen with one table, until Esc."""

@@ -1,5 +1,6 @@
 """Counts a table's rows and sums its numbers by the values of one column."""
 
+import re
 from collections.abc import Sequence
 from decimal import Decimal
 from functools import cache, partial
@@ -36,12 +37,13 @@ def grouped(table: Table, by: Column, rows: Sequence[int], columns: Sequence[Col
         for members in sorted(groups.values(), key=len, reverse=True)
     ]
     made = Column(count, "INTEGER"), *(Column(name, "NUMERIC") for name in summed)
-    note = f"Counted and summed from {len(rows):,} of {len(table.rows):,} rows."
+    source = table.name or "result"
+    share = f"{len(rows):,} of {len(table.rows):,} rows of " * (len(rows) < len(table.rows))
     return Table(
         (replace(by, decided=cells.type), *made),
         totals,
-        f"{table.name or 'Result'} by {by.label}",
-        question=note if len(rows) < len(table.rows) else "",
+        re.sub(r"\W+", "_", f"{source}_by_{by.name}"),
+        question=f"Counted and summed from {share}{source}.",
         capped=table.capped,
         own=True,
     )

@@ -48,7 +48,7 @@ class DataPane(Pane):
         known, self.tables = set(self.tables), self._found.read(turns)
         if not (new := [table for table in self.tables if table not in known]):
             return
-        answers = [table for table in new if not table.aside]
+        answers = [table for table in new if not (table.aside or table.own)]
         results = [table for table in answers if table.question or table.query]
         is_listed = self.view.table in self.tables
         if not is_listed or (answers and not self._in_use):
@@ -62,9 +62,6 @@ class DataPane(Pane):
             self._select(listed)
         else:
             open_table(self.app, table)
-
-    def on_table_view_made(self, message: TableView.Made) -> None:
-        open_table(self.app, message.table)
 
     def take_focus(self) -> None:
         if self.view.display:

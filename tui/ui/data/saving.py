@@ -1,5 +1,6 @@
 """Copies or saves the rows and columns that a grid shows."""
 
+import asyncio
 from collections.abc import Callable
 from pathlib import Path
 
@@ -7,7 +8,14 @@ from models.errors import InputError
 from models.tables import Table
 from tui.files import file_name
 from tui.render import wording
-from tui.render.table_files import incomplete_note, to_csv, to_json, to_markdown, to_tsv
+from tui.render.table_files import (
+    incomplete_note,
+    to_csv,
+    to_json,
+    to_markdown,
+    to_tsv,
+    to_workbook,
+)
 from tui.ui.data.grid import Grid
 from tui.ui.widgets.dialogs import save_file, show_toast
 
@@ -32,9 +40,7 @@ async def save_table(grid: Grid) -> None:
 
     def content(path: Path) -> bytes:
         if path.suffix.lower() == ".xlsx":
-            from tui.render.workbook import to_xlsx
-
-            return to_xlsx([table.part(order, columns)])
+            return asyncio.run(to_workbook([table.part(order, columns)]))
         if not (write := WRITERS.get(path.suffix.lower())):
             raise InputError(f"Not saved. End the name with one of: {_ENDINGS}")
         return write(table.part(order, columns)).encode("utf-8", "backslashreplace")
