@@ -1,4 +1,5 @@
 import os
+import re
 import select
 import subprocess
 import sys
@@ -127,6 +128,8 @@ async def test_pixels_are_used_only_where_the_terminal_has_them(figure, answer, 
             output.extend(chunk := os.read(terminal, 1 << 16))
             if b"\x1b[c" in chunk:
                 os.write(terminal, answer)
+            if b"\x1b[?2;4;0S" in chunk:
+                os.write(terminal, b"\x1b[?2;0;200;200S")
         return drawn in output
 
     streams = dict.fromkeys(("stdin", "stdout", "stderr"), line)
@@ -139,4 +142,6 @@ async def test_pixels_are_used_only_where_the_terminal_has_them(figure, answer, 
             viewer.kill()
             os.close(terminal)
             os.close(line)
-    assert (SIXEL in output) == bool(answer)
+    widths = [int(width) for width in re.findall(rb'\x1bP0;[\d;]*q"1;1;(\d+);', output)]
+    assert bool(widths) == bool(answer)
+    assert all(width <= 200 for width in widths)

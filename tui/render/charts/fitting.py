@@ -1,7 +1,10 @@
 """Vega's own drawing of a chart, laid out for a given screen: a phone's, or a terminal's pixels."""
 
+import io
 import textwrap
 from typing import NamedTuple
+
+from PIL import Image
 
 from models.values import JsonObject, to_json
 from tui.render.charts import labels
@@ -41,7 +44,13 @@ def screen_png(spec: JsonObject, screen: PixelScreen) -> bytes:
     scale = screen.line_height / _LINE_HEIGHT
     colours = _Colours(screen.background, screen.text)
     svg = _svg(spec, round(screen.width / scale), round(screen.height / scale), colours)
-    return rasterise(svg, (screen.width, screen.height), 2 * scale)
+    drawn = Image.open(io.BytesIO(rasterise(svg, (screen.width, screen.height), 2 * scale)))
+    # At the screen's very size it is not scaled again, and has no transparent edge.
+    page, file = Image.new("RGB", (screen.width, screen.height), screen.background), io.BytesIO()
+    corner = (page.width - drawn.width) // 2, (page.height - drawn.height) // 2
+    page.paste(drawn, corner, drawn.convert("RGBA"))
+    page.save(file, "PNG", compress_level=1)
+    return file.getvalue()
 
 
 def _svg(spec: JsonObject, width: int, height: int | None, colours: _Colours) -> bytes:

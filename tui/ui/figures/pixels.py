@@ -7,16 +7,18 @@ screenful, so its Rich renderables are run in a thread instead.
 import asyncio
 import io
 import re
+import sys
 from contextlib import suppress
 from functools import cache
 from importlib import import_module
-from typing import Any
+from typing import Any, NamedTuple
 
 from rich.console import Console
 from rich.control import Control
 from rich.segment import Segment
 from rich.style import Style
 from textual.app import App, SuspendNotSupported
+from textual.geometry import Size
 from textual.strip import Strip
 from textual.widget import Widget
 
@@ -24,11 +26,35 @@ from tui.render.charts.drawing import PixelScreen
 from tui.render.lines import PLAIN
 from tui.ui.widgets.paint import painter
 
+_SIXEL_LIMIT = re.compile(r"\x1b\[\?2;0;([1-9]\d*);([1-9]\d*)S")
 _SIXEL_COLOUR = re.compile(r"#(\d+);2;\d+;\d+;\d+")
 
 
-async def pixel_renderer(app: App[Any]) -> Any:
-    """Return the class that draws pixels in this terminal, or None. The first call asks it."""
+class Graphics(NamedTuple):
+    """How a terminal draws pixels."""
+
+    renderer: Any  # textual-image's class for its protocol
+    cell: Size  # in pixels
+    largest: Size | None  # picture, in pixels. xterm shows nothing of a larger one.
+
+    def room(self, columns: int, rows: int) -> Size:
+        """Return the cells that a picture can fill. A sixel needs a spare line below it."""
+        rows -= 1
+        if self.largest:
+            columns = min(columns, self.largest.width // self.cell.width)
+            rows = min(rows, self.largest.height // self.cell.height)
+        return Size(columns, max(1, rows))
+
+    def screen(self, app: App[Any], room: Size) -> PixelScreen:
+        """Return the size in pixels of so many cells, with the theme's colours."""
+        theme = painter(app)
+        text = theme.style(PLAIN).color
+        size = room.width * self.cell.width, room.height * self.cell.height
+        return PixelScreen(*size, self.cell.height, theme.background, text.name if text else "gray")
+
+
+async def terminal_graphics(app: App[Any]) -> Graphics | None:
+    """Return how this terminal draws pixels, or None if it cannot. The first call asks it."""
     if app.is_headless:
         return None
     for slow_import in ("numpy", "PIL.Image"):  # before the screen is given up
@@ -37,23 +63,28 @@ async def pixel_renderer(app: App[Any]) -> Any:
 
 
 @cache
-def _ask_terminal(app: App[Any]) -> Any:
+def _ask_terminal(app: App[Any]) -> Graphics | None:
     # Textual would take the answers for keys. An error must not leave the block, or it never
     # resumes, and textual-image lets out several kinds from unusual terminals.
     with suppress(SuspendNotSupported), app.suspend(), suppress(Exception):
-        import_module("textual_image.widget")  # importing it asks, and keeps the size of a cell
+        cell = import_module("textual_image.widget").get_cell_size()  # importing it asks
         from textual_image.renderable import Image, SixelImage, TGPImage
 
-        return Image if Image in (SixelImage, TGPImage) else None
+        if Image in (SixelImage, TGPImage):
+            return Graphics(Image, Size(*cell), _largest_sixel() if Image is SixelImage else None)
     return None
 
 
-def pixel_screen(app: App[Any], columns: int, rows: int) -> PixelScreen:
-    """Return the size and colours of what `Pixels` fills. `pixel_renderer` must come first."""
-    cell, theme = import_module("textual_image.widget").get_cell_size(), painter(app)
-    text = theme.style(PLAIN).color
-    size = columns * cell.width, max(1, rows - 1) * cell.height
-    return PixelScreen(*size, cell.height, theme.background, text.name if text else "gray")
+def _largest_sixel() -> Size | None:
+    """Ask the terminal for the largest sixel that it draws. Not every one answers."""
+    from textual_image._terminal import TerminalError, capture_terminal_response
+
+    with suppress(TerminalError, TimeoutError):
+        with capture_terminal_response("\x1b[?2;", "S", timeout=0.1) as response:
+            print("\x1b[?2;4;0S", end="", file=sys.__stdout__, flush=True)
+        if limit := _SIXEL_LIMIT.fullmatch(response.sequence):
+            return Size(int(limit[1]), int(limit[2]))
+    return None
 
 
 class Pixels(Widget):
@@ -68,10 +99,10 @@ class Pixels(Widget):
         self.styles.height = len(lines)
 
     @classmethod
-    async def fitted(cls, renderer: Any, png: bytes, width: int, height: int) -> "Pixels":
+    async def fitted(cls, graphics: Graphics, png: bytes, room: Size) -> "Pixels":
         def encode() -> tuple[Any, list[list[Segment]]]:
-            renderable = renderer(io.BytesIO(png), "auto", "auto")
-            console = Console(file=io.StringIO(), width=width, height=max(1, height - 1))
+            renderable = graphics.renderer(io.BytesIO(png), "auto", "auto")
+            console = Console(file=io.StringIO(), width=room.width, height=room.height)
             # A sixel comes on a last line, after the blank ones that it goes back up to cover.
             segments = renderable.__rich_console__(console, console.options)
             return renderable, list(Segment.split_lines(map(_as_segment, segments)))

@@ -21,7 +21,7 @@ from tui.render.charts.drawing import PixelScreen
 from tui.render.charts.specs import chart_table, chart_title
 from tui.render.lines import MUTED, Line, indent, line_width, one_line, spread
 from tui.render.pictures import describe, picture_lines, picture_png, suffix
-from tui.ui.figures.pixels import Pixels, pixel_renderer, pixel_screen
+from tui.ui.figures.pixels import Pixels, terminal_graphics
 from tui.ui.widgets.caption import Caption, links
 from tui.ui.widgets.dialogs import Modal, save_file, show_toast
 from tui.ui.widgets.lines_view import LinesView
@@ -107,12 +107,12 @@ class Viewer(Modal[None]):
         self._footer.redraw()
 
     async def _in_pixels(self, width: int, height: int) -> Pixels | None:
-        if not (renderer := await pixel_renderer(self.app) if self._wants_pixels else None):
+        if not (graphics := await terminal_graphics(self.app) if self._wants_pixels else None):
             return None
-        self._has_pixels = True
+        self._has_pixels, room = True, graphics.room(width, height)
         try:
-            png = await self.png(pixel_screen(self.app, width, height))
-            return await Pixels.fitted(renderer, png, width, height)
+            png = await self.png(graphics.screen(self.app, room))
+            return await Pixels.fitted(graphics, png, room)
         except (CallboardError, ValueError):  # the cells say why, or manage where pixels cannot
             return None
 
