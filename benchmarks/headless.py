@@ -58,7 +58,7 @@ def ask(lab):
 
     random = Random(7)
     answer = texts.marked(texts.mixed(random, 600))
-    lab.new_home()
+    lab.new_home(follow=False)
     lab.serve("short", [*frames.streamed(answer), frames.trace(random, 8)[-1]])
     found = [*frames.queried(random), *frames.result(random, 30)]
     lab.serve("query", [*found, frames.said(texts.marked(texts.findings(random)))])

@@ -12,9 +12,8 @@ _WIDE = "\u2e80-\u9fff\uf900-\ufaff\uff00-\uff60\U00020000-\U0003ffff"
 _OPENERS = "（「『【《〈"
 _CLOSERS = "、。，．：；）」』】》〉！？ー"
 _MARKS = "\u0300-\u036f\u20d0-\u20ff\u302a-\u302f\u3099\u309a\ufe00-\ufe0f\U000e0100-\U000e01ef"
-_WORD = re.compile(
-    f"([{_OPENERS}]?(?:[{_WIDE}][{_MARKS}]*|[^ {_WIDE}]+)[{_CLOSERS}]*(?: [{_MARKS}]+)*) *"
-)
+# This pattern is slow to compile, and text of narrow letters never needs it.
+_WORD = f"([{_OPENERS}]?(?:[{_WIDE}][{_MARKS}]*|[^ {_WIDE}]+)[{_CLOSERS}]*(?: [{_MARKS}]+)*) *"
 _ONE_CELL_EACH = re.compile("[ -~\xa0-\xac\xae-\u02ff\u0370-\u0482\u2010-\u2027\u2190-\u22ff]*")
 _SPACES = re.compile(" *")
 _HALF_A_FLAG = re.compile("[\U0001f1e6-\U0001f1ff]")
@@ -56,7 +55,7 @@ def _by_cells(text: str, width: int) -> _Ranges:
         return
     start = end = 0
     used = _after_spaces(text, 0)
-    for word in _WORD.finditer(text):
+    for word in re.finditer(_WORD, text):
         size = cell_len(word[1])
         if used + size > width and (end or used + 2 > width):
             yield start, end

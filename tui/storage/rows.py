@@ -3,7 +3,7 @@
 import json
 import sqlite3
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 
 from models.errors import InputError
@@ -15,6 +15,7 @@ from tui.storage.database import storable
 PROMPTS_KEPT = 200  # for each agent
 _DECODER = json.JSONDecoder(parse_float=parse_fraction, object_hook=let_threads_run)
 _ROWS_AT_ONCE = 1000
+_LARGE_RECORD = 1 << 18  # bytes
 
 
 def find_session(db: sqlite3.Connection, id: str) -> tuple[int, int, int, str]:
@@ -48,15 +49,27 @@ def remove_session(db: sqlite3.Connection, number: int) -> None:
 
 
 def add_records(db: sqlite3.Connection, number: int, first: int, records: Sequence[Record]) -> None:
-    rows = (
-        (number, position, record.at, record.kind, to_json_bytes(record.data))
-        for position, record in enumerate(records, first)
-    )
+    def small_rows() -> Iterator[tuple[object, ...]]:
+        for position, record in enumerate(records, first):
+            place, data = (number, position, record.at, record.kind), to_json_bytes(record.data)
+            if len(data) < _LARGE_RECORD:
+                yield *place, data
+            else:
+                _add_large_record(db, place, data)
+
+    rows = small_rows()
     at_once = min(_ROWS_AT_ONCE, db.getlimit(sqlite3.SQLITE_LIMIT_VARIABLE_NUMBER) // 5)
     # `executemany` would give up the GIL after every row, and then wait to get it back.
     while some := list(islice(rows, at_once)):
         places = ", ".join(["(?, ?, ?, ?, ?)"] * len(some))
         db.execute(f"INSERT INTO records VALUES {places}", list(chain(*some)))
+
+
+def _add_large_record(db: sqlite3.Connection, place: tuple[object, ...], data: bytes) -> None:
+    """Write straight into the row. As a parameter, the data would be copied twice in memory."""
+    added = db.execute("INSERT INTO records VALUES (?, ?, ?, ?, zeroblob(?))", (*place, len(data)))
+    with db.blobopen("records", "data", added.lastrowid or 0) as blob:
+        blob.write(data)
 
 
 def read_records(db: sqlite3.Connection, number: int, first: int, last: int) -> list[Record]:

@@ -28,7 +28,9 @@ _TAIL_CHARACTERS = 2000
 _CARRIED_CHARACTERS = 40  # of a word that the end of a row cuts in two
 _IN_SESSION = "WHERE rowid BETWEEN ? AND ?"
 _STEPS_BEFORE_A_SEEK = 100  # a seek costs about as much
-_CJK = re.compile("[\u1100-\u11ff\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff]")
+_CJK = (
+    "[\u1100-\u11ff\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff]"  # slow to compile, and seldom needed
+)
 _STRETCH = re.compile(r".{1,20000}\S*", re.DOTALL)  # it ends between words
 _ACCENTS = re.compile("[\u0300-\u036f]")
 
@@ -192,5 +194,5 @@ def _normal(text: str) -> str:
 def _normal_stretch(text: str) -> str:
     if not text.isascii():
         bare = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text)))
-        text = _CJK.sub(r" \g<0> ", bare)
+        text = re.sub(_CJK, r" \g<0> ", bare)
     return " ".join(re.sub(r"[\W_]", " ", text.casefold()).split())

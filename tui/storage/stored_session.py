@@ -30,6 +30,7 @@ class _Stored(Value, frozen=True):
     number: int = 0  # of its row, or 0 while it is not stored
     length: int = 0  # in records
     title: str = ""  # as made from the first turn; the user may have given another
+    names: tuple[str, str] = ("", "")  # the agent's and its version's
     tail: search_index.Tail = search_index.Tail()
     outbox_rows: outboxes.Rows = outboxes.Rows()
 
@@ -131,8 +132,13 @@ class StoredSession:
         self._earlier_turns, self._conversation = turns, Conversation(Start("ces"))
 
     def _follow(self, events: Sequence[ev.Event]) -> None:
+        conversation = self._conversation
         for event in events:
-            self._conversation.apply(event, 0, 0)
+            # Once an answer has begun, its further words change neither the count nor the title.
+            if not (
+                isinstance(event, ev.Text) and conversation.turns and conversation.turn.entries
+            ):
+                conversation.apply(event, 0, 0)
 
     def _title(self) -> str:
         """Return the first words that the user typed or said."""
@@ -199,12 +205,14 @@ class StoredSession:
             " title = CASE WHEN title IN ('', ?) THEN ? ELSE title END WHERE number = ?",
             (length, turns, time.time(), self._parent, backlog.used, stored.title, title, number),
         )
-        if (start := self._conversation.start).label:  # a resumed session may have had no new one
-            names = storable(start.label), storable(start.shown_version), number
-            db.execute("UPDATE sessions SET agent = ?, version = ? WHERE number = ?", names)
+        start = self._conversation.start
+        names = storable(start.label), storable(start.shown_version)
+        if start.label and names != stored.names:  # a resumed session may have had no new start
+            sql = "UPDATE sessions SET agent = ?, version = ? WHERE number = ?"
+            db.execute(sql, (*names, number))
         words = "".join(backlog.words)
         tail = search_index.extend(db, number, stored.tail, words, length, backlog.ends_reply)
-        return replace(stored, length=length, title=title, tail=tail)
+        return replace(stored, length=length, title=title, names=names, tail=tail)
 
     def _withdraw(self, db: sqlite3.Connection) -> Backlog:
         """Take the session out of the store, and return what is needed to store it again."""

@@ -7,12 +7,10 @@ import click
 
 from models.entries import Entry
 from models.errors import CallboardError, UnansweredError
-from tui.checks.behaviour import Behaviour
 from tui.cli.ask.printing import Printer
 from tui.cli.common.output import write_out
 from tui.conversation.outcome import Outcome, ends_in_a_query_with_no_result, outcome_of, worst
 from tui.core.session import Session
-from tui.export.turn_json import tables_in, turn_json
 from tui.render.lines import one_line
 from tui.render.table_files import to_csv
 
@@ -47,6 +45,8 @@ class Results:
 
     def print_csv(self) -> None:
         """Print the final turn's last result, unless that is not its answer."""
+        from tui.export.turn_json import tables_in
+
         entries = self._conversation.turn.entries
         tables = tables_in(entries)
         last = next((table for table in reversed(tables) if not table.aside), None)
@@ -68,6 +68,9 @@ class Results:
         self._latest = outcome = outcome or outcome_of(turns or [conversation.turn])
         self.worst = worst([self.worst, outcome])
         if self._format == "json":
+            from tui.checks.behaviour import Behaviour  # slow to import, and text needs neither
+            from tui.export.turn_json import turn_json
+
             behaviour = Behaviour(turns, entries, conversation.variables)
             self._printer.print_json([turn_json(behaviour, outcome)])
 
