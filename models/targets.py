@@ -8,6 +8,7 @@ from models.records import ServiceName
 from models.values import Value
 
 _ID = r"[A-Za-z0-9][\w.:-]*"
+PROJECT_ID = re.compile(_ID, re.ASCII)  # or its number
 RESOURCE_NAME = re.compile(
     rf"projects/(?P<project>{_ID})/locations/(?P<location>[a-z0-9-]+)/"
     rf"(?:apps/(?P<app>[\w-]+)(?:/deployments/(?P<deployment>[\w-]+))?"

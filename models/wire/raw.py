@@ -23,6 +23,12 @@ def text_at(holder: Json, key: str) -> str:
     return value if isinstance(value := _at(holder, key), str) else ""
 
 
+def outputs_of(frame: Json) -> list[JsonObject]:
+    """Return the outputs of a CES frame, whether it came over HTTP or in a voice call."""
+    outputs = (*list_at(frame, "outputs"), _at(frame, "sessionOutput"))
+    return [output for output in outputs if isinstance(output, dict)]
+
+
 def resource_id(name: Json) -> str:
     """The last part of a resource's name."""
     return name.rpartition("/")[2] if isinstance(name, str) else ""

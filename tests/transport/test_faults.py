@@ -71,7 +71,7 @@ async def test_a_stall_fails_after_the_timeout(server, chat):
 async def test_a_finished_array_is_a_success_whatever_the_connection_does(
     server, chat, monkeypatch
 ):
-    monkeypatch.setattr(client, "_LAST_WORDS_SECONDS", 0.05)
+    monkeypatch.setattr(client, "_DRAIN_SECONDS", 0.05)
     server.reply(HELLO, cut=True)
     server.reply(iter([BEGUN + b"]", hold := threading.Event()]))
     agent = chat()

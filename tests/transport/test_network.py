@@ -12,6 +12,7 @@ import pytest
 import trustme
 
 from models.errors import ServiceError
+from models.inputs import ToolCall
 from tests.support.server import APP, Response
 from tests.transport.company_network import (
     HOST,
@@ -22,8 +23,9 @@ from tests.transport.company_network import (
     server_context,
 )
 from tests.voice.switchboard import COMPLETED, Switchboard, call_once
-from tui.config import Profile
+from tui.config import Profile, Tool
 from tui.services.network.proxy import choose_proxy
+from tui.services.tool_url import post_call
 from tui.services.transport import http
 from tui.services.transport.client import Client, Request
 from tui.services.transport.google_sign_in import _Transport
@@ -235,11 +237,11 @@ def test_which_hosts_skip_the_proxy(monkeypatch, exceptions, host, direct):
     assert (choose_proxy(f"https://{host}") is None) == direct
 
 
-async def test_a_client_for_any_address_reads_no_variable_itself(server, monkeypatch):
+async def test_the_client_for_a_tools_url_reads_no_variable_itself(server, monkeypatch):
     monkeypatch.setenv("NO_PROXY", "fd00::/8,[::1]")
     server.routes["/tool"] = Response({"ok": True})
-    async with http.http_client(server.url) as client:
-        assert (await client.post(f"{server.url}/tool")).json() == {"ok": True}
+    answer = await post_call(Tool(url=f"{server.url}/tool"), ToolCall("tool", {}))
+    assert json.loads(answer) == {"ok": True}
 
 
 async def test_a_file_that_impersonates_an_account_signs_in(proxy, authority, key_file):

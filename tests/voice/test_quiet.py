@@ -34,7 +34,7 @@ def test_only_quiet_inside_a_reply_is_played_however_it_is_cut(size):
     reply, quiet = ReplyAudio(FORMAT), hiss(0.5, 100)
     assert played(reply, quiet, size) == b""
     assert played(reply, SPEECH + quiet + SPEECH, size) == SPEECH + quiet + SPEECH
-    reply.rest()
+    reply.end_reply()
     assert played(reply, quiet, size) == b""
     assert played(reply, SPEECH, size) == SPEECH
 

@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from models.errors import InputError
 from models.records import Record, Start
 from models.sound import AudioFormat
-from models.targets import Target
+from models.targets import PROJECT_ID, Target
 from tui.config import Profile
 from tui.services.analytics.settings import check_analytics_settings
 from tui.services.transport.endpoints import find_endpoint
@@ -27,9 +27,9 @@ if TYPE_CHECKING:
 
 
 def new_start(target: Target, profile: Profile) -> Start:
-    """The start of a new session on the server. Raises InputError if it cannot work."""
+    """Return the start of a new session on the server. Raises InputError if it cannot work."""
     for key in ("project", "quota_project"):
-        if not re.fullmatch(r"([a-z0-9][\w.:-]*)?", getattr(profile, key), re.ASCII | re.I):
+        if (project := getattr(profile, key)) and not PROJECT_ID.fullmatch(project):
             raise InputError(f"`{key}` must be a project's id or number.")
     location = target.location or profile.location.lower()
     endpoint = find_endpoint(target.service, location, profile)

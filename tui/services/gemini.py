@@ -12,7 +12,7 @@ from tui.services.transport.client import Client, Request
 
 class Gemini:
     def __init__(self, settings: JudgeSettings, profile: Profile, project: str) -> None:
-        """Only the credentials come from `profile`. `project` is used if the settings name none."""
+        """Sign in as `profile` does. `project` is used if neither it nor the settings name one."""
         own = replace(
             profile,
             project=settings.project or profile.project or project,

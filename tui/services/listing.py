@@ -1,4 +1,4 @@
-"""Lists a project's apps, deployments and data agents."""
+"""Lists a project's apps, deployments and data agents, and tests the access to one."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
@@ -8,12 +8,12 @@ from msgspec.structs import replace
 
 from models.errors import Failure, ServiceError
 from models.records import ServiceName
-from models.targets import RESOURCE_NAME
+from models.targets import RESOURCE_NAME, Target
 from models.values import JsonObject, Value
 from models.wire.raw import resource_id, text_at
 from tui.config import Profile
 from tui.services.transport import roles
-from tui.services.transport.client import Client, Request
+from tui.services.transport.client import Client, Request, sign_in_client
 from tui.services.transport.paging import all_pages
 
 USUAL_LOCATIONS: dict[ServiceName, tuple[str, ...]] = {
@@ -35,7 +35,7 @@ async def list_agents(
     on_wait: Callable[[float], None] = lambda seconds: None,
 ) -> tuple[list[ListedAgent], list[Failure]]:
     """Return the agents that can be listed, and the reasons why any others could not be."""
-    signed_in = Client("ces", "us", profile)
+    signed_in = sign_in_client(profile)
     signed_in.on_wait = on_wait
     try:
         await signed_in.headers()
@@ -49,6 +49,23 @@ async def list_agents(
     outcomes = [item for found in await asyncio.gather(*searches) for item in found]
     failures = {item.cause: item for item in reversed(outcomes) if isinstance(item, Failure)}
     return [item for item in outcomes if isinstance(item, ListedAgent)], [*failures.values()][::-1]
+
+
+async def failure_of_reading(client: Client, target: Target, location: str) -> Failure | None:
+    """Read an agent, which starts no turn. Return why that failed, or None."""
+    role = roles.CES_VIEWER if target.service == "ces" else roles.DATA_AGENT_VIEWER
+    try:
+        if target.deployment:
+            request = Request(f"{target.name}/deployments/{target.deployment}", role)
+        elif target.name:
+            request = Request(target.name, role)
+        else:
+            parent = f"projects/{await client.credentials.project()}/locations/{location}"
+            request = Request(f"{parent}/dataAgents", role, query={"pageSize": "1"})
+        await client.fetch(request)
+    except ServiceError as error:
+        return error.failure
+    return None
 
 
 async def _attempt(
@@ -110,7 +127,7 @@ async def _listing(
 
 
 def _agents(collection: str, items: list[JsonObject], kind: str) -> list[ListedAgent]:
-    """The server's names may hold the project's number, so only their ids are taken."""
+    """Return the agents. Only ids are taken from names, which may hold the project's number."""
     named = ((f"{collection}/{resource_id(item.get('name'))}", item) for item in items)
     return [
         ListedAgent(name, text_at(item, "displayName") or resource_id(name), kind)

@@ -1,4 +1,4 @@
-"""Logs made from traffic that Callboard did not record itself. Nothing here does I/O."""
+"""Makes logs from traffic that Callboard did not record itself. Nothing here does I/O."""
 
 from collections.abc import Iterator, Sequence
 
@@ -11,7 +11,7 @@ from models.sound import MAX_RATE, AudioFormat
 from models.values import Json, JsonObject, to_json
 from models.wire import ces
 from models.wire.base import epoch_seconds
-from models.wire.raw import list_at, object_at, objects_at
+from models.wire.raw import list_at, object_at, objects_at, outputs_of
 from tui.services.analytics.logged import add_message, is_wrapper, unwrapped
 from tui.services.ces.logged import add_turns, end_time, question_in
 from tui.services.common.timeline import Timeline
@@ -112,13 +112,8 @@ def _is_conversation(item: JsonObject) -> bool:
     return any(list_at(m, "chunks") for holder in holders for m in list_at(holder, "messages"))
 
 
-def _outputs(frame: JsonObject) -> list[JsonObject]:
-    outputs = (*list_at(frame, "outputs"), frame.get("sessionOutput"))
-    return [output for output in outputs if isinstance(output, dict)]
-
-
 def _completes_turn(frame: JsonObject) -> bool:
-    return any(output.get("turnCompleted") for output in _outputs(frame))
+    return any(output.get("turnCompleted") for output in outputs_of(frame))
 
 
 def _is_stream(items: list[Json]) -> bool:
@@ -205,7 +200,7 @@ class _Reader:
             ces.SessionInput.read(item).message for item in inputs if isinstance(item, dict)
         ]
         if readings and all(item.audio for item in readings):
-            self._timeline.add_aside("sent", {"inputs": inputs})
+            self._timeline.add_outside_exchange("sent", {"inputs": inputs})
         elif inputs:
             self._has_questions = True
             self._timeline.add("sent", {"inputs": inputs})
@@ -214,10 +209,10 @@ class _Reader:
             if item.tool_responses and not self._has_calls:
                 for answer in item.tool_responses.tool_responses:
                     note = f"{answer.name} was answered with {to_json(answer.response)}"
-                    self._timeline.add_aside("note", note)
+                    self._timeline.add_outside_exchange("note", note)
 
     def _response(self, frame: JsonObject) -> None:
-        outputs = _outputs(frame)
+        outputs = outputs_of(frame)
         self._has_calls |= any("toolCalls" in output for output in outputs)
         self._has_questions |= "recognitionResult" in frame
         traces = (output.get("diagnosticInfo") for output in reversed(outputs))
@@ -227,6 +222,6 @@ class _Reader:
         question = None if self._has_questions else question_in(trace)
         if question and question != self._question:
             self._question = question
-            self._timeline.add_cause(*question)
+            self._timeline.insert_request(*question)
         if _completes_turn(frame):
             self._timeline.complete()

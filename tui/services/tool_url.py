@@ -49,9 +49,8 @@ async def _post(tool: Tool, headers: dict[str, str], args: bytes) -> tuple[int, 
     """Return the status and the body, of which little more than the limit is read."""
     body = bytearray()
     async with aclosing(await in_background(lambda: Http(find_route(tool.url)))) as http:
-        response = await http.send(
-            tool.url, headers, args, 2 * tool.timeout
-        )  # the caller's is first
+        # The caller's limit on the whole request must run out before this one.
+        response = await http.send(tool.url, headers, args, 2 * tool.timeout)
         async with aclosing(response), aclosing(response.chunks()) as chunks:
             async for chunk in chunks:
                 body += chunk

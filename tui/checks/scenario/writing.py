@@ -18,6 +18,7 @@ from tui.checks.behaviour import Behaviour, behaviours_of
 from tui.checks.scenario.proposing import expectations, steady
 from tui.checks.scenario.shape import VERSION
 from tui.conversation.log import Log
+from tui.services.capabilities import CAPABILITIES
 from tui.typed_toml import LARGEST_FILE
 
 MOST_EMBEDDED_BYTES = 512 << 10
@@ -47,7 +48,8 @@ def to_scenario(title: str, log: Log, last_expects: JsonObject | None = None) ->
     within = max(LEAST_SECONDS, 10 * math.ceil(slowest * SLOWDOWN_ALLOWED / 10))
     document.update(version=VERSION, title=_item(title))
     document["within"] = tomlkit.item(within).comment("seconds for each turn")
-    steps, writer = tomlkit.aot(), _TurnWriter(log.conversation.start.service != "ces")
+    steps = tomlkit.aot()
+    writer = _TurnWriter(CAPABILITIES[log.conversation.start.service].data_results)
     for turn, behaviour in turns:
         if not _is_repeatable(turn):
             note = f"Turn {turn.number} of the session did not finish, and is left out."

@@ -12,19 +12,19 @@ from urllib.parse import urlsplit
 
 from msgspec.structs import replace
 
-from models.errors import Failure, InputError, ServiceError
+from models.errors import InputError, ServiceError
 from models.inputs import Say
 from models.values import Value
 from tui.config import Profile, default_config_path
 from tui.core.agents import Agent
 from tui.core.workspace import Workspace
 from tui.services.connect import connect
+from tui.services.listing import failure_of_reading
 from tui.services.network.proxy import choose_proxy
 from tui.services.network.trust import named_authorities, tls_context
-from tui.services.transport import roles
 from tui.services.transport.advice import DENIED, NO_PERMISSION, SignIn
-from tui.services.transport.client import Client, Request
-from tui.services.transport.endpoints import API_NAMES, TOKEN_VARIABLE
+from tui.services.transport.client import Client, sign_in_client
+from tui.services.transport.endpoints import TOKEN_VARIABLE, USUAL_URL
 from tui.storage.database import StoreError
 from tui.voice.devices.messages import Found
 from tui.voice.devices.probing import probe
@@ -77,10 +77,10 @@ def check_store(workspace: Workspace) -> Finding:
 
 async def check_default_credentials() -> Finding:
     """Check the default sign-in. With no agent to use it on, a failure is only a note."""
-    return await _check_credentials(Client("ces", "us", Profile(target="")), "note")
+    return await _check_credentials(sign_in_client(Profile(target="")), "note")
 
 
-def check_route(url: str = f"https://{API_NAMES['ces']}") -> Iterator[Finding]:
+def check_route(url: str = USUAL_URL) -> Iterator[Finding]:
     """Name the authorities and the proxy that connections to this address use."""
     try:
         tls_context()
@@ -110,7 +110,7 @@ async def check_agent(workspace: Workspace, agent: Agent) -> AsyncIterator[Findi
         yield (signed_in := await _check_credentials(client, "problem"))
         if signed_in.state != "ok":
             return
-        failure = await _failure_of_reading(client, agent, start.location)
+        failure = await failure_of_reading(client, agent.target, start.location)
         with suppress(ServiceError):  # the failure above already says why
             if (await client.route()).has_client_certificate:
                 yield Finding("identity", "ok", "This machine's client certificate is presented.")
@@ -180,20 +180,3 @@ async def _check_credentials(client: Client, if_missing: State) -> Finding:
     quota_project = client.credentials.quota_project
     quota = f" Quota goes to {quota_project}." if quota_project else ""
     return Finding("credentials", "ok", _SOURCES[client.credentials.source] + quota)
-
-
-async def _failure_of_reading(client: Client, agent: Agent, location: str) -> Failure | None:
-    target = agent.target
-    role = roles.CES_VIEWER if target.kind == "app" else roles.DATA_AGENT_VIEWER
-    try:
-        if target.deployment:
-            request = Request(f"{target.name}/deployments/{target.deployment}", role)
-        elif target.name:
-            request = Request(target.name, role)
-        else:
-            parent = f"projects/{await client.credentials.project()}/locations/{location}"
-            request = Request(f"{parent}/dataAgents", role, query={"pageSize": "1"})
-        await client.fetch(request)
-    except ServiceError as error:
-        return error.failure
-    return None

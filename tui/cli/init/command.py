@@ -75,7 +75,7 @@ def init(
     if target.name:  # a resource name holds its own project and location
         keys = {key: value for key, value in keys.items() if key not in ("project", "location")}
     keys = {"target": written} | ({"title": title} if title else {}) | keys
-    new_start(target, convert(keys, Profile))
+    new_start(target, _profile(keys))
     label = written if written in DEMO_TARGETS else target.label
     name = name or _free_name(title or label, written, config)
     make_default = make_default or config.default == name or not config.profiles
@@ -95,6 +95,10 @@ def _given_keys(settings: dict[str, str | None]) -> dict[str, str]:
             raise InputError(f"--credentials takes adc, gcloud or a file. There is no {key_file}.")
         given["credentials"] = str(key_file)
     return {key: value for key, value in given.items() if value}
+
+
+def _profile(keys: dict[str, str]) -> Profile:
+    return convert({"target": ""} | keys, Profile)
 
 
 def _target_in(text: str) -> tuple[str, Target]:
@@ -144,7 +148,7 @@ def _choose(keys: dict[str, str]) -> tuple[str, str]:
     try:
         project = _project(keys)
     except ServiceError as error:
-        _tell(f"{error}\n")
+        _print_note(f"{error}\n")
         project = ""
     else:
         project = project or _ask("The project's id, or an agent's resource name")
@@ -154,7 +158,7 @@ def _choose(keys: dict[str, str]) -> tuple[str, str]:
         keys["project"] = project
     agents = _find_agents(project, keys)[0] if project else []
     for number, agent in enumerate(agents, 1):
-        _tell(f"{number:>3}  {one_line(agent.title)}  ({agent.kind})\n     {agent.name}")
+        _print_note(f"{number:>3}  {one_line(agent.title)}  ({agent.kind})\n     {agent.name}")
     numbered = {str(number): agent for number, agent in enumerate(agents, 1)}
     question = "a resource name, or any line that holds one"
     while True:
@@ -164,38 +168,37 @@ def _choose(keys: dict[str, str]) -> tuple[str, str]:
         try:
             return _target_in(reply)[0], ""
         except InputError as error:
-            _tell(str(error))
+            _print_note(str(error))
 
 
 def _project(keys: dict[str, str]) -> str:
-    from tui.services.transport.client import Client
+    from tui.services.transport.client import sign_in_client
 
-    client = Client("ces", "us", convert({"target": ""} | keys, Profile))
+    client = sign_in_client(_profile(keys))
     if "project" not in keys:
-        _tell("Looking for your credentials and project...")
+        _print_note("Looking for your credentials and project...")
     return asyncio.run(client.credentials.find_project())
 
 
 def _find_agents(project: str, keys: dict[str, str]) -> "tuple[list[ListedAgent], list[Failure]]":
     from tui.services.listing import list_agents
 
-    _tell(f"Looking for agents in {project}...")
+    _print_note(f"Looking for agents in {project}...")
     locations = [keys["location"].lower()] if "location" in keys else []
-    profile = convert({"target": ""} | keys, Profile)
-    agents, failures = asyncio.run(list_agents(project, profile, locations, _tell_of_wait))
+    agents, failures = asyncio.run(list_agents(project, _profile(keys), locations, _print_wait))
     for failure in failures:
-        _tell(f"Not all could be listed. {failure.cause}" if agents else f"\n{failure}")
+        _print_note(f"Not all could be listed. {failure.cause}" if agents else f"\n{failure}")
     if agents:
-        _tell("")
+        _print_note("")
     elif failures:
-        _tell("\nThe list is not complete, so there may be agents that you can chat with.")
+        _print_note("\nThe list is not complete, so there may be agents that you can chat with.")
     else:
-        _tell("\nNo agent was found. To look in another location, pass --location.")
+        _print_note("\nNo agent was found. To look in another location, pass --location.")
     return agents, failures
 
 
-def _tell_of_wait(seconds: float) -> None:
-    _tell(f"The service is busy. Waiting {seconds:.0f} s, as it asks...")
+def _print_wait(seconds: float) -> None:
+    _print_note(f"The service is busy. Waiting {seconds:.0f} s, as it asks...")
 
 
 def _ask(question: str) -> str:
@@ -205,5 +208,5 @@ def _ask(question: str) -> str:
         raise InputError("\nNothing was written. With no prompts: callboard init TARGET") from None
 
 
-def _tell(text: str) -> None:
+def _print_note(text: str) -> None:
     click.echo(clean(text), err=True)

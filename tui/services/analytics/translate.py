@@ -15,7 +15,7 @@ from models.wire.base import epoch_seconds, json_name
 from tui.services.analytics.queries import Queries, example_code
 from tui.services.analytics.results import csv_table, schema_events
 from tui.services.analytics.words import clarification_events, text_events
-from tui.services.common.dialect import MALFORMED, leftovers
+from tui.services.common.dialect import MALFORMED, unread_payloads
 
 _STEPS = {
     "schema.query": "Schema query",
@@ -60,8 +60,8 @@ class AnalyticsDialect:
             self._begin_turn(question.text)
             events.append(ev.Sent((Say(question.text),)))
         if not (system := message.system_message):
-            return events + leftovers(unknown, malformed)
-        shown = [*self._system(system), *leftovers(unknown, malformed)]
+            return events + unread_payloads(unknown, malformed)
+        shown = [*self._system(system), *unread_payloads(unknown, malformed)]
         if system.group_id is not None:
             shown = [replace(event, group=system.group_id) for event in shown]
         if (at := epoch_seconds(message.timestamp)) is not None:

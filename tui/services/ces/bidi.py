@@ -186,7 +186,7 @@ async def open_socket(service: CesService, profile: Profile, log: Sequence[Recor
             raise
         connection, reopen = await reopen(), None
     socket = BidiSocket(connection, service, situation, reopen)
-    with suppress(Disconnected):  # reading tells why, after any frames that came first
+    with suppress(Disconnected):  # `receive` reports it, after any frames that came first
         await socket.write({"config": config})
     return socket
 

@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from contextlib import aclosing, suppress
+from contextlib import suppress
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -20,7 +20,7 @@ from models.wire.raw import object_at, objects_at, resource_id, text_at
 from tui.services.ces.description import describe_app, experiment_warning
 from tui.services.ces.tools import display_name, read_tool, schema_at
 from tui.services.transport.background import in_background
-from tui.services.transport.client import Client, Request
+from tui.services.transport.client import Client, Request, only_object
 from tui.services.transport.framing import malformed
 from tui.services.transport.paging import all_pages
 from tui.services.transport.roles import CES_CLIENT, CES_VIEWER
@@ -107,12 +107,10 @@ class AppCatalogue:
             body["variables"] = to_builtins(variables, builtin_types=(Decimal,))  # TOML has dates
         # `fetch` would try again after a failure, and the tool might then run twice.
         request = Request(f"{self._app}:executeTool", CES_CLIENT, body)
-        async with aclosing(self._client.stream(request)) as frames:
-            match [frame async for frame in frames]:
-                case [dict() as result]:
-                    parts = (object_at(result, k) for k in ("response", "variables", "citations"))
-                    return ToolResult(*parts)
-        raise ServiceError(malformed("is not one JSON object"))
+        result = await only_object(self._client.stream(request))
+        return ToolResult(
+            *(object_at(result, key) for key in ("response", "variables", "citations"))
+        )
 
     async def conversations(self, search: str = "", page: str = "") -> ConversationPage:
         from tui.services.ces.conversations import find_conversations
@@ -142,11 +140,14 @@ class AppCatalogue:
         async with self._reads.slots:
             return await self._client.fetch(request)
 
-    async def _get(self, collection: str, identity: str) -> JsonObject:
-        """Read one of the app's own resources. A name from the server is never used as a path."""
+    def _path(self, collection: str, identity: str) -> str:
+        """Return the path of one of the app's own resources, from an id that the server gave."""
         if not _ID.fullmatch(identity):
             raise ServiceError(malformed(f"names none of the app's {collection}"))
-        request = Request(f"{self._app}/{collection}/{identity}", CES_VIEWER)
+        return f"{self._app}/{collection}/{identity}"
+
+    async def _get(self, collection: str, identity: str) -> JsonObject:
+        request = Request(self._path(collection, identity), CES_VIEWER)
         return await self._reads.once(request.path, lambda: self._fetch(request))
 
     async def _version(self) -> _Version:
@@ -200,7 +201,5 @@ class AppCatalogue:
         return replace(described, problems=(*version.warnings, *described.problems))
 
     async def _toolset_tools(self, identity: str) -> list[JsonObject]:
-        if not _ID.fullmatch(identity):
-            raise ServiceError(malformed("names none of the app's toolsets"))
-        request = Request(f"{self._app}/toolsets/{identity}:retrieveTools", CES_VIEWER, {})
+        request = Request(f"{self._path('toolsets', identity)}:retrieveTools", CES_VIEWER, {})
         return objects_at(await self._fetch(request), "tools")

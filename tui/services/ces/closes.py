@@ -11,7 +11,7 @@ from tui.services.transport.advice import MAY_HAVE_RUN, Situation, explain, expl
 from tui.services.transport.failures import refusal
 
 _NORMAL = (1000, 1005)
-_PASSING = (1001, 1006, 1011, 1012, 1013, 1014)
+_TRANSIENT = (1001, 1006, 1011, 1012, 1013, 1014)
 _STALE_TOKEN = re.compile(
     r"\bunauthenticated\b|invalid authentication|\b(access_)?token[_ ](has |is )?expired"
     r"|\b(expired|invalid) (access )?token",
@@ -59,7 +59,7 @@ def explain_close(code: int, reason: str, served: bool, situation: Situation) ->
     if code in _NORMAL or (served and "failed_precondition" in reason.lower()):
         cause = "The service ended the call in the middle of a turn."
         return Disconnected(Failure("cut", cause, MAY_HAVE_RUN, reason, code), "hung up")
-    if code in _PASSING:
+    if code in _TRANSIENT:
         cause = f"The call keeps dropping (close code {code})."
         advice = "Check the network, then start the call again."
         return Disconnected(Failure("cut", cause, advice, reason, code), "dropped")

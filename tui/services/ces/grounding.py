@@ -1,4 +1,4 @@
-"""The sources behind a CES answer."""
+"""Reads the citations and search suggestions of a CES answer."""
 
 import re
 from collections.abc import Iterator

@@ -14,7 +14,7 @@ from models import events as ev
 from models.entries import Reply, Utterance
 from models.records import Record, latest_start
 from models.values import Json, JsonObject
-from models.wire.raw import object_at, objects_at
+from models.wire.raw import object_at, objects_at, outputs_of
 from tui.conversation.ports import Translate
 from tui.conversation.state import Conversation
 from tui.services.common.history import remembered, since_latest_start
@@ -89,7 +89,7 @@ def _copied_parts(record: Record) -> list[_Part]:
         return [("user", chunk) for chunk in _input_chunks(record.data)]
     if record.kind != "received":
         return []
-    outputs = [*objects_at(record.data, "outputs"), object_at(record.data, "sessionOutput")]
+    outputs = outputs_of(record.data)
     return [("agent", chunk) for output in outputs for chunk in _output_chunks(output)]
 
 

@@ -87,12 +87,12 @@ def end_time(trace: JsonObject) -> Json:
 
 
 def _entries(conversation: JsonObject) -> list[JsonObject]:
-    """Older conversations have messages but no turns."""
+    """Return the conversation's turns. An older one has only messages, which count as one turn."""
     return objects_at(conversation, "turns") or [{"messages": objects_at(conversation, "messages")}]
 
 
 def _chunks(message: JsonObject) -> list[JsonObject]:
-    """A transcript that stands beside text only repeats it."""
+    """Return a message's chunks, without a transcript that only repeats its text."""
     chunks = objects_at(message, "chunks")
     written = any(chunk.get("text") for chunk in chunks)
     return [chunk for chunk in chunks if not (written and chunk.keys() == {"transcript"})]
@@ -132,7 +132,10 @@ def _parts(entries: list[JsonObject]) -> Iterator[Part]:
 
 
 def _mark_requests(parts: list[Part]) -> None:
-    """The user's role also holds what tools return, and the variables that they set."""
+    """Mark the parts that the user sent together with an input.
+
+    The role does not tell: it also holds what tools return, and the variables that they set.
+    """
     with_responses = {id(part.message) for part in parts if "toolResponse" in part.chunk}
 
     def is_sent(part: Part) -> bool:
@@ -174,8 +177,7 @@ def _exchanges(parts: list[Part]) -> list[_Exchange]:
 
 def _add_exchange(timeline: Timeline, exchange: _Exchange) -> None:
     messages = [part.message | {"chunks": [part.chunk]} for part in exchange.parts]
-    spans = exchange.spans
-    inputs = exchange.inputs
+    spans, inputs = exchange.spans, exchange.inputs
     if exchange.answers:
         inputs = [{"toolResponses": {"toolResponses": exchange.answers}}]
     if inputs:

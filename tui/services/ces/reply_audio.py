@@ -29,7 +29,7 @@ class ReplyAudio:
         self._pause_left = 0.0  # seconds of quiet that would still be a pause in speech
         self._finished = False
 
-    def rest(self) -> None:
+    def end_reply(self) -> None:
         """Mark the reply as complete. Speech may still follow, but quiet is only a keep-alive."""
         self._pause_left, self._finished = 0, True
 

@@ -39,7 +39,7 @@ class ReplyText:
         return [ev.Text(text, self._deltas)]
 
     def close(self) -> list[ev.Event]:
-        """End the reply, and give up any text that was held back as the start of markup."""
+        """End the reply, and return any text that was held back as the start of markup."""
         self.is_closed = True
         return self._events("")
 

@@ -19,7 +19,10 @@ _IMAGE_TYPES = ("image/png", "image/jpeg", "image/webp")
 
 
 def session_inputs(inputs: Sequence[Input]) -> list[JsonObject]:
-    """Answers go together in one input, because the agent expects as many as it made calls."""
+    """Return the inputs as CES takes them.
+
+    All tool answers go in one input, because the agent expects as many as it made tool calls.
+    """
     if not inputs:
         raise InputError("There is nothing to send.")
     written: list[JsonObject] = []

@@ -1,6 +1,7 @@
 """Masks a secret that streamed text spells out over several frames."""
 
 from models.values import Json
+from models.wire.raw import outputs_of
 from tui.services.transport.redaction import MASK, Redactor
 
 # The characters before this one are not masked. In a Google token they are a common prefix.
@@ -17,17 +18,10 @@ class SplitSecrets:
     def mask(self, frame: Json) -> Json:
         """Mask the frame's text in place, and return the frame."""
         if self._redactor.secrets:
-            match frame:
-                case {"outputs": list(outputs)}:
-                    for output in outputs:
-                        self._mask_output(output)
-                case {"sessionOutput": output}:
-                    self._mask_output(output)
+            for output in outputs_of(frame):
+                if isinstance(text := output.get("text"), str):
+                    output["text"] = self._masked(text)
         return frame
-
-    def _mask_output(self, output: Json) -> None:
-        if isinstance(output, dict) and isinstance(text := output.get("text"), str):
-            output["text"] = self._masked(text)
 
     def _masked(self, text: str) -> str:
         said, position = self._recent + text, len(self._recent)

@@ -9,7 +9,7 @@ from models.values import Json, parse_fraction
 from tui.services.ces.cards import words
 from tui.services.ces.speech_tags import MAY_BECOME_A_TAG, SPEECH_TAG
 from tui.services.ces.widgets import widget_events
-from tui.services.common.dialect import contained
+from tui.services.common.dialect import or_malformed
 
 LONGEST = 50_000  # characters of one widget or state; a longer one is shown as text
 
@@ -141,7 +141,7 @@ def _widget(text: str, opening: re.Match[str]) -> Part | None:
     if not ((fields := _value(source)) and isinstance(fields, dict)):
         return None
     events = widget_events({"type": opening["called"] or opening["named"]} | fields)
-    return Part(text[opening.start() : end], [*contained(events, fields)])
+    return Part(text[opening.start() : end], [*or_malformed(events, fields)])
 
 
 def _closed_at(text: str, start: int) -> int:

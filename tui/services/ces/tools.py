@@ -21,7 +21,7 @@ _KINDS = {
 
 
 def read_tool(raw: JsonObject, app: str, toolset: JsonObject | None = None) -> AgentTool:
-    """The server's names may hold the project's number, so only their ids are taken."""
+    """Return a tool. Only ids are taken from its names, which may hold the project's number."""
     key = next((key for key in _KINDS if key in raw), "")
     details, identity = object_at(raw, key), resource_id(raw.get("name"))
     timeout = duration_seconds(text_at(raw, "timeout"))

@@ -23,7 +23,7 @@ from tui.services.ces.reply_audio import ReplyAudio
 from tui.services.ces.reply_text import ReplyText
 from tui.services.ces.traces import TraceReader, ending, ending_in_payload
 from tui.services.ces.widgets import template_events, widget_events
-from tui.services.common.dialect import contained, leftovers
+from tui.services.common.dialect import or_malformed, unread_payloads
 
 
 class CesDialect:
@@ -45,7 +45,7 @@ class CesDialect:
                 events.append(ev.Audio(item.audio, self._start.input_audio, "user"))
             if item.tool_responses:
                 self._traces.note_client_tools(item.tool_responses.tool_responses)
-            events += leftovers(unknown, malformed)
+            events += unread_payloads(unknown, malformed)
         if not inputs:
             return events
         if begins_turn(inputs):
@@ -62,13 +62,13 @@ class CesDialect:
         readings = [self._read(output) for output in outputs]
         events = [event for reading in readings for event in self._output(reading, in_call)]
         events += self._signals(frame)
-        events += leftovers(unknown, malformed)
+        events += unread_payloads(unknown, malformed)
         if frame.end_session:
             self._endings.insert(0, ending(frame.end_session.metadata))
         if self._endings:
             events += [*self.finish(), *self._end()]
         if frame.end_session or (in_call and readings[-1].message.turn_completed):
-            self._audio.rest()
+            self._audio.end_reply()
             events += [*self.finish(), ev.Completed()]
         return events
 
@@ -101,7 +101,7 @@ class CesDialect:
             events += self._audio.add(output.audio, in_call)
         if cited := output.citations:
             events += citations(cited, self._text)
-        blocks = [*self._blocks(output), *leftovers(reading.unknown, reading.malformed)]
+        blocks = [*self._blocks(output), *unread_payloads(reading.unknown, reading.malformed)]
         if blocks:
             events += [*self.finish(), *blocks]
         if output.context:
@@ -125,10 +125,10 @@ class CesDialect:
             if ended := ending_in_payload(payload):
                 self._endings.append(ended)
             else:
-                yield from contained(widget_events(payload), payload)
+                yield from or_malformed(widget_events(payload), payload)
         if output.tool_calls and (calls := output.tool_calls.tool_calls):
             for call in calls:
-                yield from contained(template_events(call.args), call.args)
+                yield from or_malformed(template_events(call.args), call.args)
             yield ev.ToolCalls(tuple(_tool_call(call, call.args) for call in calls))
 
     def _signals(self, frame: ces.ServerFrame) -> list[ev.Event]:
@@ -138,7 +138,7 @@ class CesDialect:
             self._audio.hear_user()
             events += [*self.finish(), ev.Heard(heard)]
         if frame.interruption_signal:
-            self._audio.rest()
+            self._audio.end_reply()
             events += [*self.finish(), ev.Interrupted()]
         if frame.go_away:
             events.append(ev.Notice("The server is about to close the connection."))

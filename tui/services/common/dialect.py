@@ -18,17 +18,17 @@ class Dialect(Protocol):
     def received(self, frame: JsonObject) -> list[Event]: ...
 
     def finish(self) -> list[Event]:
-        """The response is over: give up whatever was held back."""
+        """Return whatever was held back, now that the response is over."""
 
 
-def contained(events: Iterable[Event], raw: Json) -> Iterator[Event]:
-    """Keep a failure to format `raw` from costing what stands beside it."""
+def or_malformed(events: Iterable[Event], raw: Json) -> Iterator[Event]:
+    """Yield the events. If making them fails, yield `raw` as a malformed payload instead."""
     try:
         yield from events
     except Exception:
         yield Payload(MALFORMED, raw)
 
 
-def leftovers(unknown: Json, malformed: Json) -> list[Event]:
+def unread_payloads(unknown: Json, malformed: Json) -> list[Event]:
     parts = ((UNKNOWN, unknown), (MALFORMED, malformed))
     return [Payload(label, value) for label, value in parts if value]

@@ -1,4 +1,4 @@
-"""Which part of a log the server has to know."""
+"""Finds the part of a log that the server has to know."""
 
 from collections.abc import Sequence
 

@@ -16,7 +16,7 @@ class Timeline:
         self._exchange_start = 0
         self._default_time = default_time
         self._entries: list[tuple[float | None, RecordKind, Json]] = []
-        self.add_aside("start", to_builtins(start))
+        self.add_outside_exchange("start", to_builtins(start))
 
     def add(self, kind: RecordKind, frame: Json, timestamp: Json = None) -> None:
         """Add a frame. One that was sent ends the response before it."""
@@ -27,25 +27,25 @@ class Timeline:
         self._entries.append((epoch_seconds(timestamp), kind, frame))
         self._open, self.responding = True, kind == "received"
 
-    def add_cause(self, frame: Json, timestamp: Json) -> None:
-        """Put what was sent before the response under way."""
+    def insert_request(self, frame: Json, timestamp: Json) -> None:
+        """Insert a sent frame before the response that is under way."""
         self._entries.insert(self._exchange_start, (epoch_seconds(timestamp), "sent", frame))
 
-    def add_aside(self, kind: RecordKind, data: Json) -> None:
+    def add_outside_exchange(self, kind: RecordKind, data: Json) -> None:
         """Add a record that neither begins nor ends an exchange."""
         self._entries.append((None, kind, data))
 
     def complete(self) -> None:
         if self._open:
-            self.add_aside("done", None)
+            self.add_outside_exchange("done", None)
         self._open = self.responding = False
 
     def fail(self, failure: Failure) -> None:
-        self.add_aside("failure", to_builtins(failure))
+        self.add_outside_exchange("failure", to_builtins(failure))
         self._open = self.responding = False
 
     def finish(self) -> list[Record]:
-        """The log. A record with no time has that of the one before, and time never runs back."""
+        """Return the log. A record with no time gets the one before, and times never decrease."""
         self.complete()
         now = next((at for at, _, _ in self._entries if at is not None), self._default_time)
         records = []

@@ -60,7 +60,7 @@ def choose_proxy(url: str) -> Proxy | None:
 
 
 def _is_local(host: str) -> bool:
-    """Whether a proxy would reach a different machine at this address, and see its secrets."""
+    """Return whether the host is local, so that a proxy would reach a different machine."""
     with suppress(ValueError):
         if ip_address(host).is_link_local:
             return True
@@ -68,7 +68,7 @@ def _is_local(host: str) -> bool:
 
 
 def _covers(entry: str, host: str, port: int) -> bool:
-    """Whether an entry of NO_PROXY covers a host. One that cannot be read covers nothing."""
+    """Return whether an entry of NO_PROXY covers a host. An unreadable one covers nothing."""
     if entry == "*":
         return True
     name = entry.rpartition("://")[2].rstrip("/")

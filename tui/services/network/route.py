@@ -83,7 +83,7 @@ def find_route(url: str, identify: bool = False, default_host: bool = False) -> 
 
 
 def wants_client_certificate(error: BaseException) -> bool:
-    """Whether the server ended the TLS handshake, and so read no request, for lack of one."""
+    """Return whether the server ended the TLS handshake for lack of a client certificate."""
     return any("CERTIFICATE_REQUIRED" in str(cause) for cause in _causes(error))
 
 

@@ -1,13 +1,14 @@
 """Chooses the cause and the next step for an error that a service sent.
 
 The error's structured reason decides. Without one, only a sentence that Google is known to send
-does. Otherwise the cause is not known, and the server's own words are left to speak.
+does. Otherwise the cause is not known, and only the server's own words are shown.
 """
 
 import os
 import re
 from typing import Literal, TypeAlias
 
+from models.targets import PROJECT_ID
 from models.values import JsonObject, Value
 from models.wire.raw import objects_at, text_at
 from tui.services.transport.endpoints import API_NAMES, TOKEN_VARIABLE, Api
@@ -211,4 +212,4 @@ def _missing_permission(permission: str, message: str, situation: Situation) -> 
 
 def _project_or_placeholder(project: str, placeholder: str = "PROJECT") -> str:
     """Return a project's id if it is safe to paste into a shell."""
-    return project if re.fullmatch(r"[a-z0-9][\w.:-]*", project, re.ASCII | re.I) else placeholder
+    return project if PROJECT_ID.fullmatch(project) else placeholder

@@ -32,9 +32,9 @@ MAX_RESPONSE_SECONDS = 1800
 RETRY_PAUSES = (0.2, 0.8)
 MAX_FETCH_PAUSE = 60  # a lookup that is told to wait longer fails at once
 READ_SECONDS = 30  # the longest silence in anything but a turn
-_PASSING = (429, 500, 502, 503, 504)  # statuses that may be gone a moment later
+_TRANSIENT = (429, 500, 502, 503, 504)  # statuses that a retry may get past
 _ERROR_BODY_BYTES = 1 << 16
-_LAST_WORDS_SECONDS = 2  # for the rest of a response whose outcome is known
+_DRAIN_SECONDS = 2  # for the rest of a response whose outcome is known
 _LOGGED_BYTES = 4000
 _DECODED_AT_ONCE = 2 << 20  # a larger message would hold up the keys
 
@@ -103,7 +103,7 @@ class Client:
             pauses = iter(RETRY_PAUSES)
             while True:
                 try:
-                    reply = await self._accepted(request, self._profile.timeout)
+                    response = await self._accepted(request, self._profile.timeout)
                     break
                 except ServiceError as error:
                     if error.failure.status in (401, 403):
@@ -112,7 +112,7 @@ class Client:
                     if pause is None or error.failure.kind != "network":
                         raise
                     await _wait_to_retry(error, pause)
-            async with aclosing(self._frames(reply, request)) as frames:
+            async with aclosing(self._frames(response, request)) as frames:
                 async for frame in frames:
                     yield frame
 
@@ -125,9 +125,9 @@ class Client:
                     return await self._fetch_once(request)
                 except ServiceError as error:
                     failure, pause = error.failure, next(pauses, None)
-                    passing = failure.kind in ("network", "cut") or failure.status in _PASSING
+                    transient = failure.kind in ("network", "cut") or failure.status in _TRANSIENT
                     stated = error.stated_delay or 0 if isinstance(error, _Refused) else 0
-                    if pause is None or not passing or stated > MAX_FETCH_PAUSE:
+                    if pause is None or not transient or stated > MAX_FETCH_PAUSE:
                         advice = failure.advice.replace(MAY_HAVE_RUN, "Try again in a moment.")
                         raise ServiceError(replace(failure, advice=advice)) from None
                     if stated:
@@ -144,23 +144,20 @@ class Client:
         return Situation(self._service, self.credentials.source, project, request.role)
 
     async def _fetch_once(self, request: Request) -> JsonObject:
-        reply = await self._accepted(request, min(self._profile.timeout, READ_SECONDS))
-        match [frame async for frame in self._frames(reply, request)]:
-            case [dict() as answer]:
-                return answer
-        raise ServiceError(malformed("is not one JSON object"))
+        response = await self._accepted(request, min(self._profile.timeout, READ_SECONDS))
+        return await only_object(self._frames(response, request))
 
     async def _accepted(self, request: Request, timeout: float) -> "Response":
-        """Return a reply with the status 200, whose body has not been read."""
-        reply = await self._send(request, timeout, await self.headers())
-        if reply.status == 401 and self.credentials.renewable:
-            await reply.aclose()
-            reply = await self._send(request, timeout, await self.headers(refresh=True))
-        if reply.status == 200:
-            return reply
-        body = await _error_body(reply)
-        failure = failures.refusal(reply.status, reply.headers, body, self.situation(request))
-        raise _Refused(failure, failures.stated_delay(reply.headers, body))
+        """Return a response with the status 200, whose body has not been read."""
+        response = await self._send(request, timeout, await self.headers())
+        if response.status == 401 and self.credentials.renewable:
+            await response.aclose()
+            response = await self._send(request, timeout, await self.headers(refresh=True))
+        if response.status == 200:
+            return response
+        body = await _error_body(response)
+        failure = failures.refusal(response.status, response.headers, body, self.situation(request))
+        raise _Refused(failure, failures.stated_delay(response.headers, body))
 
     async def _send(self, request: Request, timeout: float, headers: dict[str, str]) -> "Response":
         http = await self._opened()
@@ -176,9 +173,9 @@ class Client:
             if request.secret_body and self.endpoint.trusted:
                 body = to_json_bytes(request.body | request.secret_body)
         began = time.monotonic()
-        reply = await http.send(url, headers, body, timeout)
-        logger.info("HTTP %d after %.2f s", reply.status, time.monotonic() - began)
-        return reply
+        response = await http.send(url, headers, body, timeout)
+        logger.info("HTTP %d after %.2f s", response.status, time.monotonic() - began)
+        return response
 
     async def _opened(self) -> "Http":
         owner = self._lender or self
@@ -196,10 +193,10 @@ class Client:
         endpoint = self.endpoint
         return Http(find_route(endpoint.url, endpoint.trusted, endpoint.default))
 
-    async def _frames(self, reply: "Response", request: Request) -> AsyncGenerator[Json, None]:
+    async def _frames(self, response: "Response", request: Request) -> AsyncGenerator[Json, None]:
         reader, size, opening = FrameReader(), 0, b""
         deadline = time.monotonic() + max(MAX_RESPONSE_SECONDS, self._profile.timeout)
-        async with aclosing(reply), aclosing(reply.chunks()) as chunks:
+        async with aclosing(response), aclosing(response.chunks()) as chunks:
             async for chunk in chunks:
                 size += len(chunk)
                 opening = opening or chunk
@@ -230,13 +227,26 @@ class Client:
             raise ServiceError(self.redactor.failure(error.failure)) from None
 
 
+def sign_in_client(profile: Profile) -> Client:
+    """Return a client that is only for signing in, which is the same for every API."""
+    return Client("ces", "us", profile)
+
+
+async def only_object(frames: AsyncGenerator[Json, None]) -> JsonObject:
+    """Read a response that must be one JSON object. Raises ServiceError."""
+    match [frame async for frame in frames]:
+        case [dict() as answer]:
+            return answer
+    raise ServiceError(malformed("is not one JSON object"))
+
+
 async def _wait_to_retry(error: ServiceError, pause: float) -> None:
     logger.info("Trying again: %s", error.failure.cause)
     await asyncio.sleep(pause)
 
 
-async def _error_body(reply: "Response") -> bytes:
-    async with aclosing(reply), aclosing(reply.chunks()) as chunks:
+async def _error_body(response: "Response") -> bytes:
+    async with aclosing(response), aclosing(response.chunks()) as chunks:
         return await _read_rest(chunks)
 
 
@@ -244,7 +254,7 @@ async def _read_rest(chunks: AsyncGenerator[bytes, None]) -> bytes:
     """Return as much of the rest of a response as arrives promptly."""
     body = bytearray()
     with suppress(ServiceError, TimeoutError):
-        async with asyncio.timeout(_LAST_WORDS_SECONDS):
+        async with asyncio.timeout(_DRAIN_SECONDS):
             async for chunk in chunks:
                 body += chunk
                 if len(body) > _ERROR_BODY_BYTES:

@@ -18,6 +18,7 @@ API_NAMES: dict[Api, str] = {
     "analytics": "geminidataanalytics.googleapis.com",
     "gemini": "aiplatform.googleapis.com",
 }
+USUAL_URL = f"https://{API_NAMES['ces']}"  # for checking the network when no agent is named
 TOKEN_VARIABLE = "CALLBOARD_ACCESS_TOKEN"
 PROJECT_ADVICE = "Pass --project, or set `project` in the profile."
 

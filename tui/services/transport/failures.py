@@ -20,7 +20,7 @@ _STATUS_OF_CODE = {3: 400, 4: 504, 5: 404, 7: 403, 8: 429, 9: 400, 13: 500, 14: 
 
 
 def is_error(frame: Json) -> bool:
-    """Whether a frame ends the stream. A system message's own error does not."""
+    """Return whether a frame is an error that ends the stream. A system message's own is not."""
     return (
         isinstance(frame, dict)
         and frame.get("error") is not None

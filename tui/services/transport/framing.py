@@ -31,7 +31,7 @@ _DECODER = json.JSONDecoder(
 
 
 class _MalformedError(Exception):
-    """Its message completes the sentence "The response ..."."""
+    """The body cannot be read. The message completes the sentence "The response ..."."""
 
 
 class _Brackets:
@@ -45,7 +45,7 @@ class _Brackets:
         self._escaping = False
 
     def depths(self, chunk: bytes) -> list[int]:
-        """The depth after each bracket that is not in a string."""
+        """Return the depth after each bracket that is not in a string."""
         if self._escaping:
             chunk = b"\\" + chunk
         if b"\\" in chunk:
@@ -65,7 +65,7 @@ class _Brackets:
 
 
 class FrameReader:
-    """Each frame is decoded once, when its last bracket has arrived."""
+    """Cuts a body into frames. Each is decoded once, when its last bracket has arrived."""
 
     def __init__(self) -> None:
         self.problem = ""  # why reading stopped; it completes "The response ..." or "The file ..."
@@ -79,7 +79,7 @@ class FrameReader:
         self._awaits: Literal["body", "first", "element", "comma"] = "body"
 
     def feed(self, chunk: bytes) -> list[Json]:
-        """The frames that this chunk completes. A fault sets `problem`, and ends the reading."""
+        """Return the frames that this chunk completes. A fault sets `problem`, and ends reading."""
         frames: list[Json] = []
         for offset in range(0, len(chunk), _SLICE):
             if self.problem:
@@ -98,7 +98,7 @@ class FrameReader:
         return frames
 
     def ending(self) -> Ending:
-        """What the body was, if it stops here."""
+        """Return how the body ended, if it stops here."""
         if self.problem:
             return "malformed"
         if self._unfinished or self._awaits != "body" or self._utf8.getstate()[0]:
@@ -147,7 +147,7 @@ class FrameReader:
             self._hold(text[position:], depths[bracket:])
 
     def _take_punctuation(self, character: str) -> bool:
-        """False where a frame begins."""
+        """Step over a comma or bracket between frames. Return False if a frame begins here."""
         match self._awaits, character:
             case "body", "[":
                 self._awaits = "first"
@@ -182,7 +182,7 @@ class FrameReader:
 
 
 def parse_frame(data: bytes | str) -> Json:
-    """One whole object, as a WebSocket frame holds. Raises ServiceError."""
+    """Return the one JSON object that a WebSocket frame holds. Raises ServiceError."""
     reader = FrameReader()
     frames = reader.feed(data.encode() if isinstance(data, str) else data)
     if reader.ending() != "whole" or len(frames) != 1:

@@ -9,7 +9,7 @@ import httpx
 from socksio import SOCKSError
 
 from models.errors import Failure, ServiceError
-from tui.services.network.route import Route, find_route, wants_client_certificate
+from tui.services.network.route import Route, wants_client_certificate
 from tui.services.transport.advice import MAY_HAVE_RUN
 from tui.services.transport.framing import malformed
 
@@ -22,14 +22,6 @@ _FIXED_HEADERS = {
     "User-Agent": "callboard",
     "Accept-Encoding": "identity",  # httpx inflates without a limit
 }
-
-
-def http_client(url: str) -> httpx.AsyncClient:
-    """Return a client for this address, with the usual trust and proxy and no credentials.
-
-    It blocks while certificates load, so call it with `in_background`. Raises ServiceError.
-    """
-    return httpx.AsyncClient(**client_options(find_route(url)))
 
 
 def client_options(route: Route) -> dict[str, Any]:

@@ -13,8 +13,8 @@ PAGE_SIZE = 100  # the most that either service allows
 
 
 def page_request(request: Request, token: str, size: int = PAGE_SIZE) -> Request:
-    paging: dict[str, str | list[str]] = {"pageSize": str(size)}
-    return replace(request, query=request.query | paging | ({"pageToken": token} if token else {}))
+    paging = {"pageSize": str(size)} | ({"pageToken": token} if token else {})
+    return replace(request, query=request.query | paging)
 
 
 async def all_pages(

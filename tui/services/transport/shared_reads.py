@@ -17,9 +17,9 @@ class SharedReads:
         self._tasks: dict[Hashable, asyncio.Future[Any]] = {}
 
     async def once(self, key: Hashable, read: Callable[[], Awaitable[_Result]]) -> _Result:
-        """Return what `read` gives. It runs again only after a failure that may pass."""
+        """Return what `read` gives. It runs again only after a transient failure."""
         task = self._tasks.get(key)
-        if not task or (task.done() and _may_pass(task.exception())):
+        if not task or (task.done() and _is_transient(task.exception())):
             task = self._tasks[key] = asyncio.ensure_future(read())
             task.add_done_callback(lambda done: done.cancelled() or done.exception())
         result: _Result = await asyncio.shield(task)
@@ -32,5 +32,5 @@ class SharedReads:
         await asyncio.gather(*tasks, return_exceptions=True)
 
 
-def _may_pass(error: BaseException | None) -> bool:
+def _is_transient(error: BaseException | None) -> bool:
     return isinstance(error, ServiceError) and error.failure.status not in (400, 403, 404)
