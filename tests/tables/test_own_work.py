@@ -74,9 +74,10 @@ def test_grouping_goes_by_the_columns_type_and_says_what_it_left_out():
 
 async def test_sql_gives_a_table_of_ones_own_that_the_agent_never_gets(server):
     async with after_turn(server, TURN) as screen:
-        await screen.say("/sql")
-        await screen.sees("player, season, pts, net")
-        await screen.press("escape")
+        for listing in "/sql", "/sql SHOW TABLES;":
+            await screen.say(listing)
+            await screen.sees("player, season, pts, net")
+            await screen.press("escape")
         await screen.say(TOTALS)
         await screen.sees("t2 sql_1")
         assert OWN in screen.text
@@ -112,6 +113,23 @@ async def test_a_grouping_is_stored_once_and_can_be_queried_and_saved(server, tm
     book = openpyxl.load_workbook(tmp_path / "all" / "tables.xlsx")
     assert list(book["games_by_player"].values)[1] == ("Ada", 2, 0.3, -2.5)
     assert list(book["Sources"].values)[2][2:4] == ("Counted and summed from games.", OWN)
+
+
+async def test_the_tables_of_all_tabs_go_in_one_workbook(server, tmp_path):
+    async with after_turn(server, TURN[:2]) as screen:
+        await screen.press("alt+t")
+        await screen.loses("atlas.games")
+        server.reply([result(table("n", [1]), "other")])
+        await screen.say("second question")
+        await screen.settled(1)
+        await screen.say(f"/save {tmp_path / 'all'}")
+        await screen.click("All 2 tabs")
+        await screen.sees("Saved 2 tables")
+    sources = openpyxl.load_workbook(tmp_path / "all" / "tables.xlsx")["Sources"]
+    assert [row[:3] for row in sources.values][1:] == [
+        ("games", 3, "first question"),
+        ("other", 1, "second question"),
+    ]
 
 
 async def test_escape_stops_a_query_and_a_capped_source_marks_its_result(server):

@@ -90,9 +90,15 @@ async def test_sums_and_other_results_keep_their_digits(engine):
         ("SELECT 'avg(x)' FROM t WHERE x > 1", "avg(x)"),
         ("SELECT min(x) / 1e-12 FROM t", 1e10),  # too fine for a decimal, so floating point
         ("SELECT 1 / 3 FROM t LIMIT 1", 1 / 3),
+        ("SELECT sum(0.15) / 3 FROM t", 0.1),
+        ("SELECT floor(0.3 / 0.1)", 3),
+        ("SELECT 19.99 / 100", 0.1999),
+        ("SELECT 1 / 300000000000", 1 / 300000000000),
+        ("SELECT 4096" + " / 2" * 12, 1),
+        ("SELECT (INTERVAL 2 DAY) / 2", "1 day"),
     ],
 )
-async def test_means_and_quotients_of_long_numbers_keep_their_digits(engine, sql, wanted):
+async def test_means_and_quotients_keep_their_digits(engine, sql, wanted):
     long = ["1234567890123456.78", 9007199254740993, "a", "b"], [0.01, 2, "a", "b"]
     assert await rows(engine, sql, t=table("x:NUMERIC n:INTEGER g g2", *long)) == [[wanted]]
 
@@ -129,6 +135,9 @@ async def test_no_file_extension_or_server_is_reached(engine, server, tmp_path):
     ("sql", "reason"),
     [
         ("SELECT plyer FROM games", 'column "plyer" not found'),
+        ("FROM t9", "no table is named t9. Type /sql to list"),
+        ("FROM read_xlsx('a.xlsx')", "excel extension, and none can be loaded.$"),
+        ("SELECT 1 // 0", "return NULL for this expression$"),
         ("FROM range(1000000000)", "more than 100,000 rows"),
         ("SELECT list(repeat('x', 9999) || range) FROM range(100000000)", "memory"),
     ],

@@ -1,4 +1,4 @@
-"""Makes `avg` and `/` keep the digits of long numbers, which DuckDB would turn into doubles."""
+"""Makes `avg` and `/` keep the digits that DuckDB would lose by working in doubles."""
 
 import re
 from collections.abc import Mapping
@@ -9,13 +9,23 @@ SCALE = 9  # the decimals of a quotient or a mean, as in BigQuery's NUMERIC
 _TOKEN = re.compile(r"""'(?:[^']|'')*'|--.*|/\*[\s\S]*?\*/|"((?:[^"]|"")*)"|(\w+)|[()]""")
 _AVERAGE = re.compile(r"(?:avg|mean)\s*(\((?:\s*distinct\b)?)", re.IGNORECASE)
 
-# An operand that does not fit raises an error, and the query is then run in floating point.
-EXACT_DIVISION = f"""
-    CREATE MACRO held.fitted(x) AS CASE WHEN x::DECIMAL(38, {SCALE}) != x THEN error('too fine')
-        ELSE x::DECIMAL({38 - SCALE}, {SCALE}) END;
-    CREATE MACRO "/"(a, b) AS
-        decimal_division(held.fitted(a), nullif(held.fitted(b), 0), {SCALE})
-"""
+# A macro repeats its arguments wherever it names them, so a lambda takes each of them once.
+_DIVISION = """CREATE MACRO "/"(x, y) AS list_transform([{{'a': x, 'b': y}}], lambda o: {})[1]"""
+_IN_DOUBLES = 'system.main."/"(o.a, o.b)'
+_ROUNDED = f"TRY_CAST({_IN_DOUBLES} AS DECIMAL(18, {SCALE}))"
+_FITTED = (
+    f"CASE WHEN {{0}}::DECIMAL(38, {SCALE}) != {{0}} THEN error('too fine') "
+    f"ELSE {{0}}::DECIMAL({38 - SCALE}, {SCALE}) END"
+)
+
+# Gives a double, but the right one where a quotient ends: 0.3 / 0.1 is 3, not 2.9999999999999996.
+SHORT_DIVISION = _DIVISION.format(
+    f"CASE WHEN {_ROUNDED} * o.b = o.a THEN {_ROUNDED}::DOUBLE ELSE {_IN_DOUBLES} END"
+)
+# Gives a decimal, and fails on an operand that does not fit.
+LONG_DIVISION = _DIVISION.format(
+    f"decimal_division({_FITTED.format('o.a')}, nullif({_FITTED.format('o.b')}, 0), {SCALE})"
+)
 
 
 def names_in(sql: str) -> set[str]:

@@ -14,7 +14,7 @@ from models.tables import Table
 from models.values import Json, JsonObject, parse_fraction, to_json_bytes
 from tui.job_process import serve
 from tui.sql.columns import encodable, typed_texts
-from tui.sql.exact import EXACT_DIVISION, names_in, with_exact_averages
+from tui.sql.exact import LONG_DIVISION, SHORT_DIVISION, names_in, with_exact_averages
 
 MAX_ROWS = 100_000
 MAX_CELLS = 1_000_000
@@ -22,6 +22,9 @@ MAX_CHARACTERS = 30_000_000
 _SELECT, _MULTI = duckdb.StatementType.SELECT, duckdb.StatementType.MULTI
 # Whatever holds a PIVOT counts as several statements, be it a query or a CREATE.
 _PIVOTING = re.compile(r"(?:[\s(]|--.*+|/\*[\s\S]*?\*/)*+(pivot|select|from|with)", re.IGNORECASE)
+_NO_TABLE = re.compile(r"Catalog Error: Table with name (.*?) does not exist")
+_IN_EXTENSION = re.compile(r"exists in the (\w+) extension")
+_ADVICE = re.compile(r"(\n\nLINE |, or SET ).*", re.DOTALL)
 _INTEGER = re.compile(r"U?(TINY|SMALL|BIG|HUGE)?INT(EGER)?|BIGNUM")
 _NOT_FINITE = {"inf": "Infinity", "-inf": "-Infinity", "nan": "NaN", "-nan": "NaN"}
 
@@ -73,19 +76,19 @@ class Database:
         except duckdb.OutOfMemoryException:
             raise CallboardError("it needs more memory than the limit allows.") from None
         except duckdb.PermissionException:
-            raise CallboardError("it can read the session's tables, and no file.") from None
+            raise CallboardError("it can read the session's tables, and no file or URL.") from None
         except duckdb.Error as error:
-            raise CallboardError(str(error).partition("\n\nLINE ")[0]) from None
+            raise CallboardError(_reason(str(error))) from None
 
     def _run(self, sql: str, keys: dict[str, int]) -> JsonObject:
-        """Run a query that names a long column in decimals if it can be, and any other as it is."""
+        """Run a query with exact means and quotients or, if that fails, as it was written."""
         scales = {name: scale for key in keys.values() for name, scale in self._held[key].items()}
-        if scales.keys() & names_in(sql):
-            exact = with_exact_averages(sql, scales)
+        is_long = scales.keys() & names_in(sql)
+        if is_long or "/" in sql:
             with suppress(duckdb.Error), self._naming(keys) as connection:
-                names = connection.sql(sql).columns
-                connection.execute(EXACT_DIVISION)
-                return _result(connection.sql(exact), names)
+                headings = connection.sql(sql).columns
+                connection.execute(LONG_DIVISION if is_long else SHORT_DIVISION)
+                return _result(connection.sql(with_exact_averages(sql, scales)), headings)
         with self._naming(keys) as connection:
             relation = connection.sql(sql)
             return _result(relation, relation.columns)
@@ -100,6 +103,15 @@ class Database:
             yield self._connection
         finally:
             self._connection.rollback()
+
+
+def _reason(message: str) -> str:
+    """Return DuckDB's message, without advice that cannot be followed here."""
+    if missing := _NO_TABLE.match(message):
+        return f"no table is named {missing[1]}. Type /sql to list this session's tables."
+    if extension := _IN_EXTENSION.search(message):
+        return f"it needs DuckDB's {extension[1]} extension, and none can be loaded."
+    return _ADVICE.sub("", message)
 
 
 def _quoted(name: str) -> str:

@@ -1,14 +1,27 @@
 """Commands that work on a session's tables and queries."""
 
 import asyncio
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 
+from models.entries import Turn
 from models.errors import CallboardError, InputError
 from tui.files import file_name, user_path
 from tui.ui.commands.context import Context
 from tui.ui.commands.table import command
-from tui.ui.widgets.dialogs import ask_text, show_toast
+from tui.ui.widgets.dialogs import ask_text, pick, show_toast
 
-_PATIENCE = 1  # seconds, after which the user is told how to stop a query
+_PATIENCE = 1  # seconds, after which the user is told that the work goes on
+
+
+@contextmanager
+def _saying_if_slow(context: Context, text: str) -> Iterator[None]:
+    reminder = asyncio.get_running_loop().call_later(_PATIENCE, show_toast, context.app, text)
+    try:
+        yield
+    finally:
+        reminder.cancel()
 
 
 def _while_typing(context: Context, query: str) -> list[str]:
@@ -27,7 +40,7 @@ async def sql(context: Context, query: str) -> None:
     _refuse_if_presenting(context, "Your own queries")
     if context.view.replayer:  # its prompt takes no typing
         query = await ask_text(context.app, "Your query, or nothing to list the tables") or ""
-    if query:
+    if query.lower().rstrip("; ").split() not in ([], ["show", "tables"]):
         context.view.run_worker(_run_sql(context, query))  # the prompt stays free meanwhile
         return
     from tui.ui.data.listings import tables_dialog
@@ -38,18 +51,15 @@ async def sql(context: Context, query: str) -> None:
 
 
 async def _run_sql(context: Context, query: str) -> None:
-    advice = "Your query is running. Esc stops it."
-    reminder = asyncio.get_running_loop().call_later(_PATIENCE, show_toast, context.app, advice)
     try:
-        table = await context.session.sql.run(query)
+        with _saying_if_slow(context, "Your query is running. Esc stops it."):
+            table = await context.session.sql.run(query)
     except CallboardError as error:
         show_toast(context.app, str(error), problem=True)
         if context.view.display and not (context.prompt.text or context.view.replayer):
             context.prompt.restore(f"/sql {query}")
     else:
         (await context.view.show_pane("data", focus=False)).show(table)
-    finally:
-        reminder.cancel()
 
 
 @command("queries [TURN]", "List every query of a turn, with its cost", needs="data_results")
@@ -68,13 +78,30 @@ async def queries(context: Context, number: str) -> None:
 
 @command("save [FOLDER]", "Save all tables and charts in a folder")
 async def save(context: Context, folder: str) -> None:
-    from tui.export.folder import save_folder
-
+    views = [context.view]
+    if len(tabs := context.tabs.views) > 1:
+        choice = await pick(
+            context.app, "Save the results of", ["This tab", f"All {len(tabs)} tabs"]
+        )
+        if choice is None:
+            return
+        views = tabs if choice else views
     suggested = file_name(await context.session.title(), "")
     folder = folder or await ask_text(context.app, "Save all in the folder", suggested) or ""
     if folder.strip():
-        turns, charts = context.view.shown.turns(), context.tabs.around.charts
-        saved, problems = await save_folder(user_path(folder), turns, charts)
+        turns = [turn for view in views for turn in view.shown.turns()]
+        context.app.run_worker(_save(context, user_path(folder), turns))  # the prompt stays free
+
+
+async def _save(context: Context, folder: Path, turns: list[Turn]) -> None:
+    from tui.export.folder import save_folder
+
+    try:
+        with _saying_if_slow(context, f"Saving in {folder}…"):
+            saved, problems = await save_folder(folder, turns, context.tabs.around.charts)
+    except CallboardError as error:
+        show_toast(context.app, str(error), problem=True)
+    else:
         show_toast(context.app, "\n".join([saved, *problems]), problem=bool(problems))
 
 
