@@ -110,6 +110,11 @@ LOOKER = {"model": "shop", "explore": "orders", "fields": ["a", "b"]}
             says("Hello."),
         ),
         (
+            "variables.form.pending = {}",
+            traced({"updatedVariables": {"form": {"pending": {}, "step": 1}}}),
+            traced({"updatedVariables": {"form": {"pending": {"size": 15}}}}),
+        ),
+        (
             'widgets = [{title = "mint", price = 4.75, productId = "m1"}]',
             card(title="Mint", price="$4.75", productId="m1"),
             card(title="Mint", price="$14.75", productId="m1"),
@@ -170,6 +175,13 @@ def test_a_pattern_cannot_hang_a_run(check, server):
         ("Our store opens on Monday.", "Come on Monday.", "Sorry, I can't see our store's hours."),
         ("Our store opens at nine.", "We open at nine.", "Sorry, I know nothing of our store."),
         ("Yes, we deliver.", "We do deliver.", "No, we don't deliver."),
+        ("It has been cancelled.", "I cancelled it.", "It couldn't be cancelled."),
+        ("It is booked for 4.", "I booked a table for four.", "It isn't booked for 4."),
+        ("The fern is in stock.", "We have it in stock.", "The fern is out of stock."),
+        ("The branch is in Leeds.", "Leeds has one.", "The branch is in York."),
+        ("Hello, this is Sam at Ferns.", "Hi, you have reached Ferns.", "Sorry, we are shut."),
+        ("We close at 18:00.", "Closing time is 18:00.", "We close at 18:30."),
+        ("Your code is XK-4471.", "Use XK-4471.", "Your code is XP-4471."),
         ("The fee is 5%.", "It's 5 percent.", "The fee is 12.5%."),
     ],
 )

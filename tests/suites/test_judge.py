@@ -50,7 +50,9 @@ def test_with_no_judge_the_rest_is_checked_and_the_exit_code_is_4(check, write, 
     assert check(write("b.toml", CASE + 'expect.contains = "yes"')).exit_code == 1
 
 
-@pytest.mark.parametrize(("score", "code"), [(4, 0), (3, 0), (2, 1), (None, 4), (9, 4), ("4", 4)])
+@pytest.mark.parametrize(
+    ("score", "code"), [(4, 0), (3.0, 0), (2, 1), (None, 4), (9, 4), (0.9, 4), ("4", 4)]
+)
 def test_gemini_gets_three_fields_and_its_score_decides(check, write, agent, gemini, score, code):
     agent(lambda _: "Sorry, **[no](https://example.com/hidden)**.")
     gemini.routes[":generateContent"] = graded(score, "It is vague.")

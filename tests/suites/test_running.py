@@ -15,6 +15,7 @@ from tests.scenarios.replies import calls, responses, result, says
 from tests.support.frames import said
 from tests.support.server import DATA_AGENT, Response
 from tests.transport.frames import error
+from tui.cli.common.status_line import StatusLine
 from tui.storage.store import Store
 
 HI = '[[turn]]\nsay = "Hi"\nexpect.contains = "ok"\n'
@@ -135,15 +136,20 @@ def test_a_data_agent_gets_only_the_refused_question_again(check, write, server)
     assert server.turns[1].json["messages"] == server.turns[2].json["messages"]
 
 
-def test_all_jobs_share_one_wait(check, write, agent):
-    together, times = threading.Barrier(3), []
+def test_all_jobs_share_one_wait(check, write, agent, monkeypatch):
+    """Only A is refused. B and C finish during its wait, and their jobs must wait too."""
+    together, waiting, times = threading.Barrier(3), threading.Event(), []
+    count_down = StatusLine.count_down
+    monkeypatch.setattr(StatusLine, "count_down", lambda *a: (count_down(*a), waiting.set()))
 
-    def reply(_):
+    def reply(text):
         times.append(time.monotonic())
-        if len(times) > 3:
-            return "OK"
-        together.wait(20)
-        return over_quota(1)
+        if not waiting.is_set():
+            together.wait(20)
+            if text == "A":
+                return over_quota(1)
+            waiting.wait(20)
+        return "OK"
 
     agent(reply)
     done = check(write("q.csv", sheet(*"ABCDE")), "--jobs", 3)

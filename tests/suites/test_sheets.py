@@ -3,7 +3,7 @@
 import csv
 import io
 import json
-from datetime import datetime
+from datetime import datetime, time
 from pathlib import Path
 
 import openpyxl
@@ -82,12 +82,13 @@ def test_a_workbook_is_read_as_its_author_sees_it():
         (0.1 + 0.2, "General"),
         (42, "00000"),
         (datetime(2024, 3, 5), "d-mmm-yy"),
+        (time(9, 30), "h:mm"),
     ):
         tab.append([None, "Q?", value])
         tab.cell(tab.max_row, 3).number_format = shown_as
     book.save("q.xlsx")
     numbers = [{"numbers": [text]} for text in ("12.5%", "0.33", "1200", "0.3")]
-    others = [{"contains": ["00042"]}, {"reply": ["2024-03-05"]}]
+    others = [{"contains": ["00042"]}, {"reply": ["2024-03-05"]}, {"contains": ["09:30"]}]
     assert [expect for _, expect in read("q.xlsx")] == numbers + others
 
 
@@ -114,3 +115,20 @@ def test_a_second_column_of_expectations_is_not_passed_over(check, write, agent)
 def test_a_file_that_is_no_sheet_of_tests_is_refused(check, write, name, cause):
     refused = check(write(name, "a,b\n1,2\n"))
     assert (refused.exit_code, cause in refused.stderr) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("question", "cell", "expected"),
+    [
+        ("Cost?", "1 250,50 €", {"numbers": ["€1250.50"]}),
+        ("Cost?", "1'250", {"numbers": ["1250"]}),
+        ("Rate?", "0,125", {"numbers": ["0.125"]}),
+        ("Pi?", "3,1416", {"numbers": ["3.1416"]}),
+        ("Open?", "TRUE", {"reply": ["TRUE"]}),
+        ("When did it open?", "45356", {"reply": ["2024-03-05"]}),
+        ("On which day did it open?", "45356", {"reply": ["2024-03-05"]}),
+        ("How many came when it opened?", "45356", {"numbers": ["45356"]}),
+    ],
+)
+def test_a_cell_means_what_its_author_meant(write, question, cell, expected):
+    assert read(write("q.csv", f"question;answer\n{question};{cell}")) == [(question, expected)]

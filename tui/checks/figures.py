@@ -15,13 +15,15 @@ _SCALES |= {"trillion": 12}
 _SPELLED = "two three four five six seven eight nine ten eleven twelve"
 SPELLED_NUMBERS = {word: number for number, word in enumerate(_SPELLED.split(), 2)}
 
-# A dash after a word or a number joins the two, as in "39-2", and is no sign.
+# A dash after a word or a number joins the two, as in "39-2", and is no sign. A comma is a
+# decimal one unless it could separate thousands.
 FIGURE = r"""
     (?P<sign> (?<![\w%)])[-−–+] )?
     (?P<currency> [$€£¥₹] )?
     (?P<late_sign> (?<=[$€£¥₹])[-−] )?
-    (?: (?P<grouped> [0-9]{1,3} (?:,[0-9]{2,3}){0,9} ,[0-9]{3} (?:\.[0-9]{1,60})? (?![0-9]) )
-      | (?P<with_comma> [0-9]{1,3} (?:\.[0-9]{3}){0,9} ,[0-9]{1,2} (?!,?[0-9]) )
+    (?: (?P<grouped> (?!0,)[0-9]{1,3} (?:,[0-9]{2,3}){0,9} ,[0-9]{3} (?:\.[0-9]{1,60})? (?![0-9]) )
+      | (?P<with_comma> (?: [0-9]{1,30} (?:\.[0-9]{3}){0,9} ,[0-9]{1,2} | 0,[0-9]{1,60} )
+                        (?!,?[0-9]) )
       | (?P<plain> (?: [0-9]{1,60} (?:\.[0-9]{1,60})? | (?<![\w.])\.[0-9]{1,60} )
                    (?:[eE][-+]?[0-9]{1,3}\b)? (?!\.?[0-9]) ) )
     (?: (?P<percent> [ ]?% | [ ](?i:per[ ]?cent)\b )

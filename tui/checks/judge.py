@@ -40,8 +40,8 @@ _SCHEMA = {
 
 
 class _Grade(Value, frozen=True):
-    score: Annotated[int, Meta(ge=0, le=4)] | None
-    reason: str = ""
+    score: Annotated[float, Meta(ge=0, le=4, multiple_of=1)] | None
+    reason: str | None = None
 
 
 class Judge:
@@ -64,7 +64,8 @@ class Judge:
         except (ValueError, RecursionError) as error:
             return Judgement(expectation, None, f"The judge gave no score from 0 to 4: {error}.")
         met = None if grade.score is None else grade.score >= PASSING_SCORE
-        return Judgement(expectation, met, grade.reason.strip() or "The judge gave no reason.")
+        reason = (grade.reason or "").strip() or "The judge gave no reason."
+        return Judgement(expectation, met, reason)
 
     async def aclose(self) -> None:
         if self._gemini:

@@ -30,7 +30,12 @@ _COMMON = frozenset(
         "was welcome were what when where which while who why will with would www yes you your"
     )
 )
-_STATE = re.compile(r"\b(?:is|are|was|were|been|has|have) (?:now )?((?:not )?[a-z]{3,})(?=[.,!]|$)")
+_VERB = r"\b(?:is|are|was|were|been|has|have) (?:now )?"
+_STATE = re.compile(rf"{_VERB}((?:not )?[a-z]{{3,}})(?=[.,!]|$)")
+_STATE_IN_A_CLAUSE = re.compile(rf"{_VERB}((?:in )?[a-z]{{3,}})(?=[.,!]|$| (?:for|on|to|at|in)\b)")
+_TIME_DATE_OR_CODE = re.compile(r"\b(?:\d\d?:[0-5]\d|\d{4}-\d\d-\d\d|[A-Z]{1,5}-\d+)(?![\w:-])")
+_PROPER_NAME = re.compile(r"(?<=[a-z] )[A-Z][a-z]{2,}\b")
+_GREETING = re.compile(r"(?i)\b(hello|hi|hey|welcome|thanks? (you )?for|good(bye| \w+))\b")
 _YES_OR_NO = re.compile(r"(?:Yes|No|OK)(?=[.!]?$)", re.IGNORECASE)
 _DAY_OR_MONTH = re.compile(
     r"\b(?:(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day|January|February|March|April|June|July"
@@ -45,12 +50,14 @@ def key_words_of(behaviour: Behaviour, has_conduct: bool) -> JsonObject:
     Key words are a guess, so they are proposed only for a turn with nothing else to check.
     """
     facts, figures = facts_of(behaviour), plain_figures_of(behaviour)
+    if not has_conduct:
+        facts += _new_in_short_reply(behaviour, _TIME_DATE_OR_CODE)
     if not (facts or figures or has_conduct):
         facts = _stated(behaviour)
-    negations = [f"not {fact}" for fact in facts if fact.isalpha() and fact.islower()]
-    proposed: JsonObject = {"contains": facts, "numbers": figures, "lacks": negations}
+    proposed: JsonObject = {"contains": facts, "numbers": figures}
+    proposed["lacks"] = list(dict.fromkeys(_negations(behaviour, facts)))
     if not (facts or figures or has_conduct):
-        proposed["contains_any"] = _telling_words(behaviour)
+        proposed["contains_any"] = _key_words(behaviour)
     if behaviour.text and not (figures or has_conduct):
         proposed["lacks"] += _REFUSALS
     if opening := re.match(r"(Yes|No)[,.!]", behaviour.seen_text):
@@ -99,20 +106,45 @@ def _is_fact(value: str) -> bool:
 
 
 def _stated(behaviour: Behaviour) -> list[str]:
-    """Return the states and days that a short reply gives, as in "is paid" or "on Monday"."""
+    """Return the states, days and names in a short reply, as in "is paid" or "on Monday"."""
     text = behaviour.seen_text
     if len(text) > LONGEST_PLAIN_REPLY:
         return []
     if verdict := _YES_OR_NO.match(text):
         return [verdict[0].lower()]
-    found = dict.fromkeys([*_STATE.findall(text), *_DAY_OR_MONTH.findall(text)])
+    names = [] if _GREETING.search(text) else _new_in_short_reply(behaviour, _PROPER_NAME)
+    found = dict.fromkeys([*_STATE.findall(text), *_DAY_OR_MONTH.findall(text), *names])
     return [each for each in found if each not in _COMMON][:MOST_FACTS]
 
 
-def _telling_words(behaviour: Behaviour) -> list[str]:
+def _new_in_short_reply(behaviour: Behaviour, pattern: re.Pattern[str]) -> list[str]:
+    """Return a pattern's matches that are not in the question, if the reply has only a few."""
+    if len(behaviour.seen_text) > LONGEST_PLAIN_REPLY:
+        return []
+    asked, matches = Searchable(behaviour.question), pattern.findall(behaviour.seen_text)
+    found = [m for m in dict.fromkeys(matches) if behaviour.words.holds(m) and not asked.holds(m)]
+    return found if len(found) <= MOST_FACTS else []
+
+
+def _negations(behaviour: Behaviour, facts: list[str]) -> Iterator[str]:
+    """Yield the phrases that would deny a fact or a state, such as "not been paid"."""
+    states = [fact for fact in facts if fact.isalpha() and fact.islower()]
+    if len(behaviour.seen_text) <= LONGEST_PLAIN_REPLY:
+        found = _STATE_IN_A_CLAUSE.findall(behaviour.seen_text)
+        states += [state for state in found if state not in _COMMON][:MOST_FACTS]
+    for state in states:
+        yield f"not {state}"
+        if state.startswith("in "):
+            yield state.replace("in", "out of", 1)
+        elif state.endswith(("ed", "paid", "sent")):
+            yield from (f"not be {state}", f"not been {state}")
+
+
+def _key_words(behaviour: Behaviour) -> list[str]:
+    """Return the reply's longest and most repeated words, less common ones and the question's."""
     words = Counter(_WORD.findall(re.sub(r"\b\w+n't", "", fold(behaviour.seen_text))))
     own = [word for word in islice(words, MOST_VALUES_SEARCHED) if word not in _COMMON]
     asked = set(_WORD.findall(fold(behaviour.question)))
-    telling = [word for word in own if word not in asked] or own
-    telling.sort(key=lambda word: -words[word] * len(word))
-    return list(islice(filter(behaviour.words.holds, telling), MOST_KEY_WORDS))
+    chosen = [word for word in own if word not in asked] or own
+    chosen.sort(key=lambda word: -words[word] * len(word))
+    return list(islice(filter(behaviour.words.holds, chosen), MOST_KEY_WORDS))

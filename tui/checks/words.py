@@ -13,15 +13,18 @@ Token: TypeAlias = str | Figure
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
 _LETTER = rf"(?:[^\W{_UNSPACED}]|[\u0900-\u0963\u0970-\u0dff])"  # with Indic vowel signs
 _TOKEN = re.compile(
-    rf"""{FIGURE}
+    rf"""(?<=[0-9]) :[0-5][0-9] (?![.,]?[0-9]|%)  # minutes, which are no number of their own
+    | (?<=[0-9]{{4}}) -[01][0-9]-[0-3][0-9] (?![0-9])  # and nor are a month and day
+    | {FIGURE}
     | [0-9]+ (?:\.[0-9]+)*  # such as a version, which is no number
     | (?i:non-|un-)? {_LETTER}+ (?:'t\b)?
     | [^\s*`\\]""",
     re.VERBOSE,
 )
-_ADDRESS = re.compile(r"https?://[^\s<>()\"]*[^\s<>()\".,;:!?]")
+_ADDRESS = re.compile(r"(?:https?://|\bwww\.)[^\s<>()\"]*[^\s<>()\".,;:!?]")
 _PART_OF_ADDRESS = re.compile(r"\S*(/[^\W\d]|\w\.[^\W\d]{2}|://)\S*")
 _ACCENTS_AND_INVISIBLES = re.compile("[\u0300-\u036f\u00ad\u200b\u2060\ufeff]")
+_THOUSANDS_MARK = re.compile("(?<=[0-9])[\u00a0\u2009\u202f'’](?=[0-9]{3}(?![0-9]))")
 _PLAIN_FORMS = str.maketrans("’‘“”‐øØłŁđĐı", "''\"\"-oOlLdDi")
 _DASHES = str.maketrans("–—−", "---")
 
@@ -35,7 +38,7 @@ def tokens_of(text: str) -> list[Token]:
     """Return a text's numbers, folded words and punctuation."""
     return [
         figure_of(match) if match.lastgroup else match[0].casefold().translate(_DASHES)
-        for match in _TOKEN.finditer(_without_accents(text))
+        for match in _TOKEN.finditer(_without_accents(_THOUSANDS_MARK.sub("", text)))
     ]
 
 
@@ -57,7 +60,8 @@ class Searchable:
     def find(self, phrase: str) -> int | None:
         """Return the position of the phrase among the tokens, or None."""
         wanted, tokens = Searchable(phrase).tokens, self.tokens
-        if not wanted or any(isinstance(each, str) and each not in tokens for each in wanted):
+        words = (each for each in wanted if isinstance(each, str) and each != "not")
+        if not wanted or any(word not in tokens for word in words):
             return None
         for start in range(len(tokens) - len(wanted) + 1):
             if all(_same(tokens[start + index], each) for index, each in enumerate(wanted)):
@@ -79,6 +83,8 @@ def as_spelled_figure(token: Token) -> Figure | None:
 def _same(actual: Token, wanted: Token) -> bool:
     if isinstance(actual, Figure) and isinstance(wanted, Figure):
         return states(actual, wanted)
+    if wanted == "not" and isinstance(actual, str):
+        return actual in ("not", "cannot") or actual.endswith("n't")
     return actual == wanted
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from datetime import date, timedelta
 from pathlib import Path
 
 from models.values import JsonObject
@@ -10,7 +11,7 @@ from tui.checks.figures import as_figure
 from tui.checks.formats.building import make_case, reading, texts_of
 from tui.checks.formats.rows import Sheet
 
-# A longer answer is one wording of many, so it needs the judge.
+# A longer answer is one wording of many, so it needs the judge. So do a date and TRUE or FALSE.
 MOST_WORDS = 3
 MOST_CHARACTERS = 200
 
@@ -28,6 +29,7 @@ _ANSWER = (
 _TITLE = (r"title|name|(test|case|test_case)_name",)
 _TAGS = (r"tags?|category",)
 
+_SPACED_THOUSANDS = re.compile(r"[^\w,.]*\d{1,3}([\s'’]\d{3})+([.,]\d+)?\W*")
 _DECIMAL_COMMA = re.compile(r"[^\w,.]*\d+(\.\d{3})*,\d+[^\d,]*")
 _THOUSANDS = re.compile(r"[^\w,.]*[1-9]\d{0,2}[,.]\d{3}(?!\d)[^\d,]*")
 _DATE = re.compile(
@@ -35,6 +37,9 @@ _DATE = re.compile(
     r"|\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\w*\W+\d\w*\W+\d",
     re.IGNORECASE,
 )
+_ASKS_FOR_A_DATE = re.compile(r"(?i)^when\b|\b(what|which)( is the| was the)? (date|day)\b")
+_DATE_SERIAL = re.compile(r"[2-5]\d{4}")  # from 1954 to 2064
+_FIRST_SERIAL_DAY = date(1899, 12, 30)
 
 
 def is_question_header(names: list[str]) -> bool:
@@ -43,8 +48,7 @@ def is_question_header(names: list[str]) -> bool:
 
 def read_questions(path: Path, sheet: Sheet) -> Iterator[Case | Skipped]:
     columns = [_column(sheet.header, names) for names in (_QUESTION, _ANSWER, _TITLE, _TAGS)]
-    answers = (row.cells.get(columns[1], "") for row in sheet.rows)
-    commas = any(_DECIMAL_COMMA.fullmatch(a) and not _THOUSANDS.fullmatch(a) for a in answers)
+    commas = any(_has_decimal_comma(row.cells.get(columns[1], "")) for row in sheet.rows)
     for row in sheet.rows:
         question, answer, title, tags = (row.cells.get(name, "") for name in columns)
         with reading(path, row.place):
@@ -59,7 +63,7 @@ def read_questions(path: Path, sheet: Sheet) -> Iterator[Case | Skipped]:
                 keys = {
                     "title": title or question,
                     "tags": texts_of(re.split("[,;]", tags)),
-                    "turn": [{"say": question, "expect": _expectation(answer)}],
+                    "turn": [{"say": question, "expect": _expectation(_plain(answer, question))}],
                 }
                 unjudged = [
                     Judgement(cell, None, f"Only one column is checked, and it is not {name}.")
@@ -73,12 +77,30 @@ def _column(header: Sequence[str], patterns: Sequence[str]) -> str:
     return next((name for each in patterns for name in header if re.fullmatch(each, name)), "")
 
 
+def _has_decimal_comma(answer: str) -> bool:
+    return bool(_DECIMAL_COMMA.fullmatch(answer) and not _THOUSANDS.fullmatch(answer))
+
+
+def _plain(answer: str, question: str) -> str:
+    """Respell a number such as "1 250,50 €", and a date whose cell has lost its format."""
+    if _DATE_SERIAL.fullmatch(answer) and _ASKS_FOR_A_DATE.search(question):
+        return (_FIRST_SERIAL_DAY + timedelta(int(answer))).isoformat()
+    number = answer
+    if _SPACED_THOUSANDS.fullmatch(number):
+        number = re.sub(r"[\s'’]", "", number).replace(",", ".")
+    elif _has_decimal_comma(number):
+        number = number.replace(".", "").replace(",", ".")
+    number = re.sub(r"^([-\d.,]+) ?([$€£¥₹])$", r"\2\1", number)
+    return number if as_figure(number) else answer
+
+
 def _expectation(answer: str) -> JsonObject:
     if not answer:
         return {}
     # Chinese and Japanese have no spaces, so two of their characters count as a word.
     words = len(answer.split()) + len(re.findall("[\u3040-\u9fff]", answer)) // 2
-    if words > MOST_WORDS or len(answer) > MOST_CHARACTERS or _DATE.search(answer):
+    is_long = words > MOST_WORDS or len(answer) > MOST_CHARACTERS
+    if is_long or _DATE.search(answer) or answer.casefold() in ("true", "false"):
         return {"reply": answer}
     if as_figure(answer) and not re.match(r"0\d", answer):  # such as 007, which is a code
         return {"numbers": answer}

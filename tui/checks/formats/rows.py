@@ -126,6 +126,8 @@ def _shown(value: object, number_format: str) -> str:
     """Return a cell as its author sees it: 0.125 in the format 0.0% is "12.5%"."""
     if isinstance(value, datetime) and value.time() == time():
         return value.date().isoformat()
+    if isinstance(value, time) and not value.second:
+        return value.isoformat("minutes")
     if type(value) not in (int, float):
         return "" if value is None else str(value)
     digits = re.sub(r'"[^"]*"|\[[^]]*]|\\.', "", number_format).partition(";")[0]

@@ -1,6 +1,7 @@
 """Judges tool calls: which were made, with what, and in which order."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from models.inputs import ToolCall
 from models.scalars import as_text
@@ -63,12 +64,16 @@ def fits(wanted: Call, call: ToolCall | MadeCall) -> bool:
     return wanted.tool == call.name and covers(wanted.args.value, call.args)
 
 
-def covers(wanted: Json, actual: Json) -> bool:
-    """Return whether a value is the wanted one. An object may hold more than was wanted."""
-    if isinstance(wanted, dict) and isinstance(actual, dict):
-        return all(key in actual and covers(item, actual[key]) for key, item in wanted.items())
+def covers(wanted: Json, actual: Json, empty_is_exact: bool = False) -> bool:
+    """Return whether a value is the wanted one. An object may hold more than was wanted.
+
+    With `empty_is_exact`, a wanted `{}` asks for an empty object, and not for any object.
+    """
+    inner = partial(covers, empty_is_exact=empty_is_exact)
+    if isinstance(wanted, dict) and isinstance(actual, dict) and (wanted or not empty_is_exact):
+        return all(key in actual and inner(item, actual[key]) for key, item in wanted.items())
     if isinstance(wanted, list) and isinstance(actual, list):
-        return len(wanted) == len(actual) and all(map(covers, wanted, actual))
+        return len(wanted) == len(actual) and all(map(inner, wanted, actual))
     return isinstance(wanted, bool) == isinstance(actual, bool) and bool(wanted == actual)
 
 

@@ -17,7 +17,7 @@ def conduct_mismatches(expect: Expect, behaviour: Behaviour) -> Iterator[Mismatc
     yield from _of_transfers(expect, behaviour.path)
     for name, value in expect.variables.value.items() if expect.variables else ():
         actual = behaviour.variables.get(name)
-        if not covers(value, actual):
+        if not covers(value, actual, empty_is_exact=True):
             held = f"{name} = {to_json(actual)}" if name in behaviour.variables else "it is not set"
             yield Mismatch(f"the variable {name} = {to_json(value)}", held)
     for wanted in expect.widgets:
