@@ -91,8 +91,8 @@ class Turn(Struct, eq=False):
 
     @property
     def response(self) -> list[Entry]:
-        """The entries, without the tables that the user made with SQL of their own."""
-        return [e for e in self.entries if not (isinstance(e, ev.Result) and e.table.own)]
+        """The entries, without the tables and charts that the user made."""
+        return [e for e in self.entries if not ev.is_own(e)]
 
     @property
     def speakers(self) -> list[str]:

@@ -154,6 +154,7 @@ class Result(Event, frozen=True):
 class Chart(Event, frozen=True):
     spec: JsonObject  # Vega-Lite
     result_name: str = ""
+    own: bool = False  # the user made it, or changed it from one of the agent's
 
 
 class Picture(Event, frozen=True):
@@ -271,3 +272,8 @@ Standing: TypeAlias = (
     | Transfer
 )
 """The events that stand in the chat as they are. mypy makes every renderer handle each of them."""
+
+
+def is_own(item: object) -> bool:
+    """Return whether this is a table or a chart that the user made, unknown to the agent."""
+    return item.table.own if isinstance(item, Result) else isinstance(item, Chart) and item.own

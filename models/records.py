@@ -21,6 +21,7 @@ RecordKind: TypeAlias = Literal[
     "command",  # a tool's command is about to start: {"tool": its name, "id": the call's}
     "named",  # the server has said what the agent is called: {"label": ..., "version": ...}
     "table",  # a table that the user made: its name, any query, columns, rows and `capped`
+    "chart",  # the Vega-Lite spec of a chart that the user made or changed
     "cost",  # a JobCost
     "feedback",  # a Feedback
     "note",  # a sentence from the client, such as that a call began

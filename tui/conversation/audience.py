@@ -38,7 +38,7 @@ def for_audience(entry: Entry) -> Entry | None:
             return ev.Cards(tuple(map(_card, cards)))
         case ev.Chart(spec={"data": {"url": _}}):
             return None  # it cannot be drawn, and an export would list its address instead
-        case ev.Chart(spec):
+        case ev.Chart(spec, own=False):
             return ev.Chart(spec)  # the name of its result is no caption for an audience
         case ev.Choices() | ev.Picture() | ev.SearchSuggestions() | Speech():
             return entry

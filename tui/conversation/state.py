@@ -74,7 +74,7 @@ class Conversation:
             case ev.CommandStarted(tool, id):
                 for exchange in self.pending:
                     exchange.command_started |= (exchange.call.name, exchange.call.id) == (tool, id)
-            case ev.Result(table) if table.own:
+            case ev.Result() | ev.Chart() if ev.is_own(event):
                 self.turn.entries.append(event)  # it is no part of the agent's response
             case ev.JobCost(job):
                 self.costs[job] = event

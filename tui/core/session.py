@@ -13,6 +13,7 @@ from models.errors import CallboardError
 from models.inputs import Answer, Input, Say, SetVariables
 from models.outbox import Outbox
 from models.records import Feedback, Record
+from models.values import JsonObject
 from tui.config import Profile
 from tui.conversation.audience import agent_name
 from tui.conversation.log import Log
@@ -253,6 +254,10 @@ class Session:
     def mark_playback_cut(self, seconds: float) -> None:
         """Record that the user heard only so much of the latest spoken reply."""
         self.log.add("cut", round(seconds, 2))
+
+    def keep_chart(self, spec: JsonObject) -> None:
+        """Add a chart of the user's own to the chat. It is never sent."""
+        self.log.add("chart", spec)
 
     async def read_costs(self) -> str:
         """Look up the jobs that have no cost yet. Return why some are still unread, or ""."""

@@ -69,6 +69,8 @@ class _Translator:
                 return [convert(record.data, ev.Named)]
             case "table":
                 return [ev.Result(_own_table(record.data))]
+            case "chart":
+                return [ev.Chart(convert(record.data, dict), own=True)]
             case "cost":
                 return [convert(record.data, ev.JobCost)]
             case "feedback":

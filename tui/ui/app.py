@@ -10,10 +10,12 @@ from textual.screen import Screen
 from tui.core.workspace import Workspace
 from tui.ui.base_app import BaseApp
 from tui.ui.main.screen import MainScreen
+from tui.ui.widgets.dialogs import show_toast
 
 if TYPE_CHECKING:
     from tui.core.opening import Open
     from tui.ui.data.view import TableView
+    from tui.ui.figures.chart_screen import ChartScreen
 
 
 class Callboard(BaseApp):
@@ -48,6 +50,13 @@ class Callboard(BaseApp):
             charts, pixels = view.around.charts, view.around.config.pixels
             table, column, filtered = message.table, message.column, message.filtered
             self.main.attempt(open_table_chart(self, charts, table, pixels, column, filtered))
+
+    def on_chart_screen_kept(self, message: "ChartScreen.Kept") -> None:
+        if view := self.main.view:
+            view.session.keep_chart(message.spec)
+            view.transcript.action_latest()
+            if not view.shown.shows_details:
+                show_toast(self, "Your chart is kept under Details.")
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
         if not (self.main.view and screen is self.main):

@@ -11,7 +11,7 @@ from tui.render.charts.outlines import path_rings, polar, slice_outline
 from tui.render.charts.scene import Axis, Bands, Dimension, Group, Item, Legend, Mark, Plot, Tick
 from tui.render.lines import one_line, shorten
 
-MAX_LABEL = 300
+MAX_LABEL = 600
 RAMP_CELLS = 30
 _SERIES = ("line", "trail", "area")
 

@@ -6,6 +6,7 @@ import re
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
+from typing import Literal
 
 from models.tables import Column, Table
 from models.values import Json, JsonObject
@@ -15,9 +16,9 @@ _PATH_SIGN = re.compile(r"""[.\[\]'"]""")
 _DELIMITERS = {"csv": ",", "tsv": "\t"}
 
 
-def chart_title(spec: JsonObject) -> str:
+def chart_title(spec: JsonObject, part: Literal["text", "subtitle"] = "text") -> str:
     title = spec.get("title")
-    text = title.get("text") if isinstance(title, dict) else title
+    text = (title if isinstance(title, dict) else {"text": title}).get(part)
     lines = text if isinstance(text, list) else [text]
     return " ".join(line for line in lines if isinstance(line, str))
 

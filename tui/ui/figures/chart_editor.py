@@ -54,6 +54,8 @@ class ChartEditor:
         if not table:
             raise CallboardError("This chart has no rows of its own, so it cannot be changed.")
         original = f"“{chart_title(spec)}”" if chart_title(spec) else "the original chart"
+        if subtitle := chart_title(spec, "subtitle"):  # it may say which rows these are
+            original += f" ({subtitle.removesuffix('.')})"
         return cls(*await asyncio.to_thread(read_spec, spec, table), [f"Changed from {original}."])
 
     async def spec(self) -> JsonObject:

@@ -8,10 +8,12 @@ from textual.app import App
 from textual.binding import Binding
 from textual.events import Click
 from textual.geometry import Region
+from textual.message import Message
 
 from models.errors import CallboardError
 from models.events import Chart
 from models.tables import Table
+from models.values import JsonObject
 from tui.render.charts import ChartRenderer
 from tui.render.charts.drawing import Drawing, PixelScreen, packed
 from tui.render.lines import BOLD, MUTED, Line, crop
@@ -51,10 +53,18 @@ class ChartScreen(Viewer):
         Binding("c", "change('colour')", "Change what the colours show", id="viewer.colour"),
         Binding("a", "change('aggregate')", "Change how rows are combined", id="viewer.aggregate"),
         Binding("u", "undo", "Undo all changes", id="viewer.undo"),
+        Binding("enter", "keep", "Keep your chart in the chat", id="viewer.keep"),
         Binding("d", "rows", "Show the chart's rows", id="viewer.rows"),
     ]
     HINTS = {"rows": "rows", **Viewer.HINTS}
     FOOTER_LINES = _READOUT_LINES + 1
+
+    class Kept(Message):
+        """The user wants their chart in the chat. The app, which has the session, handles it."""
+
+        def __init__(self, spec: JsonObject) -> None:
+            super().__init__()
+            self.spec = spec
 
     def __init__(
         self, charts: ChartRenderer, chart: Chart, pixels: bool, editor: ChartEditor | None = None
@@ -62,7 +72,7 @@ class ChartScreen(Viewer):
         """`editor` made the chart, if it is of a table."""
         super().__init__(charts, chart.result_name, pixels)
         self.chart = self._original = chart
-        self._editor = editor
+        self._editor, self._is_of_table = editor, bool(editor)
         self._changing = asyncio.Lock()  # one change at a time, in the order of the keys
         self._drawing = Drawing([])
         self._cursor = ChartCursor(self._drawing)
@@ -82,6 +92,7 @@ class ChartScreen(Viewer):
         if len(readout) > _READOUT_LINES:
             readout[1:] = [[*crop(readout[1], width - 2), (" …", MUTED)]]
         changes = _CHANGES | ({"undo": "undo"} if self.chart is not self._original else {})
+        changes |= {"keep": "keep"} if self._is_new else {}
         return [*[*readout, self.hints(changes)][:_READOUT_LINES], *super().footer(width)]
 
     def _readout(self) -> list[Line]:
@@ -101,7 +112,7 @@ class ChartScreen(Viewer):
         self._show_cursor()
 
     def on_click(self, event: Click) -> None:
-        if event.widget is self.view and (offset := event.get_content_offset(self.view)):
+        if (offset := event.get_content_offset(self.view)) is not None:
             self._cursor.go_near(*(offset + self.view.scroll_offset - self.corner))
             self._show_cursor()
 
@@ -136,6 +147,16 @@ class ChartScreen(Viewer):
         self.chart = chart
         self.view.scroll_home(animate=False)
         self.redraw()
+
+    @property
+    def _is_new(self) -> bool:
+        """Whether the chart on the screen is not in the chat."""
+        return self._is_of_table or self.chart is not self._original
+
+    def action_keep(self) -> None:
+        if self._is_new and self.is_active and not self._changing.locked():
+            self.app.post_message(self.Kept(self.chart.spec))
+            self.dismiss()
 
     def action_rows(self) -> None:
         open_chart_rows(self.app, self.chart)

@@ -24,6 +24,7 @@ from tui.render.pictures import describe, picture_lines, picture_png, suffix
 from tui.ui.figures.pixels import Pixels, terminal_graphics
 from tui.ui.widgets.caption import Caption, links
 from tui.ui.widgets.dialogs import Modal, save_file, show_toast
+from tui.ui.widgets.keys import key_name
 from tui.ui.widgets.lines_view import LinesView
 from tui.ui.widgets.other_programs import launch
 from tui.ui.widgets.paint import painter
@@ -132,7 +133,7 @@ class Viewer(Modal[None]):
     def hints(self, words: dict[str, str]) -> Line:
         """Return a link for each of these actions: its key, and then its word."""
         keys = {
-            binding.action: self.app.get_key_display(binding)
+            binding.action: key_name(binding.key)
             for node, binding, *_ in self.active_bindings.values()
             if node is self
         }
