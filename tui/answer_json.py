@@ -5,7 +5,7 @@ import re
 from decimal import Decimal
 
 from models.errors import InputError
-from models.inputs import Answer
+from models.inputs import Answer, ToolCall
 from models.outbox import AnswerText
 from models.values import Json, to_json
 
@@ -75,6 +75,14 @@ def text_of(answer: Answer) -> AnswerText:
         return AnswerText(_error_text(response["error"]), error=True)
     wrapped = response.keys() == {"output"} and not isinstance(response["output"], dict)
     return AnswerText(answer_text(response["output"] if wrapped else response))
+
+
+def answer_of(call: ToolCall, written: AnswerText) -> Answer:
+    """Return the answer that this text gives. Raises InputError if its JSON has a fault."""
+    if not written.error:
+        return Answer.result(call, parse_answer(written.text))
+    text = written.text
+    return Answer.error(call, parse_answer(text) if is_json_error(text) else text.strip())
 
 
 def is_json_error(text: str) -> bool:

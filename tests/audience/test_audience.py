@@ -8,6 +8,7 @@ from tests.support.command import run
 from tests.support.frames import calls, ces, paused, result, said, sql
 from tests.support.screen import open_screen
 from tests.support.server import APP, DATA_AGENT, Response
+from tui.conversation.audience import as_words
 
 TABLE = {"projectId": "hush-project", "datasetId": "hush_data", "tableId": "hush_table"}
 DENIED = {"error": {"code": 403, "message": "robot@hush-project.example may not."}}
@@ -107,7 +108,7 @@ async def test_the_stage_names_nothing_until_the_presenter_unfolds_it(server):
         await screen.press("f3")
         await screen.sees("fill  close")
         assert not any(word in screen.text for word in ("hush", "sales", "Trace"))
-        assert [table.name for table in screen.view.side.panes["data"].tables] == ["totals"]
+        assert [table.name for table in screen.view.side.panes["data"].tables] == ["Totals"]
         await screen.click("▸ Details")
         await screen.sees("SELECT n FROM hush_table")
 
@@ -127,3 +128,37 @@ async def test_the_stage_offers_only_this_agents_questions_and_no_titles_unasked
         await screen.press("escape", "up", "up")
         await screen.sees("> Our own question")
         assert screen.app.main.prompt.earlier == ["Our own question"]
+
+
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [
+        ("league_average_pace_trend", "League average pace trend"),
+        ("gdp_per_capita", "GDP per capita"),
+        ("lifeExp", "Life exp"),
+        ("orders.total_sales", "Orders total sales"),
+        ("flipper_length_mm", "Flipper length mm"),
+        ("output_MW", "Output MW"),
+        ("pH", "pH"),
+        ("p_99.5", "p_99.5"),
+        ("Sales in € (net_of_tax)", "Sales in € (net_of_tax)"),
+        ("_", "_"),
+    ],
+)
+def test_a_name_from_code_reads_as_words_and_keeps_its_units(name, words):
+    assert as_words(name) == words
+
+
+@pytest.mark.parametrize(
+    ("messages", "title"),
+    [
+        (["Hello"], "A conversation with an agent"),
+        (["Hello", "Which kettle is best?"], "Which kettle is best?"),
+        (["Are wonderful kettles " * 9], "Are wonderful kettles " * 5 + "Are…"),
+    ],
+)
+def test_a_pages_title_is_no_greeting_and_is_not_cut_in_a_word(server, messages, title):
+    for _ in messages:
+        server.reply(ces("Yes."))
+    run("ask", APP, *messages, *at(server))
+    assert f"<h1>{title}</h1>" in exported("html")

@@ -145,4 +145,4 @@ async def test_the_policy_lets_in_the_pages_own_media_and_nothing_else(charts, t
 
 def test_the_page_names_an_agent_that_has_a_title():
     run("ask", "demo:support", "Hello")
-    assert "Garden support · " in run("export", "last", "--format", "html").stdout
+    assert "with Garden support</h1>" in run("export", "last", "--format", "html").stdout

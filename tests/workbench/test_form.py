@@ -6,7 +6,6 @@ from hypothesis import strategies as st
 
 from models.entries import ToolExchange
 from models.inputs import Answer, ToolCall
-from models.tool_info import ToolInfo
 from models.tool_schema import Schema
 from tui.answer_json import parse_answer
 from tui.core.pending_call import PendingCall
@@ -72,7 +71,7 @@ def same(a, b):
 def draft_for(raw, text=""):
     draft = AnswerEntry(PendingCall(ToolExchange(ToolCall("tool", {}), 0), 0), lambda _: None)
     draft.type(text)
-    draft.describe(ToolInfo(response_schema=raw))
+    draft.use_schema(raw)
     draft.open_form()
     return draft
 

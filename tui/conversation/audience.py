@@ -22,6 +22,9 @@ REQUEST_FAILED = "The service could not do that."
 _IDENTIFIER = re.compile(r"[^\W_]_[^\W_]|`")  # as tools and tables are named
 _QUALIFIED_NAME = re.compile(r"[\w`][.:][A-Za-z_`]")  # such as dataset.table
 _PRIVATE_ADDRESS = re.compile(r"(?!https?:)\w+://|projects/")
+_NAME_IN_CODE = re.compile(r"\w+(\.[^\W\d]\w*)*")
+_WORD_BREAK = re.compile(r"[_.]+|(?<=[a-z]{2})(?=[A-Z][a-z])")
+_INITIALS = {"api", "eur", "gbp", "gdp", "id", "kpi", "roi", "sku", "url", "usd", "utc", "vat"}
 
 
 def for_audience(entry: Entry) -> Entry | None:
@@ -56,6 +59,21 @@ def agent_name(start: Start) -> str:
     except CallboardError:
         return ""
     return "" if target and start.label == target.label else start.label
+
+
+def as_words(name: str) -> str:
+    """Return a name such as `gdp_per_capita` as "GDP per capita". Any other text stays as it is.
+
+    Only the first word gains a capital, since the case of a unit such as `mm` is its meaning.
+    """
+    words = [word for word in _WORD_BREAK.split(name) if word]
+    if not (words and _NAME_IN_CODE.fullmatch(name)):
+        return name
+    if "_" not in name:  # in camel case, a capital only marks a word
+        words[1:] = [word.lower() if word.istitle() else word for word in words[1:]]
+    if words[0].islower() and len(words[0]) > 2:
+        words[0] = words[0].capitalize()
+    return " ".join(word.upper() if word.lower() in _INITIALS else word for word in words)
 
 
 def error_sentence(error: CallboardError) -> str:
@@ -131,6 +149,8 @@ class AudienceView(FullView):
     def _update(self, turn: Turn, original: Turn) -> None:
         for name in ("last", "started_at", "state", "seconds", "running_since", "answered"):
             setattr(turn, name, getattr(original, name))
+        if turn.state != "running":
+            turn.seconds = 0  # the clock is there to show that the agent is at work
         said = self._filtered(original.utterance) if original.utterance else None
         turn.utterance = said if isinstance(said, Utterance) else None
         pairs = [(entry, self._filtered(entry)) for entry in original.entries]
@@ -173,8 +193,11 @@ def _source(source: ev.CitedSource) -> ev.CitedSource:
 
 def _table(table: Table) -> Table:
     """Keep a table's values and name. Its query, question and job name projects and datasets."""
-    name = "" if _QUALIFIED_NAME.search(table.name) else table.name
-    return Table(table.columns, table.rows, name, table.formatted, capped=table.capped)
+    name = "" if _QUALIFIED_NAME.search(table.name) else as_words(table.name)
+    columns = tuple(
+        replace(one, display_name=one.display_name or as_words(one.name)) for one in table.columns
+    )
+    return Table(columns, table.rows, name, table.formatted, capped=table.capped)
 
 
 def _card(card: ev.Card) -> ev.Card:

@@ -9,6 +9,7 @@ from models.events import Card, Cards, Choice, Choices
 from tui.conversation.audience import FullView
 from tui.core.session import Session
 
+_INVITATION = "Ask anything, or begin with a suggestion."
 _LONGEST_DESCRIPTION = 300
 _LONGEST_NAME = 40
 _LONGEST_TITLE = 60
@@ -26,7 +27,7 @@ def introduction(session: Session, shown: FullView) -> list[Entry]:
         _listed("Data", [source.name.rpartition(".")[2] for source in described.sources]),
     )
     text = "\n".join(filter(None, (about, *facts)))
-    cards = [Card(shown.name(), version, text)] if shown.name() or text else []
+    cards = [Card(shown.name(), version, text)] if text else []
     if shown.shows_details and (recent := session.agent.recent):
         listed = (
             f"{datetime.fromtimestamp(one.updated):%b %d}  {_cut(one.title, _LONGEST_TITLE)}"
@@ -39,6 +40,8 @@ def introduction(session: Session, shown: FullView) -> list[Entry]:
     # The starters wait for the description, so that none changes under the user's finger.
     if session.profile.lines or session.agent.description or session.agent.error:
         starters = session.profile.lines or described.starters or session.capabilities.starters
+        if starters and not about:
+            entries.append(Reply([_INVITATION]))
         entries.append(_choices(starters[:MAX_STARTERS]))
     return entries
 

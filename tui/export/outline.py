@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Literal, TypeAlias, assert_never
 
 from models import events as ev
-from models.entries import Details, Entry, Reply, Speech, Thinking, ToolExchange, Turn, Utterance
+from models.entries import Details, Reply, Speech, Thinking, ToolExchange, Turn, Utterance
 from models.inputs import Say, SetVariables
 from models.tables import Table
 from models.values import Json, Value, to_json
@@ -13,6 +13,7 @@ from tui.render.charts.specs import chart_title
 from tui.render.lines import UNBOUNDED, one_line, plain
 from tui.render.markdown import cited
 from tui.render.pictures import describe
+from tui.render.reading_order import Item, Sources, in_reading_order
 from tui.render.waterfall import waterfall_lines
 
 
@@ -70,7 +71,9 @@ def outline(turns: Sequence[Turn], traces: bool) -> list[Section]:
             continue  # such as "Call started", which is no way to open a page
         if turn.utterance:
             sections.append(Section("You", [*utterance_parts(turn.utterance, traces)]))
-        parts = [part for entry in turn.entries for part in entry_parts(entry, traces)]
+        parts = [
+            part for item in in_reading_order(turn.entries) for part in entry_parts(item, traces)
+        ]
         if traces and (turn.traces or turn.changed_variables):
             trace = "\n".join(plain(line).rstrip() for line in waterfall_lines(turn, UNBOUNDED))
             parts.append(Fold("Trace", [Listing(trace, "")]))
@@ -86,12 +89,13 @@ def utterance_parts(utterance: Utterance, traces: bool) -> Iterator[Part]:
         yield Words(heard)
 
 
-def entry_parts(entry: Entry, traces: bool) -> Iterator[Part]:
+def entry_parts(entry: Item, traces: bool) -> Iterator[Part]:
     match entry:
-        case Reply(sources=sources):
+        case Reply():
             yield Prose(cited(entry))
-            if sources:
-                yield Links("sources", "Sources", tuple(ev.Link(s.title, s.url) for s in sources))
+        case Sources(reply):
+            links = tuple(ev.Link(source.title, source.url) for source in reply.sources)
+            yield Links("sources", "Sources", links)
         case Thinking(thoughts=thoughts):
             steps = [(Words(step.title, "strong"), Words(step.body, "muted")) for step in thoughts]
             said: list[Part] = [words for step in steps for words in step if words.text.strip()]

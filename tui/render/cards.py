@@ -22,6 +22,7 @@ from tui.render.lines import (
 from tui.render.wrap import wrap
 
 NARROWEST_CARD, WIDEST_CARD, GAP = 24, 44, 2
+WIDEST_TEXT_CARD = 92
 WIDEST_CHOICES = 120
 
 
@@ -30,7 +31,8 @@ def cards_lines(cards: Sequence[Card], width: int, written: bool) -> list[Line]:
         stacked = ([[], *_words(card, width), *_facts(card, width, written)] for card in cards)
         return [line for card in stacked for line in card][1:]
     across = _evenly(len(cards), (width + GAP) // (NARROWEST_CARD + GAP))
-    each = min(WIDEST_CARD if len(cards) > 1 else 64, (width + GAP) // across - GAP)
+    widest = WIDEST_CARD if any(card.facts for card in cards) else WIDEST_TEXT_CARD
+    each = min(widest, (width + GAP) // across - GAP)
     rows = (_row(cards[start : start + across], each) for start in range(0, len(cards), across))
     return [line for row in rows for line in ([], *row)][1:]
 
@@ -58,7 +60,7 @@ def _joined(cells: Sequence[Line]) -> Line:
 
 
 def _words(card: Card, width: int) -> list[Line]:
-    parts = ((card.title, BOLD), (card.subtitle, PLAIN), (card.text, PLAIN))
+    parts = ((card.title, BOLD), (card.subtitle, MUTED if card.text else PLAIN), (card.text, PLAIN))
     return [line for text, style in parts if text for line in wrap([(clean(text), style)], width)]
 
 
@@ -94,27 +96,26 @@ def choices_lines(choices: Sequence[Choice], width: int, first: int, written: bo
     if written:
         return [line for label in labels for line in wrap([(f"- {label}", MUTED)], width)]
     width = min(width, WIDEST_CHOICES)
-    if not first:
-        return wrap([("  ·  ".join(labels), QUIET)], width)
-    buttons = [_button(number, label, width) for number, label in enumerate(labels, first)]
+    background = "surface" if first else ""
+    buttons = [
+        _button(number if first else 0, label, width) for number, label in enumerate(labels, first)
+    ]
     widths = _column_widths([max(map(line_width, button)) + 1 for button in buttons], width)
     lines = []
     for start in range(0, len(buttons), len(widths)):
-        row = buttons[start : start + len(widths)]
-        for parts in zip(*row, strict=False):  # a button of several lines is alone in its row
+        # A button of several lines is as wide as the screen, so it is alone in its row.
+        for parts in zip(*buttons[start : start + len(widths)], strict=True):
             cells = zip(parts, widths, strict=False)
-            lines.append(_joined([on_background(part, "surface", size) for part, size in cells]))
+            lines.append(_joined([on_background(part, background, size) for part, size in cells]))
     return lines
 
 
 def _button(number: int, label: str, width: int) -> list[Line]:
-    style = TextStyle("primary", action=f"choose:{number}")
-    key = f" {number} " if number <= 9 else "   "
-    head, *rest = wrap([(label, style)], width - len(key) - 1)
-    lines = [[(key, style._replace(colour="accent", bold=True)), *head]]
-    if not rest:
-        return lines
-    return [on_background(line, "surface", width - 1) for line in lines + indent(rest, "   ")]
+    style = TextStyle("primary", action=f"choose:{number}") if number else QUIET
+    key = (f" {number} ", style._replace(colour="accent", bold=True))
+    head, *rest = wrap([(label, style)], width - 4)
+    lines = [[key if 0 < number <= 9 else (" · ", style), *head], *indent(rest, "   ", style)]
+    return [on_background(line, "", width - 1) for line in lines] if rest else lines
 
 
 def _column_widths(sizes: Sequence[int], width: int) -> list[int]:

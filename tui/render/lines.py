@@ -33,6 +33,7 @@ ROLES = (
     "warning",
     "error",
     "surface",
+    "panel",
     "tint",
 )
 

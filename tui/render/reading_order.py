@@ -1,7 +1,7 @@
 """Puts an answer's entries in the order in which they are read, not that in which they arrive."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple, TypeAlias
 
 from models import events as ev
@@ -17,6 +17,11 @@ class Sources(NamedTuple):
 
 
 Item: TypeAlias = Entry | Sources
+
+
+def identity(item: Item) -> Hashable:
+    """Return a key that stays the same for an item, however often its turn is put in order."""
+    return ("sources", id(item.reply)) if isinstance(item, Sources) else id(item)
 
 
 def in_reading_order(entries: Sequence[Entry]) -> list[Item]:
@@ -56,7 +61,7 @@ def _with_sources(entries: Sequence[Entry]) -> Iterator[Item]:
 
 
 def _is_result(item: Item) -> bool:
-    return isinstance(item, ev.Result) and not item.table.aside
+    return isinstance(item, ev.Result) and not (item.table.aside or item.table.own)
 
 
 def _is_data(item: Item) -> bool:

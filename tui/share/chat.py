@@ -1,15 +1,17 @@
 """Draws what an audience may see of a conversation as nodes, with the exported page's HTML."""
 
 import asyncio
+from collections.abc import Hashable
 
 from models import events as ev
-from models.entries import Changing, Entry, Reply, Speech, Turn
+from models.entries import Changing, Reply, Speech, Turn
 from models.tables import Table
 from tui.conversation.audience import AudienceView
-from tui.export.outline import Part, Prose, entry_parts, utterance_parts
+from tui.export.outline import Part, entry_parts, utterance_parts
 from tui.export.page.document import Writer
 from tui.export.page.tags import tag, text
 from tui.render.charts import ChartRenderer
+from tui.render.reading_order import Item, Sources, identity, in_reading_order
 from tui.share.nodes import Node, Pacer, node, shared_length
 from tui.share.reply import ReplyDrawing
 from tui.share.tables import result_html
@@ -30,7 +32,9 @@ class Chat:
         self._writer = Writer(charts)
         self._for_visitor = for_visitor
         self._final_turns = self._final_nodes = 0
-        self._drawn: dict[int, tuple[int, list[Node]]] = {}  # the latest turn's, by their identity
+        self._drawn: dict[
+            Hashable, tuple[int, list[Node]]
+        ] = {}  # the latest turn's, by their identity
         self._replies: dict[int, ReplyDrawing] = {}
 
     async def update(self) -> int:
@@ -56,25 +60,23 @@ class Chat:
             nodes.append(node(0, tag("section", tag("h2", speaker) + words, "you")))
         if turn.entries:
             nodes.append(node(0, tag("section", tag("h2", "Agent"), "agent")))
-        for entry in turn.entries:
+        for item in in_reading_order(turn.entries):
+            key, entry = identity(item), item.reply if isinstance(item, Sources) else item
             revision = entry.revision if isinstance(entry, Changing) else 0
-            if self._drawn.get(id(entry), (None,))[0] != revision:
-                self._drawn[id(entry)] = revision, await self._entry(entry, pacer)
-            nodes += self._drawn[id(entry)][1]
+            if self._drawn.get(key, (None,))[0] != revision:
+                self._drawn[key] = revision, await self._entry(item, pacer)
+            nodes += self._drawn[key][1]
         if self._for_visitor and can_be_rated(turn):
             nodes.append(node(1, f'<div class="rate" data-turn="{turn.number}"></div>'))
         return nodes
 
-    async def _entry(self, entry: Entry, pacer: Pacer) -> list[Node]:
+    async def _entry(self, entry: Item, pacer: Pacer) -> list[Node]:
         if isinstance(entry, ev.Choices) and self._for_visitor:
             return [node(1, tag("div", "".join(map(_button, entry.choices)), "choices"))]
-        nodes = []
         if isinstance(entry, Reply):
             drawing = self._replies.setdefault(id(entry), ReplyDrawing(self._writer))
-            nodes = await drawing.nodes(entry, pacer)
-            entry = Reply([], entry.sources)
-        parts = (part for part in entry_parts(entry, traces=False) if not isinstance(part, Prose))
-        return nodes + [await self._part(part) for part in parts]
+            return await drawing.nodes(entry, pacer)
+        return [await self._part(part) for part in entry_parts(entry, traces=False)]
 
     async def _part(self, part: Part) -> Node:
         if isinstance(part, Speech):

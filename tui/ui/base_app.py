@@ -23,9 +23,9 @@ class BaseApp(App[None]):
         scrollbar-size-vertical: 1; scrollbar-color: $foreground 25%;
         scrollbar-background: $background; scrollbar-background-hover: $background;
     }
-    ToastRack { dock: top; align: left top; margin: 1 0 0 0; }  /* over the oldest lines */
-    ToastHolder { align-horizontal: left; }
-    Toast { padding: 0 1; margin-top: 0; max-width: 90%; width: 64; background: $primary-muted; }
+    ToastRack { margin: 0; max-height: 40%; overflow-y: hidden; }
+    MainScreen > ToastRack { dock: none; layer: default; }  /* it takes rows, and covers none */
+    Toast { width: 1fr; max-width: 100%; margin: 0; padding: 0 1; background: $surface; }
     Toast.-error { background: $error-muted; }
     """
 

@@ -16,6 +16,7 @@ from tui.export.outline import Fold, Links, Listing, Part, Prose, Section, Words
 from tui.export.page.parts import card_html, links_html, table_html
 from tui.export.page.prose import prose
 from tui.export.page.tags import data_uri, listing, tag, text
+from tui.export.page.title import page_title
 from tui.render.charts import ChartRenderer
 from tui.render.charts.specs import chart_table
 from tui.render.markdown.document import whole_blocks
@@ -55,7 +56,12 @@ async def to_page(
     agent: str = "",
 ) -> str:
     sections = await asyncio.to_thread(outline, turns, traces)
-    return framed(title, _byline(agent, turns), await Writer(charts, wav).sections(sections))
+    title = page_title(title, turns, agent)
+    return framed(
+        title,
+        _byline("" if agent in title else agent, turns),
+        await Writer(charts, wav).sections(sections),
+    )
 
 
 def framed(title: str, facts: Sequence[str], body: str) -> str:

@@ -7,6 +7,7 @@ from models.tables import Table
 from tui.export.outline import Links
 from tui.export.page.tags import anchor, grid, tag, text
 from tui.render import wording
+from tui.render.cards import is_total
 from tui.render.cells import MISSING, NOTHING, ColumnCells, cell_span, exact
 from tui.render.lines import web_url
 from tui.render.table_files import notes_on
@@ -50,6 +51,10 @@ def card_html(card: ev.Card) -> str:
     words = ((card.title, "strong"), (card.subtitle, "muted"), (card.text, "plain"))
     html = "".join(tag("p", text(said), f"words {tone}") for said, tone in words if said)
     if card.facts:
-        facts = (tag("dt", text(name)) + tag("dd", text(value)) for name, value in card.facts)
-        html += tag("dl", "".join(facts))
+        html += tag("dl", "".join(_fact(name, value) for name, value in card.facts))
     return tag("div", html + "".join(tag("p", _link(link)) for link in card.links), "card")
+
+
+def _fact(name: str, value: str) -> str:
+    kind = "total" if is_total(name) else ""
+    return tag("dt", text(name), kind) + tag("dd", text(value), kind)

@@ -87,11 +87,13 @@ async def theme(context: Context, name: str) -> None:
 @command("help", "List the keys and commands")
 async def show_help(context: Context, _: str) -> None:
     from tui.ui.help.key_list import keys_by_place
+    from tui.ui.help.keys_now import keys_now
     from tui.ui.help.screen import HelpScreen
 
     commands = [(f"/{c.name} {c.argument}", c.help) for c in listed(context.session.capabilities)]
+    now = keys_now(context.view, len(context.tabs.views))
     places = await asyncio.to_thread(lambda: keys_by_place(context.workspace.config.keys))
-    await context.app.push_screen(HelpScreen(commands, places))
+    await context.app.push_screen(HelpScreen(commands, places, now))
 
 
 @command("quit", "Leave Callboard")

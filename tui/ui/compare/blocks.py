@@ -8,7 +8,7 @@ from tui.compare.detail import Charts, Part, detail_of
 from tui.compare.differences import TurnDifferences
 from tui.compare.lines import beside, column_width, part_lines
 from tui.compare.pairs import TurnPair
-from tui.render.entries import Look, entry_lines, heading_line
+from tui.render.entries import heading_line, question_lines
 from tui.render.figures import Figure
 from tui.render.lines import (
     ACCENT,
@@ -57,11 +57,8 @@ class InputBlock(Block):
         self._pair = pair
 
     def body(self, index: int, viewport: Viewport) -> Piece:
-        def draw() -> list[Line]:
-            heading, *words = entry_lines(Utterance(0, self._pair.message), Look(viewport.width))
-            return [spread(heading, [(f"turn {self._pair.number}", MUTED)], viewport.width), *words]
-
-        return self, draw
+        said, note = Utterance(0, self._pair.message), f"turn {self._pair.number}"
+        return self, lambda: question_lines(said, viewport.width, note)
 
 
 class _Answer:

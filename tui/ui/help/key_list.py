@@ -10,7 +10,7 @@ from textual.dom import DOMNode
 
 import tui.ui
 from tui.typed_toml import nearest
-from tui.ui.widgets.keys import key_name
+from tui.ui.widgets.keys import SCREEN_KEYS, key_name
 
 # By the part of a binding's id before its dot.
 PLACES = {
@@ -55,8 +55,8 @@ def keys_by_place(keymap: Mapping[str, str]) -> dict[str, list[Key]]:
 
 
 def keymap_problems(keymap: Mapping[str, str]) -> list[str]:
-    """A sentence for each id that no binding has."""
-    if keymap.keys() <= _loaded_bindings().keys():  # which spares importing every pane
+    """Return a sentence for each id that no binding has."""
+    if keymap.keys() <= _loaded_bindings().keys():  # then no pane has to be imported
         return []
     known = list(_all_bindings())
     return [f"[keys] has no `{id}`. {nearest(id, known)}" for id in keymap if id not in known]
@@ -69,7 +69,12 @@ def _all_bindings() -> dict[str, Binding]:
 
 
 def _loaded_bindings() -> dict[str, Binding]:
-    return {binding.id: binding for binding in _bindings(DOMNode) if binding.id}
+    """Return the bindings by id. Where screens share an id, the main screen's binding counts."""
+    found: dict[str, Binding] = {}
+    for binding in (*SCREEN_KEYS, *_bindings(DOMNode)):
+        if binding.id:
+            found.setdefault(binding.id, binding)
+    return found
 
 
 def _bindings(kind: type[DOMNode]) -> Iterator[Binding]:

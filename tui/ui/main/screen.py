@@ -88,6 +88,8 @@ class MainScreen(Screen[None]):
         yield self._status
 
     def on_mount(self) -> None:
+        for toasts in self.query("ToastRack"):  # between the chat and the prompt, covering neither
+            self.move_child(toasts, before=self._completions)
         self.set_focus(self.prompt)
         self.takes_keys.set()
         self.call_after_refresh(self.run_worker, self._start)
@@ -157,14 +159,14 @@ class MainScreen(Screen[None]):
 
             words = header(self.view, width - 4)
         line = [("  ", PLAIN), *words, (" " * width, PLAIN)]
-        return [[(text, style._replace(background="surface")) for text, style in line]]
+        return [[(text, style._replace(background="panel")) for text, style in line]]
 
     def _draw_tabs(self, width: int) -> list[Line]:
         if not (self.tabs and self.view and len(self.tabs.views) > 1):
             return [[]]
         from tui.ui.session.tab_strip import tab_strip
 
-        return [tab_strip(self.tabs.views, self.view, width)]
+        return tab_strip(self.tabs.views, self.view, width)
 
     def _draw_status(self, width: int) -> list[Line]:
         if not (self.tabs and self.view):
@@ -270,7 +272,13 @@ class MainScreen(Screen[None]):
             await asyncio.sleep(0.002)
 
     def action_choose(self, number: int) -> None:
-        self.run_command("choose", str(number))
+        async def answer(view: "SessionView") -> None:
+            view.offers.send(number)
+
+        if self.view and self.view.named_answers:
+            self.attempt(answer(self.view))
+        else:
+            self.run_command("choose", str(number))
 
     def action_complete(self) -> None:
         from tui.ui.main.completion import completed

@@ -11,12 +11,14 @@ from tui.render.lines import (
     PLAIN,
     WARNING,
     Line,
+    StyledText,
     TextStyle,
     line_width,
     one_line,
     shorten,
     spread,
 )
+from tui.ui.session.urgent_keys import urgent_keys
 from tui.ui.session.view import SessionView
 from tui.ui.widgets.keys import focus_hints, hint, key_of
 
@@ -26,27 +28,45 @@ _STATES = {
     "failed": ("failed", ERROR),
     "stopped": ("stopped", WARNING),
 }
+_BRAND = TextStyle("primary", bold=True)
 _DOT = (" · ", TextStyle("faint"))
 
 
 def header(view: SessionView, width: int) -> Line:
+    """Return the agent's name and the turn's state. Facts that do not fit are left out whole."""
     conversation = view.session.conversation
-    start, turn = conversation.start, conversation.turn
+    start, number = conversation.start, conversation.turn.number
     detailed = view.shown.shows_details
+    counted = f"turn {number}" if number and detailed else ""
+    right = _dotted([(counted, MUTED), _turn_state(view)])
+    room = width - line_width(right) - 2
+    name = shorten(one_line(view.shown.name()), room - 20)
+    brand: Line = [] if name and not detailed else [("Callboard  ", _BRAND)]
     facts = [
-        (True, shorten(one_line(view.shown.name()), max(width // 3, width - 50)), BOLD),
-        (detailed, start.shown_version, MUTED),
+        (True, name, BOLD if detailed else _BRAND),
         (view.replayer, "replay", ACCENT),
         (start.scripted, "scripted demo", MUTED),
+        (detailed, start.shown_version, MUTED),
         (detailed and start.reconstructed, "reconstructed", MUTED),
     ]
-    state = ("ended", MUTED) if conversation.ended else _STATES.get(turn.state, ("", PLAIN))
-    if view.replayer and turn.state == "waiting":
-        state = ("waiting for a tool", MUTED)
-    progress = [(f"turn {turn.number}" if turn.number else "", MUTED), state]
-    brand: Line = [("Callboard  ", TextStyle("primary", bold=True))]
-    about = [(text, style) for applies, text, style in facts if applies]
-    return spread(brand + _dotted(about), _dotted(progress), width)
+    about = [(text, style) for applies, text, style in facts if applies and text]
+    if line_width(brand + _dotted(about)) > room and name:
+        brand = []
+    while len(about) > 2 and line_width(_dotted(about)) > room:
+        about.pop()
+    return spread(brand + _dotted(about), right, width)
+
+
+def _turn_state(view: SessionView) -> StyledText:
+    conversation = view.session.conversation
+    state = conversation.turn.state
+    if conversation.ended:
+        return "ended", MUTED
+    if state == "waiting" and view.replayer:
+        return "waiting for a tool", MUTED
+    if state == "waiting" and not view.waits_for_user:
+        state = "running"  # the tool is being answered automatically
+    return _STATES.get(state, ("", PLAIN))
 
 
 def status(view: SessionView, tabs: int, width: int) -> Line:
@@ -89,27 +109,14 @@ def _states(view: SessionView) -> Iterator[Line]:
 def _hints(view: SessionView, tabs: int) -> Iterator[Line]:
     """Yield the keys that apply now, the most useful first, since a narrow screen drops some."""
     app, session = view.app, view.session
-    conversation = session.conversation
-    live = session.service is not None
     typing = view.around.prompt.has_focus
-    failed = live and conversation.turn.state in ("failed", "stopped")
-    lines = session.profile.lines
-    offers = [
-        (view.sound.playing or session.busy, "stop", "stop"),
-        (session.can_retry, "retry", "retry"),
-        (failed and view.around.presenting, "rehearsal", "rehearsal"),
-        (live and conversation.ended, "new", "new session"),
-        (view.transcript.more_below and typing, "latest", "latest"),
-        (live and conversation.pending and typing, "tools", "answer"),
-        (view.around.presenting and view.lines_used < len(lines), "next", "next line"),
-        (session.voice_call and typing, "microphone", "microphone"),
-        (tabs > 1 and typing, "next_tab", "next tab"),
-    ]
-    yield from (hint(key_of(app, id), label) for applies, id, label in offers if applies)
+    for number, name in enumerate(view.named_answers, 1):
+        yield hint(key_of(app, f"choice_{number}"), shorten(one_line(name), 20))
+    yield from (hint(key_of(app, id), label) for id, label in urgent_keys(view, tabs))
     yield from focus_hints(app)
     if view.has_focus_within and not (view.sound.playing or session.busy):
         yield hint(key_of(app, "stop"), "back")
-    if typing and view.choices and live:
+    if typing and view.choices and session.service:
         last = min(len(view.choices), 9)
         key = key_of(app, "choice_1")
         yield [(f"   {key}…{last}" if last > 1 else f"   {key}", PLAIN), (" choose", MUTED)]

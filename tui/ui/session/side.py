@@ -18,6 +18,7 @@ PANES = ("tools", "data", "trace", "agent")
 class Side(Widget):
     DEFAULT_CSS = """
     Side { display: none; height: 55%; border-top: solid $panel; padding: 0 2; }
+    Side.-tall { height: 80%; max-height: 24; }
     """
 
     def __init__(self, session: Session, shown: FullView) -> None:
@@ -65,6 +66,7 @@ class Side(Widget):
         for pane in self.panes.values():
             pane.display = pane is shown
         self._names.redraw()
+        self._fit()
         return shown
 
     def close(self) -> None:
@@ -74,6 +76,10 @@ class Side(Widget):
         if self.current:
             self.panes[self.current].sync()
             self._names.redraw()
+            self._fit()
+
+    def _fit(self) -> None:
+        self.set_class(self.panes[self.current].wants_height, "-tall")
 
     def _draw_names(self, width: int) -> list[Line]:
         line: Line = []

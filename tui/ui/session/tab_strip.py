@@ -1,13 +1,18 @@
 """Draws the strip of tabs, which says what each open session is doing."""
 
 from collections.abc import Sequence
+from itertools import takewhile
+
+from rich.cells import cell_len
 
 from tui.core.continuing import typed_in
 from tui.render.lines import (
     ACCENT,
     ERROR,
+    FAINT,
     MUTED,
     PLAIN,
+    PRIMARY,
     SUCCESS,
     WARNING,
     Line,
@@ -19,15 +24,28 @@ from tui.render.lines import (
 )
 from tui.ui.session.view import SessionView
 
-LONGEST_TITLE, SHORTEST_TITLE = 28, 10
-_BESIDE_A_TITLE = 14  # cells for a tab's number, state and padding
+LONGEST_TITLE, SHORTEST_TITLE = 48, 10
 _MORE_WIDTH = 16  # cells for the count of the tabs that do not fit, on one side
 
 
-def tab_strip(views: Sequence[SessionView], front: SessionView, width: int) -> Line:
+def tab_strip(views: Sequence[SessionView], front: SessionView, width: int) -> list[Line]:
+    """Return the tabs, and beneath them a rule that is heavy under the one in front."""
+    line = _tabs_around(front, views, width)
+    start = next(index for index, (_, style) in enumerate(line) if style.bold)
+    before = line_width(line[:start])
+    size = line_width(takewhile(lambda span: span[1].action, line[start:]))
+    return [line, [("─" * before, FAINT), ("━" * size, PRIMARY), ("─" * width, FAINT)]]
+
+
+def _tabs_around(front: SessionView, views: Sequence[SessionView], width: int) -> Line:
     """Return as many tabs as fit around the one in front, with a count of the rest on each side."""
-    room = min(max(width // len(views) - _BESIDE_A_TITLE, SHORTEST_TITLE), LONGEST_TITLE)
-    tabs = [_tab(number, view, view is front, room) for number, view in enumerate(views, 1)]
+    titles = [tab_title(view) for view in views]
+    bare = sum(line_width(_tab(n, view, False, "")) for n, view in enumerate(views, 1))
+    room = _title_room([cell_len(title) for title in titles], width - bare)
+    tabs = [
+        _tab(number, view, view is front, shorten(title, room))
+        for number, (view, title) in enumerate(zip(views, titles, strict=True), 1)
+    ]
     if sum(map(line_width, tabs)) > width:
         width -= 2 * _MORE_WIDTH
     first = views.index(front)
@@ -46,6 +64,13 @@ def tab_strip(views: Sequence[SessionView], front: SessionView, width: int) -> L
     return [*_more(views[:first], "‹ {} "), *shown, *_more(views[end:], " {} ›")]
 
 
+def _title_room(sizes: Sequence[int], room: int) -> int:
+    """Return the greatest width to which titles of these sizes can be cut and all fit."""
+    limits = range(LONGEST_TITLE, SHORTEST_TITLE, -1)
+    fitting = (limit for limit in limits if sum(min(size, limit) for size in sizes) <= room)
+    return next(fitting, SHORTEST_TITLE)
+
+
 def tab_title(view: SessionView) -> str:
     """Return a session's first question. An audience gets only the agent's name."""
     turns = view.session.conversation.turns if view.shown.shows_details else []
@@ -58,7 +83,7 @@ def tab_state(view: SessionView) -> StyledText:
     """Return a word for what a session is doing, which is empty if it is at rest."""
     session = view.session
     state = "" if view.replayer else session.conversation.turn.state
-    if any(pending.state == "open" for pending in session.tools.pending):
+    if view.waits_for_user:
         return "waiting", WARNING
     if session.working or state == "running":
         return "working", ACCENT
@@ -69,17 +94,15 @@ def tab_state(view: SessionView) -> StyledText:
     return ("answered", SUCCESS) if view.has_news else ("", PLAIN)
 
 
-def _tab(number: int, view: SessionView, in_front: bool, room: int) -> Line:
+def _tab(number: int, view: SessionView, in_front: bool, title: str) -> Line:
     word, style = tab_state(view)
-    title = shorten(tab_title(view), room)
     line: Line = [
         (f" {number} ", TextStyle("primary", bold=True) if in_front else MUTED),
         (f"{title} ", TextStyle(bold=True) if in_front else MUTED),
         (f"{word} " if word else "", style),
     ]
-    action, background = f"command('tab', '{number}')", "surface" if in_front else ""
-    tab = [(text, style._replace(action=action, background=background)) for text, style in line]
-    return [*tab, (" ", PLAIN)]
+    action = f"command('tab', '{number}')"
+    return [*((text, style._replace(action=action)) for text, style in line), (" ", PLAIN)]
 
 
 def _more(hidden: Sequence[SessionView], form: str) -> Line:

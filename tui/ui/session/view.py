@@ -12,6 +12,7 @@ from tui.conversation.audience import AudienceView, FullView
 from tui.core import changes
 from tui.core.session import Session
 from tui.render.entries import SHORT_TABLE_ROWS
+from tui.ui.session.named_answers import NamedOffers
 from tui.ui.session.side import Side
 from tui.ui.session.sound import Sound
 from tui.ui.session.surroundings import Surroundings
@@ -33,12 +34,13 @@ class SessionView(Widget):
     SessionView.wide { layout: horizontal; }
     SessionView > Transcript { width: 1fr; }
     SessionView.wide > Side {
-        width: 42%; max-width: 76; height: 1fr; padding: 0 1;
+        width: 42%; max-width: 76; height: 1fr; max-height: 100%; padding: 0 1;
         border-top: none; border-left: solid $panel;
     }
     SessionView.wide > Side > #panes { margin-bottom: 1; }
     SessionView.filled > Side {
-        width: 1fr; max-width: 100%; height: 1fr; padding: 0 2; border: none;
+        width: 1fr; max-width: 100%; height: 1fr; max-height: 100%;
+        padding: 0 2; border: none;
     }
     SessionView.filled > Transcript { display: none; }
     """
@@ -60,6 +62,7 @@ class SessionView(Widget):
         )
         self.side = Side(session, self.shown)
         self.sound = Sound(self, session, around.config.sound, around.volume, around.redraw_bars)
+        self.offers = NamedOffers(session)
         self.lines_used = 0  # of the prepared ones
         self.typed_command = ""  # it is no draft, so the session does not keep it
         self.has_news = False  # a turn ended while this view was behind another
@@ -80,6 +83,16 @@ class SessionView(Widget):
         offers = turn.entries if turn else []
         listed = (c for offer in offers if isinstance(offer, ev.Choices) for c in offer.choices)
         return {str(number): choice for number, choice in enumerate(listed, 1)}
+
+    @property
+    def waits_for_user(self) -> bool:
+        """Whether a tool call needs an answer that nothing gives automatically."""
+        return any(pending.state == "open" for pending in self.session.tools.pending)
+
+    @property
+    def named_answers(self) -> list[str]:
+        """The tool answers that the choice keys send, while the agent offers no choices."""
+        return [] if self.choices else self.offers.names()
 
     def compose(self) -> ComposeResult:
         yield self.transcript
@@ -167,6 +180,8 @@ class SessionView(Widget):
     def _on_event(self, event: ev.Event) -> None:
         if isinstance(event, ev.Sent | ev.Thought) and self.session.capabilities.data_results:
             self.around.charts.warm()  # it starts while the agent works
+        if isinstance(event, ev.Result) and event.table.own:  # the user is waiting to see it
+            self.transcript.follow_from_end()
         match event:
             case ev.Result(table) if not table.aside and len(table.rows) > SHORT_TABLE_ROWS:
                 if self.has_class("wide") and not (self.around.presenting or self.side.current):
@@ -182,19 +197,25 @@ class SessionView(Widget):
     def _leave_tools_pane(self) -> None:
         """Go back to the chat once the answers that the user gave have been sent."""
         answered = any(one.state == "sent" for one in self.session.tools.pending)
-        if answered and self.side.current == "tools":
+        if any(one.by_user for one in self.session.tools.pending) and answered:
             self.transcript.follow_from_end()
+        if answered and self.side.current == "tools":
             if self.display:
                 self.around.focus_home()
             if self.around.presenting or self.has_class("filled") or not self.has_class("wide"):
                 self.close_side()
 
     async def _show_waiting_calls(self) -> None:
+        if self.around.presenting and self.named_answers and not self._has_tool_problem():
+            return  # one key answers it, so the audience need not see a form
         if self.session.tools.unanswered:
             if self.app.size.height < LEAST_STACKED_ROWS:  # this view may have no size yet
                 self.add_class("filled")
             self.transcript.rest = None  # the call that waits is at the end
             await self.show_pane("tools", focus=not self.around.prompt.text)
+
+    def _has_tool_problem(self) -> bool:
+        return any(pending.note for pending in self.session.tools.unanswered)
 
     def _ring(self) -> None:
         if self.around.config.bell and not (self.around.presenting or self.replayer):

@@ -6,7 +6,7 @@ from models.errors import InputError
 from models.inputs import Answer
 from models.outbox import AnswerText
 from models.tool_info import ToolInfo
-from tui.answer_json import is_json_error, parse_answer
+from tui.answer_json import answer_of
 from tui.core.pending_call import CallState, PendingCall
 from tui.ui.tools.form import UNSET
 from tui.ui.tools.value_entry import ValueEntry
@@ -54,8 +54,7 @@ class AnswerEntry(ValueEntry):
         if self.failing:
             if not self.error.strip():
                 raise InputError("Say what went wrong.")
-            error = parse_answer(self.error) if is_json_error(self.error) else self.error.strip()
-            return Answer.error(self.call, error)
+            return answer_of(self.call, AnswerText(self.error, error=True))
         if (value := self.value()) is UNSET:
             raise InputError("Type a result first. {} is an empty one.")
         return Answer.result(self.call, value)

@@ -26,6 +26,7 @@ from tui.ui.widgets.lines_view import LinesView
 from tui.ui.widgets.pane import Pane
 
 ROOMY_HEIGHT = 18
+SHORT_FORM_ROWS = 4  # they fit in half of a terminal with 24 rows
 
 
 class ToolsPane(Pane):
@@ -81,6 +82,11 @@ class ToolsPane(Pane):
         self._draw()
         if not self.entry:
             self._history.sync()
+
+    @property
+    def wants_height(self) -> bool:
+        form = self.entry.shown_form if self.entry else None
+        return bool(form and len(form.rows) > SHORT_FORM_ROWS)
 
     def take_focus(self) -> None:
         self.screen.set_focus(self.view.editor if self.entry else self._history)

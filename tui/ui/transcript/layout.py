@@ -12,7 +12,7 @@ from textual.cache import LRUCache
 from models.entries import Turn
 from tui.render.entries import follows_closely
 from tui.render.lines import Line
-from tui.render.reading_order import Item, Sources, in_reading_order
+from tui.render.reading_order import Item, identity, in_reading_order
 from tui.ui.transcript.blocks import Block, Heading, Viewport, block_for
 
 CACHED_PIECES = 800
@@ -56,7 +56,7 @@ class Layout:
         known, self._known = self._known, {}
 
         def add(item: Item, gap: bool) -> None:
-            key = ("sources", id(item.reply)) if isinstance(item, Sources) else id(item)
+            key = identity(item)
             block = self._known[key] = known.get(key) or block_for(turn, item)
             block.gap = gap
             self.blocks.append(block)

@@ -86,9 +86,10 @@ class Transcript(Window):
         self._latest = turns[-1] if turns[-1].number else self._welcome
         introduced = self._introduce()  # which moves every block after the introduction
         self.document.sync([self._welcome, *turns], from_first=introduced)
-        if self._latest.state == "failed" or self._follows_to_end:
-            self.rest = None  # the reason for a failure is at the end, and must be seen
-        elif self._latest is not self._rested_in or introduced:
+        greeted = self._latest is self._welcome and turns[-1].entries
+        if self._latest.state == "failed" or greeted or self._follows_to_end:
+            self.rest = None  # a failure or an unasked greeting is at the end, and must be seen
+        elif self._latest is not self._rested_in or (introduced and self.rest):
             self.rest = self._start_of_latest()
         self._rested_in = self._latest
         self.redraw()

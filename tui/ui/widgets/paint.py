@@ -22,6 +22,7 @@ class Painter:
             "quiet": background.blend(text, 0.5).hex6,
             "faint": background.blend(text, 0.32).hex6,
             "surface": background.blend(text, 0.06).hex6,
+            "panel": background.blend(text, 0.13).hex6,
             "tint": background.blend(Color.parse(variables["primary"]), 0.14).hex6,
             **{
                 role: Color.parse(variables[role]).hex6

@@ -7,7 +7,7 @@ from tui.core.session import Session
 
 
 class Pane(Widget):
-    """Shows one side of one session. It takes the session's turns from `shown`."""
+    """Shows one kind of detail of a session. It takes the session's turns from `shown`."""
 
     DEFAULT_CSS = "Pane { height: 1fr; }"
 
@@ -15,6 +15,11 @@ class Pane(Widget):
         super().__init__()
         self.session = session
         self.shown = shown
+
+    @property
+    def wants_height(self) -> bool:
+        """Whether it needs most of the rows when it stands beneath the chat."""
+        return False
 
     def sync(self) -> None:
         """Catch up with the session. It is called up to 30 times a second while the pane shows."""
