@@ -51,6 +51,14 @@ class UnansweredError(CallboardError):
     exit_code = 3
 
 
+class BackEndError(CallboardError):
+    """A tool's command or URL failed. `summary` is for the agent, and names no path or address."""
+
+    def __init__(self, subject: str, problem: str, details: str = "") -> None:
+        super().__init__(f"{subject} {problem}. {details}".strip())
+        self.summary = f"The tool {problem}."
+
+
 class ServiceError(CallboardError):
     def __init__(self, failure: Failure) -> None:
         super().__init__(str(failure))

@@ -14,7 +14,7 @@ class ToolCall(Value, frozen=True):
 
     @property
     def usual_result(self) -> JsonObject:
-        """A built-in template only asks to be shown, and is told that it was."""
+        """The result to offer first. A built-in template only needs to hear that it was shown."""
         return {"status": "success"} if "template_id" in self.args else {}
 
 
@@ -46,7 +46,7 @@ class Answer(Value, frozen=True):
 
     @classmethod
     def result(cls, call: ToolCall, value: Json) -> "Answer":
-        """An object goes as it is; anything else has to go under `output`."""
+        """Return an answer with this value. Anything but an object has to go under `output`."""
         return cls(call, value if isinstance(value, dict) else {"output": value})
 
     @classmethod
@@ -70,5 +70,5 @@ def has_answers(inputs: Iterable[Input]) -> bool:
 
 
 def begins_turn(inputs: Iterable[Input]) -> bool:
-    """Tool answers alone continue the turn that asked for them."""
+    """Return whether the inputs begin a turn. Tool answers alone continue the current one."""
     return not all(isinstance(item, Answer) for item in inputs)

@@ -36,9 +36,8 @@ def queries_of(turn: Turn) -> list[RanQuery]:
                 latest.text, latest.announced = text, True
             case ev.Job():
                 if not latest or latest.job:
-                    queries.append(
-                        latest := RanQuery(latest.text if latest else "", announced=True)
-                    )
+                    latest = RanQuery(latest.text if latest else "", announced=True)
+                    queries.append(latest)
                 latest.job = entry
             case ev.Result(table) if table.query and not table.own:
                 waiting = (q for q in reversed(queries) if q.announced and not q.result)

@@ -1,4 +1,4 @@
-"""What a call needs to know of its socket, beside the frames that it logs."""
+"""The signals and errors of a voice call's socket."""
 
 from typing import Literal, TypeAlias
 

@@ -16,9 +16,7 @@ class Column(Value, frozen=True):
     display_name: str = ""
     value_format: str = ""
     repeated: bool = False
-    decided: ColumnType | None = (
-        None  # set in a part of a table, which keeps the types of the whole
-    )
+    decided: ColumnType | None = None  # set in a part of a table, which keeps the whole's types
 
     @property
     def label(self) -> str:

@@ -1,4 +1,4 @@
-"""A tool's response schema, in the dialect of CES, and what it has to say about a value.
+"""Reads a tool's schema, in the dialect of CES, and checks values against it.
 
 Parts are read only when asked for, so a recursive or huge schema costs nothing to open.
 A part that is malformed allows anything.
@@ -134,7 +134,7 @@ class Schema:
         return False, misfits + missing, len(value.keys() - self.properties.keys())
 
     def _advice(self, value: Json) -> str:
-        """About the value itself, not what it holds."""
+        """Return what is wrong with the value itself, leaving out its members, or ""."""
         if value is None and self.nullable:
             return ""
         whole = isinstance(value, float) and self.kind == "integer" and value.is_integer()
@@ -170,7 +170,7 @@ def _number(written: Json) -> Any:
 
 
 def _resolved(raw: Json, defs: JsonObject) -> JsonObject:
-    """What a chain of references leads to. What stands beside a reference outranks it."""
+    """Follow a chain of references. A key that stands beside a reference outranks it."""
     resolved = dict(raw) if isinstance(raw, dict) else {}
     seen = set()
     while isinstance(ref := resolved.pop("ref", None), str) and ref not in seen:
@@ -180,7 +180,7 @@ def _resolved(raw: Json, defs: JsonObject) -> JsonObject:
 
 
 def _alternatives(raw: JsonObject, defs: JsonObject) -> tuple[list[JsonObject], bool]:
-    """The leaves of nested `anyOf`s other than null, and whether null is among them."""
+    """Return the leaves of nested `anyOf`s other than null, and whether null is among them."""
     leaves, nullable = [], False
     queue = _part(raw, "anyOf", list)[:ALTERNATIVES_LIMIT]
     for entry in queue:
@@ -195,7 +195,7 @@ def _alternatives(raw: JsonObject, defs: JsonObject) -> tuple[list[JsonObject], 
 
 
 def _merged(alternatives: list[JsonObject]) -> JsonObject:
-    """One shape that can hold any of the alternatives, where they are all objects."""
+    """Return one schema that can hold any of the alternatives, if they are all objects."""
     if len(alternatives) == 1:
         return alternatives[0]
     if not alternatives or not all(_part(raw, "properties", dict) for raw in alternatives):

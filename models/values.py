@@ -15,11 +15,11 @@ _FLOAT_DIGITS = 15  # a float keeps any number of so many digits
 
 
 class Value(msgspec.Struct, frozen=True):
-    """Unlike a dataclass, a Struct costs almost nothing to define, which the launch needs."""
+    """An immutable value. A Struct is far quicker to define than a dataclass, at each launch."""
 
 
 def let_threads_run(value: JsonObject) -> JsonObject:
-    """An `object_hook` that does nothing. Python lets other threads run at each call of it."""
+    """Return the value. As an `object_hook`, it lets other threads run during a long decode."""
     return value
 
 

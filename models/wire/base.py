@@ -20,7 +20,7 @@ def json_name(field: str) -> str:
 
 
 def epoch_seconds(timestamp: Json) -> float | None:
-    """None for anything but an RFC 3339 time."""
+    """Return an RFC 3339 time as seconds since the epoch, or None for anything else."""
     try:
         moment = datetime.fromisoformat(timestamp)
     except (TypeError, ValueError):
@@ -47,12 +47,12 @@ class Wire(BaseModel):
         return raw
 
     def as_given(self, *fields: str) -> JsonObject:
-        """The JSON of these fields, or of all, without those that were left out."""
+        """Return these fields, or all, as JSON, without those that were not received."""
         include = set(fields) or None
         return self.model_dump(mode="json", by_alias=True, exclude_unset=True, include=include)
 
     def unknown_fields(self) -> JsonObject:
-        """What no model describes, at any depth, nested as it was received."""
+        """Return the fields that no model describes, at any depth, nested as they were received."""
         found = dict(self.model_extra or {})
         for name, value in vars(self).items():
             if inner := _unknown_within(value):
@@ -72,7 +72,7 @@ class Reading(NamedTuple, Generic[_Message]):
 
 
 class Envelope(Wire):
-    """A message whose fields stand or fall alone."""
+    """A message in which a malformed field does not spoil the others."""
 
     @classmethod
     def read(cls, raw: JsonObject) -> Reading[Self]:
@@ -85,19 +85,21 @@ class Envelope(Wire):
             if key not in names:
                 unknown[key] = given
             elif given is not None:
-                values[names[key]], strange, broken = _read_field(cls, names[key], given)
-                if strange:
-                    unknown[key] = strange
+                values[names[key]], unknown_parts, malformed_parts = _read_field(
+                    cls, names[key], given
+                )
+                if unknown_parts:
+                    unknown[key] = unknown_parts
                 if values[names[key]] is None:
                     del values[names[key]]
                     malformed[key] = given
-                elif broken:
-                    malformed[key] = broken
+                elif malformed_parts:
+                    malformed[key] = malformed_parts
         return Reading(_blank(cls).model_copy(update=values), unknown, malformed)
 
 
 def _read_field(owner: type[Envelope], name: str, given: Json) -> tuple[Any, Json, Json]:
-    """The value, or None if it is malformed; then its unknown and its malformed parts."""
+    """Return the value (None if it is malformed), its unknown parts and its malformed parts."""
     reader = _reader(owner, name)
     if not isinstance(reader, TypeAdapter):
         return reader.read(given) if isinstance(given, dict) else (None, None, None)

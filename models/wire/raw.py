@@ -30,12 +30,12 @@ def outputs_of(frame: Json) -> list[JsonObject]:
 
 
 def resource_id(name: Json) -> str:
-    """The last part of a resource's name."""
+    """Return the last part of a resource's name."""
     return name.rpartition("/")[2] if isinstance(name, str) else ""
 
 
 def duration_seconds(duration: str) -> float | None:
-    """None for anything but protobuf's form, such as 1.5s."""
+    """Return a protobuf duration such as 1.5s as seconds, or None for anything else."""
     return float(duration[:-1]) if _DURATION.fullmatch(duration) else None
 
 

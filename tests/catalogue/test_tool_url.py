@@ -4,8 +4,7 @@ import threading
 
 import pytest
 
-from models.back_ends import BackEndError
-from models.errors import InputError
+from models.errors import BackEndError, InputError
 from models.inputs import ToolCall
 from tests.support.server import Response
 from tui.config import Secret, Tool, load_config

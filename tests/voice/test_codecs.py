@@ -7,9 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from models.errors import InputError
+from models.pcm import Decoder, level
 from models.sound import AudioFormat
 from tests.voice.signals import noise, pitch, tone
-from tui.voice.codecs import MAX_FILE_SECONDS, Decoder, Resampler, level, read_wav, to_wav
+from tui.voice.codecs import MAX_FILE_SECONDS, Resampler, read_wav, to_wav
 from tui.voice.uplink import Uplink
 
 ENCODINGS = {"LINEAR16": "PCM_16", "MULAW": "ULAW", "ALAW": "ALAW"}

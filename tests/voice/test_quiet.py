@@ -4,11 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from models.loudness import is_speech
+from models.pcm import encode, is_speech
 from models.sound import AudioFormat
 from tests.voice.signals import hiss, noise
 from tui.services.ces.reply_audio import MAX_PAUSE_SECONDS, ReplyAudio
-from tui.voice.codecs import encode
 
 FORMAT = AudioFormat()
 SPEECH = noise(0.2)

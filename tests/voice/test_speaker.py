@@ -4,10 +4,10 @@ import signal
 import psutil
 import pytest
 
+from models.pcm import encode
 from models.sound import AudioFormat
 from tests.support.waiting import until
 from tests.voice.signals import noise, pitch, sounding, tone
-from tui.voice.codecs import encode
 from tui.voice.devices import process
 from tui.voice.devices.messages import Found
 from tui.voice.devices.microphone import Microphone

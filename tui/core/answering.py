@@ -5,9 +5,8 @@ import time
 from collections.abc import Coroutine, Sequence
 from typing import Any
 
-from models.back_ends import BackEndError
 from models.entries import ToolExchange
-from models.errors import CallboardError, UnansweredError
+from models.errors import BackEndError, CallboardError, UnansweredError
 from models.inputs import Answer, ToolCall
 from models.outbox import AnswerText, KeptAnswer
 from tui.answer_json import answer_text, text_of, tidy

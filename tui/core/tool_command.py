@@ -8,7 +8,7 @@ from asyncio.subprocess import PIPE, Process
 from collections.abc import Sequence
 from contextlib import suppress
 
-from models.back_ends import BackEndError
+from models.errors import BackEndError
 from models.inputs import ToolCall
 from models.values import to_json_bytes
 from tui.answer_json import ANSWER_LIMIT

@@ -5,8 +5,7 @@ import os
 import re
 from contextlib import aclosing
 
-from models.back_ends import BackEndError
-from models.errors import ServiceError
+from models.errors import BackEndError, ServiceError
 from models.inputs import ToolCall
 from models.values import to_json_bytes
 from tui.answer_json import ANSWER_LIMIT

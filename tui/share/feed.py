@@ -6,6 +6,7 @@ from collections.abc import Callable
 from models import events as ev
 from models.entries import Speech
 from models.inputs import has_answers
+from models.pcm import Decoder
 from models.values import JsonObject, to_json_bytes
 from tui.conversation.audience import AudienceView
 from tui.core import changes
@@ -16,7 +17,6 @@ from tui.share.chat import Chat
 from tui.share.limits import RefusalError
 from tui.share.nodes import Node
 from tui.share.viewer import Viewer, sound_frames
-from tui.voice.codecs import Decoder
 
 FRAME_SECONDS = 1 / 20
 

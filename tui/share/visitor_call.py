@@ -2,10 +2,10 @@
 
 import asyncio
 
+from models.pcm import WIDTH, encode
 from tui.core.session import Session
 from tui.share.limits import CALL_SECONDS, Allowance
 from tui.share.viewer import Viewer
-from tui.voice.codecs import WIDTH, encode
 
 _BURST_SECONDS = 5  # of speech that may arrive at once, after the network has stalled
 _CLOCK_TOLERANCE = 1.05

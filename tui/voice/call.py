@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from models.errors import Failure, ServiceError, own_fault
 from models.events import Audio, Completed, Event, Notice, Sent
 from models.inputs import SetVariables
-from models.loudness import is_speech
+from models.pcm import is_speech
 from models.records import Record
 from models.sockets import Disconnected, Signal
 from models.values import Json

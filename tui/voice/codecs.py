@@ -1,45 +1,16 @@
-"""Converts sound between the services' encodings, 16-bit PCM and WAV files."""
+"""Changes the rate of sound, and reads and writes WAV files."""
 
 import io
-import math
-import warnings
 import wave
 from pathlib import Path
 
 from models.errors import InputError
-from models.sound import AudioFormat, Encoding
+from models.pcm import WIDTH, Decoder, encode
+from models.sound import AudioFormat
 from tui.files import read_bytes
 
-with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
-    import audioop  # from Python 3.13 it is the audioop-lts package
-
-WIDTH = 2  # bytes in a PCM sample
 MAX_FILE_BYTES = 128 << 20
 MAX_FILE_SECONDS = 600
-METER_DECIBELS = 50
-
-
-class Decoder:
-    """Decodes to PCM a stream whose chunks may end inside a sample."""
-
-    def __init__(self, encoding: Encoding) -> None:
-        self._encoding = encoding
-        self._half_sample = b""
-
-    def decode(self, chunk: bytes) -> bytes:
-        if self._encoding != "LINEAR16":
-            expand = audioop.ulaw2lin if self._encoding == "MULAW" else audioop.alaw2lin
-            return expand(chunk, WIDTH)
-        data = self._half_sample + chunk
-        whole = len(data) - len(data) % WIDTH
-        self._half_sample = data[whole:]
-        return data[:whole]
-
-
-def encode(pcm: bytes, encoding: Encoding) -> bytes:
-    if encoding == "LINEAR16":
-        return pcm
-    return (audioop.lin2ulaw if encoding == "MULAW" else audioop.lin2alaw)(pcm, WIDTH)
 
 
 class Resampler:
@@ -59,16 +30,6 @@ class Resampler:
         import numpy
 
         return bytes(self._stream.resample_chunk(numpy.frombuffer(pcm, "<i2"), last))
-
-
-def amplify(pcm: bytes, gain: float) -> bytes:
-    return audioop.mul(pcm, WIDTH, gain)
-
-
-def level(pcm: bytes) -> float:
-    """Return the loudness as a meter shows it: 0 for near silence, 1 for full scale."""
-    decibels = 20 * math.log10(max(audioop.rms(pcm, WIDTH), 1) / 32768)
-    return max(0.0, 1 + decibels / METER_DECIBELS)
 
 
 def to_wav(samples: bytes, format: AudioFormat) -> bytes:

@@ -3,7 +3,7 @@
 import struct
 
 from models import events as ev
-from models.loudness import is_speech
+from models.pcm import Decoder, is_speech
 from models.sound import MAX_RATE, AudioFormat, Encoding
 
 MAX_HEADER_BYTES = 64 << 10
@@ -25,7 +25,7 @@ class ReplyAudio:
     def begin_reply(self) -> None:
         self._format: AudioFormat | None = self._configured  # None: it cannot be played
         self._header = b""  # the start of a WAV header that a chunk's end cut short
-        self._half_sample = b""
+        self._whole_samples = Decoder("LINEAR16")
         self._pause_left = 0.0  # seconds of quiet that would still be a pause in speech
         self._finished = False
 
@@ -46,7 +46,7 @@ class ReplyAudio:
                 self._header = data
                 return []
             self._format, data = header or (None, b"")
-            self._half_sample = b""
+            self._whole_samples = Decoder("LINEAR16")
             if self._format is None:
                 return [
                     ev.Notice("Audio not played: it is not mono LINEAR16, mu-law or A-law.", True)
@@ -59,9 +59,7 @@ class ReplyAudio:
 
     def _without_quiet(self, data: bytes, audio_format: AudioFormat) -> list[ev.Event]:
         if audio_format.encoding == "LINEAR16":  # a chunk can end in the middle of a sample
-            data = self._half_sample + data
-            whole = len(data) - len(data) % 2
-            data, self._half_sample = data[:whole], data[whole:]
+            data = self._whole_samples.decode(data)
         if is_speech(data, audio_format):
             self._pause_left = MAX_PAUSE_SECONDS
         elif data and self._pause_left > 0:

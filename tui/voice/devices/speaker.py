@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
+from models.pcm import WIDTH, Decoder
 from models.sound import AudioFormat
-from tui.voice.codecs import WIDTH, Decoder
 from tui.voice.devices.messages import Gain, Pause, Play, Problem, Progress, Report, Stop
 from tui.voice.devices.process import SoundProcess
 

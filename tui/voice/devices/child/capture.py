@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from queue import Queue
 
-from tui.voice.codecs import Resampler, encode, level
+from models.pcm import encode, level
+from tui.voice.codecs import Resampler
 from tui.voice.devices.child.streams import open_stream
 from tui.voice.devices.messages import Captured, Listen, Order, Report
 

@@ -8,7 +8,8 @@ from queue import Empty, Queue
 from tempfile import SpooledTemporaryFile
 from typing import Any
 
-from tui.voice.codecs import WIDTH, Resampler, amplify, level
+from models.pcm import WIDTH, amplify, level
+from tui.voice.codecs import Resampler
 from tui.voice.devices.child.streams import BUFFER_SECONDS, open_stream
 from tui.voice.devices.messages import Gain, Order, Pause, Play, Progress, Report, Stop
 
