@@ -25,7 +25,7 @@ def _home() -> Path | None:
 
 
 def user_path(typed: str) -> Path:
-    """A path as it is typed, or dropped on a terminal in quotes."""
+    """Return the path that was typed, or was dropped on a terminal in quotes."""
     # Path.expanduser() raises for a name such as ~photo.png.
     return Path(os.path.expanduser(typed.strip().strip("'\"")))  # noqa: PTH111
 
@@ -57,6 +57,11 @@ def check_free(path: Path, force: bool) -> None:
         raise InputError(f"{path} exists. Add --force to replace it.")
 
 
+def make_folder_for(file: Path) -> None:
+    """Create a file's folder if it is missing, for the user alone. Raises OSError."""
+    file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+
+
 def write_private(path: Path, data: bytes) -> None:
     """Replace a file whole or not at all, readable by the user alone."""
     import tempfile
@@ -66,7 +71,7 @@ def write_private(path: Path, data: bytes) -> None:
             path.write_bytes(data)
             return
         path = path.resolve()
-        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        make_folder_for(path)
         with tempfile.TemporaryDirectory(dir=path.parent) as folder:
             draft = Path(folder, "draft")
             draft.touch(0o600)
@@ -77,5 +82,5 @@ def write_private(path: Path, data: bytes) -> None:
 
 
 def file_name(remote_text: str, suffix: str) -> str:
-    """A name to suggest, in which nothing remote can act as a path."""
+    """Return a file name to suggest, in which no remote text can act as a path."""
     return (re.sub(r"\W+", "_", remote_text).strip("_")[:60] or "callboard") + suffix

@@ -1,4 +1,4 @@
-"""A session's records: committed first, then told to whoever listens."""
+"""A session's records. Each is committed first, and then passed to the listeners."""
 
 import asyncio
 import math
@@ -58,7 +58,7 @@ class Log:
         archive: Archive | None = None,
         keep_audio: bool = False,
     ) -> None:
-        """`records` begin with a start; an archive holds them already."""
+        """Begin with these records, the first of which is a start. An archive has them already."""
         self.translator = translator
         self.archive = archive
         self._audio_limit = math.inf if keep_audio else AUDIO_KEPT_BYTES
@@ -82,11 +82,6 @@ class Log:
 
     def __len__(self) -> int:
         return self._length
-
-    @property
-    def applied(self) -> bool:
-        """Whether the conversation shows all that was added."""
-        return self._length == self._added
 
     def recent(self, first: int = 0, last: int | None = None) -> list[Record]:
         """Return the records between two positions, both included, less any old sound."""
@@ -152,11 +147,11 @@ class Log:
         while self._unwritten or self._outbox or self._retry_due:
             batch, outbox, error = self._unwritten, self._outbox, self.store_error
             self._unwritten, self._outbox, self._retry_due = [], None, False
-            meanings = [self._translate(record) for record in batch]
-            events = [event for meaning in meanings for event in meaning]
+            translated = [self._translate(record) for record in batch]
+            events = [event for its_events in translated for event in its_events]
             await self._commit(batch, events, outbox)
-            for record, meaning in zip(batch, meanings, strict=True):
-                self._apply(record, meaning)
+            for record, its_events in zip(batch, translated, strict=True):
+                self._apply(record, its_events)
             if batch or error != self.store_error:
                 for listener in list(self.listeners):
                     listener(events)

@@ -50,8 +50,9 @@ def ends_in_a_query_with_no_result(entries: Sequence[Entry]) -> bool:
     for entry in reversed(entries):
         if _is_result(entry) or isinstance(entry, _DRAWN):  # a chart's query is sent again
             return False
-        if _is_query(entry) or (isinstance(entry, ev.Notice) and entry.failed_step == "query"):
-            return True
+        match entry:
+            case ev.Code(is_query=True) | ev.Notice(failed_step="query"):
+                return True
     return False
 
 
@@ -89,9 +90,3 @@ def _is_answer(entry: Entry) -> bool:
 
 def _is_result(entry: Entry) -> bool:
     return isinstance(entry, ev.Result) and not entry.table.aside
-
-
-def _is_query(entry: Entry) -> bool:
-    if not isinstance(entry, ev.Code) or entry.title.startswith("Example query"):
-        return False
-    return entry.language == "sql" or entry.title == "Looker query"

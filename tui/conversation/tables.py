@@ -11,9 +11,8 @@ class TableList:
     """Searches each entry once, so that a table keeps its identity as the session grows."""
 
     def __init__(self) -> None:
-        self._found: dict[
-            int, tuple[object, list[Table]]
-        ] = {}  # holds each, so its id stays its own
+        # By the id of what was searched. That is kept too, so that its id is not used again.
+        self._found: dict[int, tuple[object, list[Table]]] = {}
         self._final: list[Table] = []  # of all turns but the last
         self._final_turns = 0
 

@@ -10,7 +10,7 @@ from tui.storage import search_index
 
 
 class Backlog:
-    """Grows until a commit succeeds, so that a failed one misses nothing."""
+    """Records and words that wait for a commit. They stay here until one succeeds."""
 
     def __init__(self, records: Sequence[Record] = (), words: str = "") -> None:
         self.records = list(records)

@@ -8,6 +8,7 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
 from models.errors import CallboardError
+from tui.files import make_folder_for
 from tui.storage import schema
 from tui.storage.locks import LOCK_SECONDS, lock_store
 from tui.storage.reserve import Reserve
@@ -47,7 +48,7 @@ class Database:
             with self.reading() as db, db:
                 db.execute("BEGIN IMMEDIATE")
                 yield db
-                self._reserve.cover(db)
+                self._reserve.hold(db)
         except DiskFullError:
             with suppress(StoreError):
                 self.empty_log()  # which may make room for the next attempt
@@ -55,7 +56,7 @@ class Database:
 
     def empty_log(self) -> None:
         """Merge the write-ahead log into the store's file, and free its room."""
-        self._reserve.spend()
+        self._reserve.release()
         with self.reading() as db:
             db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
@@ -76,7 +77,7 @@ class Database:
         with self._explained(), ExitStack() as stack:
             database = self
             if not self.path.exists():
-                self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+                make_folder_for(self.path)
                 folder = stack.enter_context(tempfile.TemporaryDirectory(dir=self.path.parent))
                 database = stack.enter_context(closing(Database(Path(folder, self.path.name))))
             with database.writing() as db:
@@ -85,7 +86,7 @@ class Database:
     def close(self) -> None:
         with self._lock:
             if self._connection:
-                self._reserve.spend()  # closing merges the log
+                self._reserve.release()  # closing merges the log
                 self._connection.close()
                 self._connection = None
 
@@ -108,10 +109,10 @@ class Database:
             try:
                 yield db
             finally:
-                self._reserve.spend()
+                self._reserve.release()
 
     def _connect(self, alone: bool) -> sqlite3.Connection:
-        self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        make_folder_for(self.path)
         if not self.path.exists():
             self.path.touch(0o600)  # SQLite gives its side files the same mode
         db = sqlite3.connect(

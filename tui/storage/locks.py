@@ -4,6 +4,8 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from tui.files import make_folder_for
+
 if TYPE_CHECKING:
     from filelock import BaseFileLock
 
@@ -12,7 +14,7 @@ LOCK_SECONDS = 10
 
 def lock_store(store: Path) -> AbstractContextManager[object]:
     """Wait for the lock that all users of a store share. Raises OSError."""
-    store.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    make_folder_for(store)
     return _file_lock(store.with_suffix(".lock")).acquire(LOCK_SECONDS, 0.005)
 
 

@@ -33,7 +33,7 @@ def is_recording(data: bytes) -> bool:
 
 
 def from_recording(data: bytes, path: Path) -> tuple[str, list[Record], bool]:
-    """The title, the records, and whether the file was cut short."""
+    """Return the title, the records, and whether the file was cut short."""
     lines = [(number, line) for number, line in enumerate(data.splitlines(), 1) if line.strip()]
     heading = _Heading(FORMAT)
     records: list[Record] = []

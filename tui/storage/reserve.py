@@ -18,7 +18,7 @@ class Reserve:
         self._store, self._path = store, store.with_suffix(".reserve")
         self._page_size = 0
 
-    def cover(self, db: sqlite3.Connection) -> None:
+    def hold(self, db: sqlite3.Connection) -> None:
         """Hold room for all that is unmerged, the open transaction included. Raises OSError."""
         self._page_size = self._page_size or db.execute("PRAGMA page_size").fetchone()[0]
         size = self._page_size * db.execute("PRAGMA page_count").fetchone()[0]
@@ -30,7 +30,7 @@ class Reserve:
             with self._path.open("ab") as file:
                 file.write(bytes(needed - held))
 
-    def spend(self) -> None:
+    def release(self) -> None:
         """Give the room back, just before a merge."""
         with suppress(OSError):
             self._path.unlink()

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from models import events as ev
 from models.errors import InputError
@@ -17,8 +18,6 @@ from tui.storage import outboxes, rows, search_index
 from tui.storage.claims import Claim
 from tui.storage.database import Database, DiskFullError, storable
 from tui.storage.stored_session import StoredSession
-
-__all__ = ["Store", "StoredSession", "Summary"]
 
 _OF_AGENT = "(?1 IS NULL OR agent_key = ?1)"
 _SUMMARY = """SELECT id, title, agent, target, created, updated,
@@ -110,14 +109,12 @@ class Store:
 
     def prompts(self, agent_key: str | None = None) -> list[str]:
         """Return what the user typed lately, oldest first."""
-        if not self.database.path.exists():
-            return []
-        with self.database.reading() as db:
-            newest_first = db.execute(
-                f"SELECT text FROM prompts JOIN sessions ON number = session WHERE {_OF_AGENT}"
-                " ORDER BY prompts.rowid DESC LIMIT ?2",
-                (agent_key and storable(agent_key), rows.PROMPTS_KEPT),
-            ).fetchall()
+        newest_first = self._select(
+            f"SELECT text FROM prompts JOIN sessions ON number = session WHERE {_OF_AGENT}"
+            " ORDER BY prompts.rowid DESC LIMIT ?2",
+            agent_key and storable(agent_key),
+            rows.PROMPTS_KEPT,
+        )
         return [text for (text,) in reversed(newest_first)]
 
     def kept_answers(
@@ -158,10 +155,14 @@ class Store:
         self.database.empty_log()
 
     def _summaries(self, clause: str, *values: object) -> list[Summary]:
+        return [Summary(*row) for row in self._select(f"{_SUMMARY} {clause}", *values)]
+
+    def _select(self, sql: str, *values: object) -> list[Any]:
+        """Return a query's rows. Where there is no store, there are none, and none is made."""
         if not self.database.path.exists():
             return []
         with self.database.reading() as db:
-            return [Summary(*row) for row in db.execute(f"{_SUMMARY} {clause}", values)]
+            return db.execute(sql, values).fetchall()
 
 
 def _as_listed(db: sqlite3.Connection, numbers: Iterator[int]) -> Iterator[int]:

@@ -22,6 +22,7 @@ from tui.storage.database import Database, StoreError, storable
 
 TITLE_LENGTH = 80
 _SLOW_FAILURE_SECONDS = 0.1
+_NO_START = Start("ces")  # stands in until a start is read; counting turns needs no service
 
 
 class _Stored(Value, frozen=True):
@@ -47,7 +48,7 @@ class StoredSession:
         self._visitor = ""  # whose words these are, if they are not the user's
         self._stored, self._backlog = _Stored(), Backlog()
         self._earlier_turns, self._earlier_title = 0, ""
-        self._conversation = Conversation(Start("ces"))  # counts new turns as the chat does
+        self._conversation = Conversation(_NO_START)  # counts new turns as the chat does
         self._failure: tuple[StoreError, float] | None = None  # and when to try again
         self._lock = threading.Lock()
 
@@ -129,7 +130,7 @@ class StoredSession:
             number, length, turns, self._earlier_title = rows.find_session(db, self.id)
         self._stored = _Stored(number, length, tail=search_index.Tail(length))
         self._backlog = Backlog()
-        self._earlier_turns, self._conversation = turns, Conversation(Start("ces"))
+        self._earlier_turns, self._conversation = turns, Conversation(_NO_START)
 
     def _follow(self, events: Sequence[ev.Event]) -> None:
         conversation = self._conversation
@@ -181,7 +182,7 @@ class StoredSession:
             raise StoreError(f"Session {self.id} has been continued in another Callboard.")
         outbox = backlog.outbox
         if provisional and not backlog.used and outbox and not outbox.holds_input:
-            return _Stored(), self._withdraw(db)
+            return _Stored(), self._unstore(db)
         if backlog.records:
             stored = self._write_records(db, stored)
         if outbox:
@@ -214,7 +215,7 @@ class StoredSession:
         tail = search_index.extend(db, number, stored.tail, words, length, backlog.ends_reply)
         return replace(stored, length=length, title=title, names=names, tail=tail)
 
-    def _withdraw(self, db: sqlite3.Connection) -> Backlog:
+    def _unstore(self, db: sqlite3.Connection) -> Backlog:
         """Take the session out of the store, and return what is needed to store it again."""
         number = self._stored.number
         records = rows.read_records(db, number, 0, self._stored.length - 1) + self._backlog.records

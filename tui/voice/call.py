@@ -57,7 +57,7 @@ class VoiceCall:
         changed: Callable[[], None],
         record_microphone: bool = False,
     ) -> None:
-        """Place the call. A turn fails after `timeout` seconds of silence from the agent."""
+        """Start the voice call. A turn fails after `timeout` seconds of silence from the agent."""
         self.state: CallState = "connecting"
         self.hung_up = False  # it takes no more frames, though it may not have ended yet
         self.failure: Failure | None = None  # why it ended, if not as it should
@@ -179,8 +179,8 @@ class VoiceCall:
                 return await self._open_socket(self._log.recent())
             except ServiceError as error:
                 dropped = isinstance(error, Disconnected) and error.how == "dropped"
-                passing = dropped or error.failure.kind == "network"
-                if not passing or time.monotonic() > deadline:
+                transient = dropped or error.failure.kind == "network"
+                if not transient or time.monotonic() > deadline:
                     raise ServiceError(self._after_drop(error.failure)) from None
             await asyncio.sleep(REDIAL_SECONDS)
 
@@ -199,7 +199,12 @@ class VoiceCall:
         self._leaving, self._resumed, self._active_at = False, again, time.monotonic()
         if again:
             self._log.add("note", "Reconnected to the same session.")
-        jobs = (self._listen(socket), self._write(socket), self._speak(socket), self._watch())
+        jobs = (
+            self._receive(socket),
+            self._send_inputs(socket),
+            self._send_microphone(socket),
+            self._watch_for_silence(),
+        )
         tasks = [asyncio.create_task(job) for job in jobs]
         try:
             self._enter("open")
@@ -211,7 +216,7 @@ class VoiceCall:
             await asyncio.gather(*tasks, return_exceptions=True)
             await socket.aclose()
 
-    async def _listen(self, socket: Socket) -> None:
+    async def _receive(self, socket: Socket) -> None:
         yielded_at = time.monotonic()
         while True:
             frame, signal = await socket.receive()
@@ -222,7 +227,7 @@ class VoiceCall:
                 await self._log.flush()
                 yielded_at = time.monotonic()
 
-    async def _write(self, socket: Socket) -> None:
+    async def _send_inputs(self, socket: Socket) -> None:
         with suppress(Disconnected):
             while not self._leaving:
                 if self._unsent:
@@ -232,9 +237,9 @@ class VoiceCall:
                 else:
                     self._posted.clear()
                     await self._posted.wait()
-        await _for_ever()
+        await _wait_until_cancelled()
 
-    async def _speak(self, socket: Socket) -> None:
+    async def _send_microphone(self, socket: Socket) -> None:
         with suppress(Disconnected):
             while True:
                 # Words would begin a new turn, and abandon the tool calls that wait.
@@ -251,9 +256,9 @@ class VoiceCall:
                 if self._record_microphone and chunk != self.uplink.silence:
                     self._log.add("sent", frame)
                 await socket.send(frame)
-        await _for_ever()
+        await _wait_until_cancelled()
 
-    async def _watch(self) -> None:
+    async def _watch_for_silence(self) -> None:
         conversation = self._log.conversation
         while True:
             await asyncio.sleep(WATCH_SECONDS)
@@ -275,6 +280,6 @@ class VoiceCall:
         self._log.add("failure", Failure("cut", cause, _MAY_HAVE_RUN))
 
 
-async def _for_ever() -> None:
+async def _wait_until_cancelled() -> None:
     """Block a sender whose socket closed, so that the listener can read the remaining frames."""
     await asyncio.Future()

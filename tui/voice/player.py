@@ -15,8 +15,8 @@ NEW_REPLY_SECONDS = 2  # after such a gap in a finished turn, sound is a reply o
 ECHO_SECONDS = 0.3  # that the room and the microphone's buffer lag behind the speaker
 
 
-def _begins_turn(event: ev.Event) -> bool:
-    """Whether the user sent a new message, and so has finished listening."""
+def _is_new_message(event: ev.Event) -> bool:
+    """Return whether the user sent a new message, and so has finished listening."""
     return isinstance(event, ev.Sent) and not has_answers(event.inputs)
 
 
@@ -30,7 +30,7 @@ class Player:
         changed: Callable[[], None],
         failed: Callable[[str], None],
     ) -> None:
-        """`mark_cut` is told how much of a reply was heard. A replay has none."""
+        """Make a player. `mark_cut` gets the seconds heard of a reply, and is None in a replay."""
         self.speaker = Speaker(sound.output_device, self._progress, self._fail)
         self.volume = sound.volume
         self.muted = False
@@ -43,7 +43,7 @@ class Player:
         self._user = Speaker(sound.output_device, lambda: None, self._fail)
         self._again = False  # the sound is a reply that the user asked to hear again
         self._discarding = False
-        self._told = False
+        self._failure_reported = False
         self._arrived_at = 0.0
         self._audible_at = 0.0
         self.set_volume(self.volume, muted=False)
@@ -84,7 +84,7 @@ class Player:
                 case ev.Sent() | ev.Heard():
                     if self._speaks_over_http:
                         self.speaker.prepare()
-                    if self.speaker.paused or _begins_turn(event):
+                    if self.speaker.paused or _is_new_message(event):
                         self.stop()
                     if self._discarding or not self.speaker.playing:
                         self._next_reply()
@@ -92,7 +92,7 @@ class Player:
     async def play_again(self, speech: Speech) -> None:
         samples = await self.samples(speech)
         self.stop()
-        self._again, self._told = True, False
+        self._again, self._failure_reported = True, False
         self.speaker.play(samples, speech.format)
         self._changed()
 
@@ -148,14 +148,14 @@ class Player:
             self._audible_at = time.monotonic()
 
     def _progress(self) -> None:
-        self._told = False
+        self._failure_reported = False
         self._note_sound()
         self._changed()
 
     def _fail(self, problem: str) -> None:
         """Report a speaker's failure, unless it has not worked since the last report."""
         self._discarding = not self._again
-        if not self._told:
-            self._told = True
+        if not self._failure_reported:
+            self._failure_reported = True
             self._failed(problem)
         self._changed()
