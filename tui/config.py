@@ -207,13 +207,13 @@ class Config(Section, frozen=True):
 
     @property
     def default_target(self) -> str:
-        """A lone profile, or one that is called `default`, need not be named."""
+        """What opens when none is named: `default`, a profile of that name, or a lone one."""
         lone = next(iter(self.profiles)) if len(self.profiles) == 1 else "demo:support"
         return self.default or ("default" if "default" in self.profiles else lone)
 
 
 def default_config_path() -> Path:
-    """Config can name commands, so it is never looked for in the current folder."""
+    """Return the config's path. It can name commands, so the current folder is not searched."""
     return config_folder() / "config.toml"
 
 

@@ -1,4 +1,4 @@
-"""Spares a run the work that Python and the libraries would do for nothing."""
+"""Tunes Python and the libraries, so that they skip work that Callboard does not need."""
 
 import atexit
 import gc
@@ -45,7 +45,7 @@ def settle() -> None:
 def exiting_quickly() -> Iterator[None]:
     """Skip the freeing of objects at exit. Threads are still joined, and exit handlers run."""
     statuses: list[int] = []
-    atexit.register(_leave, statuses)  # the first to register is the last to run
+    atexit.register(_exit_now, statuses)  # the first to register is the last to run
     try:
         yield
     except SystemExit as ending:
@@ -54,7 +54,7 @@ def exiting_quickly() -> Iterator[None]:
         raise
 
 
-def _leave(statuses: list[int]) -> None:
+def _exit_now(statuses: list[int]) -> None:
     for status in statuses:
         with suppress(OSError):  # Python will report it
             sys.stdout.flush()

@@ -27,10 +27,10 @@ class ChildLostError(CallboardError):
 
 class JobProcess:
     def __init__(self, module: str, name: str, time_limit: float, memory_limit: int) -> None:
-        """`module` calls `serve`, and `name` is for messages. A job starts the child."""
+        """Prepare to run `module`, which calls `serve`, at the first job. `name` is for errors."""
         self._module, self._name = module, name
         self._time_limit, self._memory_limit = time_limit, memory_limit
-        # One thread sees each exchange through, so a cancelled caller leaves no reply unread.
+        # One thread runs each exchange to its end, so a cancelled caller leaves no reply unread.
         self._queue = ThreadPoolExecutor(1, module)
         self._child: subprocess.Popen[bytes] | None = None
         self._closed = False
@@ -116,7 +116,7 @@ class JobProcess:
 def serve(jobs: Mapping[str, Callable[..., object]]) -> None:
     """In the child, answer pickled jobs on the standard streams until they close. Then exit."""
     time_limit, memory_limit = float(sys.argv[1]), int(sys.argv[2])
-    _confine(memory_limit)
+    _set_limits(memory_limit)
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # libraries log to standard output
     while sys.stdin.buffer.peek(1):  # type: ignore[union-attr]
@@ -137,7 +137,7 @@ def serve(jobs: Mapping[str, Callable[..., object]]) -> None:
     os._exit(0)
 
 
-def _confine(memory_limit: int) -> None:
+def _set_limits(memory_limit: int) -> None:
     """On Linux, cap the memory and die with the parent. Elsewhere the library caps its own."""
     if sys.platform == "linux":
         import ctypes

@@ -52,7 +52,7 @@ def _extended(parent: Any, child: Any) -> Any:
 
 
 def _merged(parent: _Table, child: _Table, *by_name: str) -> _Table:
-    """The child's keys win. The tables named in `by_name` are merged one level deep."""
+    """Return the parent's keys under the child's. Tables in `by_name` merge one level deep."""
     both = (key for key in by_name if _table(parent.get(key)) and _table(child.get(key)))
     return parent | child | {key: parent[key] | child[key] for key in both}
 

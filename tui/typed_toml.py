@@ -19,7 +19,7 @@ KeyPath = tuple[str | int, ...]
 def load_toml(
     path: Path, shape: type[_Shape], prepare: Callable[[dict[str, Any]], dict[str, Any]] = dict
 ) -> _Shape:
-    """`prepare` may fill the document in before it is checked."""
+    """Read and check a file. `prepare` may fill the document in first. Raises InputError."""
     import tomllib
 
     text = read_text(path, LARGEST_FILE)
@@ -42,7 +42,7 @@ def key_error(path: Path, keys: KeyPath, problem: str) -> InputError:
 
 
 def nearest(word: str, known: list[str]) -> str:
-    """A sentence that names the likeliest of the known words."""
+    """Return a sentence that names the likeliest of the known words."""
     from difflib import get_close_matches
 
     match = get_close_matches(word.lower(), known, n=1, cutoff=0.4)
@@ -89,7 +89,7 @@ def _problem(value: Any, shape: Any) -> str:
 
 
 def _line_of(text: str, keys: KeyPath) -> int:
-    """The first line after which the document holds the key, since tomllib keeps no places."""
+    """Return the line of a key, by parsing ever more lines, since tomllib keeps no places."""
     lines = text.split("\n")
     last_name = next((key for key in reversed(keys) if isinstance(key, str)), "")
     candidate = 1

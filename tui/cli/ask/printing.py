@@ -86,7 +86,7 @@ class Printer:
             self._print_frames()
         turns = self._log.conversation.turns
         for turn in turns[self._turn :]:
-            if turn.entries or settled or turn is not turns[-1]:  # until then it may be heard anew
+            if turn.entries or settled or turn is not turns[-1]:  # until then its words may change
                 self._print_heard(turn)
             for entry in list(turn.entries):
                 if id(entry) in self._printed:

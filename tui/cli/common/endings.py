@@ -12,7 +12,7 @@ import traceback
 from types import FrameType, TracebackType
 from typing import Any
 
-_SIGHUP_SECONDS = 2  # for the usual ending to run its course
+_SIGHUP_SECONDS = 2  # for SIGHUP to end the app first
 
 
 class Signals:
@@ -41,7 +41,7 @@ class Signals:
             handler(signal.SIGINT, frame)
 
 
-class _Terminal(io.FileIO):
+class _ErrorIgnoringFile(io.FileIO):
     def write(self, data: Any) -> int:
         try:
             return super().write(data)
@@ -50,16 +50,22 @@ class _Terminal(io.FileIO):
 
 
 def prepare_for_a_closed_terminal() -> None:
-    """Textual's writer thread dies on a failed write, and the app then waits for it for ever."""
+    """Ignore failed writes to the terminal, and exit once it has closed.
+
+    Textual's writer thread dies on a failed write, and the app would then wait for it for ever.
+    """
     if sys.platform != "win32":
-        terminal = io.BufferedWriter(_Terminal(sys.stderr.fileno(), "w", closefd=False))
+        terminal = io.BufferedWriter(_ErrorIgnoringFile(sys.stderr.fileno(), "w", closefd=False))
         text = io.TextIOWrapper(terminal, "utf-8", "backslashreplace", line_buffering=True)
         sys.__stderr__ = sys.stderr = text  # type: ignore[misc]
-        threading.Thread(target=_leave_with_the_terminal, daemon=True).start()
+        threading.Thread(target=_exit_when_the_terminal_closes, daemon=True).start()
 
 
-def _leave_with_the_terminal() -> None:
-    """SIGHUP does not pass through every wrapper, and Textual would spin on the closed input."""
+def _exit_when_the_terminal_closes() -> None:
+    """Wait for the terminal to close, and then end this process.
+
+    SIGHUP does not pass through every wrapper, and Textual would spin on the closed input.
+    """
     watch = select.poll()
     watch.register(0, select.POLLHUP)
     if any(events & select.POLLHUP for _, events in watch.poll()):
@@ -68,7 +74,7 @@ def _leave_with_the_terminal() -> None:
 
 
 def crash_report(error: BaseException) -> str:
-    """The places alone, since an exception's own words may quote a secret."""
+    """Return the traceback without the exception's message, which may quote a secret."""
     places = "".join(traceback.format_tb(error.__traceback__))
     return (
         f"{places}Callboard stopped on a fault of its own ({type(error).__name__}). "

@@ -18,9 +18,13 @@ _COMPLETION_SECONDS = 3
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 
 
+def _flags_of(context: click.Context) -> Flags:
+    return context.find_root().ensure_object(Flags)
+
+
 def _keep(context: click.Context, option: click.Parameter, value: object) -> None:
     if value:
-        setattr(context.find_root().ensure_object(Flags), option.name or "", value)
+        setattr(_flags_of(context), option.name or "", value)
 
 
 def _flag(name: str, help: str, **settings: Any) -> Callable[[_Command], _Command]:
@@ -34,7 +38,7 @@ def config_options(command: _Command) -> _Command:
 
 
 def source_options(command: _Command) -> _Command:
-    """For a SOURCE, which may be a conversation on a server."""
+    """Add the flags for reading a SOURCE, which may be a conversation on a server."""
     endpoint = _flag("--endpoint", "Replace the service's address.", metavar="URL")
     return endpoint(config_options(command))
 
@@ -69,7 +73,7 @@ def input_options(command: _Command) -> _Command:
 
 
 def current_flags() -> Flags:
-    return click.get_current_context().find_root().ensure_object(Flags)
+    return _flags_of(click.get_current_context())
 
 
 def open_workspace(on_screen: bool = False) -> "Workspace":
@@ -89,7 +93,7 @@ def complete_target(context: click.Context, _: click.Parameter, begun: str) -> l
     from tui.core.workspace import Workspace
 
     try:
-        targets = Workspace(context.find_root().ensure_object(Flags)).targets()
+        targets = Workspace(_flags_of(context)).targets()
     except CallboardError:
         return []
     return [target for target in targets if target.startswith(begun)]
@@ -109,7 +113,7 @@ def _complete_variable(context: click.Context, _: click.Parameter, begun: str) -
     # Until an option has its value, click leaves the arguments before it unparsed.
     target = context.params.get("target") or next(iter(context.args), "")
     try:
-        with closing(Workspace(context.find_root().ensure_object(Flags))) as workspace:
+        with closing(Workspace(_flags_of(context))) as workspace:
             names = asyncio.run(declared(workspace, target))
     except (CallboardError, TimeoutError):
         return []
@@ -117,7 +121,7 @@ def _complete_variable(context: click.Context, _: click.Parameter, begun: str) -
 
 
 def body_options(command: _Command) -> _Command:
-    """For a saved response body, which does not say how it is to be read."""
+    """Add the flags that say how to read a saved response body."""
     command = click.option(
         "--deltas/--no-deltas", default=None, help="Whether a saved body's texts join up."
     )(command)

@@ -6,7 +6,7 @@ from tui.render.lines import clean
 
 
 def write_out(data: bytes) -> None:
-    """Exactly, unless a terminal would obey some of them."""
+    """Write the bytes as they are, but without control characters if stdout is a terminal."""
     if sys.stdout.isatty():
         data = clean(data.decode("utf-8", "replace")).encode()
     sys.stdout.flush()

@@ -1,4 +1,4 @@
-"""A line on stderr that tells of progress, and of a wait for quota."""
+"""A line on stderr that shows progress, and a wait for quota."""
 
 import asyncio
 import math

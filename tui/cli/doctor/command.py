@@ -83,11 +83,11 @@ async def _findings(
 
 async def _report(findings: "AsyncIterator[Finding]") -> bool:
     """Print the findings, and return whether none is a problem."""
-    well = True
+    no_problem = True
     async for finding in findings:
         _show(finding)
-        well &= finding.state != "problem"
-    return well
+        no_problem &= finding.state != "problem"
+    return no_problem
 
 
 def _show(finding: "Finding") -> None:

@@ -16,7 +16,7 @@ _TABLE_ROW = re.compile(r"[ >]{0,40}\|")
 
 
 class Document:
-    """The blocks depend on the text alone, not on the chunks that it came in."""
+    """A text as blocks. They depend on the text alone, not on the chunks that it came in."""
 
     def __init__(self) -> None:
         self._scanner = Scanner()
@@ -30,7 +30,7 @@ class Document:
     def append(self, text: str) -> None:
         *lines, last = (self._unfinished + text).split("\n")
         for line in lines:
-            self._scanner.read(_tidy(self._read_excess(line)))
+            self._scanner.read(_cleaned(self._read_excess(line)))
         self._unfinished = self._read_excess(last)
         self._stale = True
 
@@ -40,7 +40,7 @@ class Document:
         if self._stale:
             first = len(self._scanned)
             self._scanned += self._scanner.take()
-            fresh = self._scanned[first:] + self._scanner.preview(_tidy(self._unfinished))
+            fresh = self._scanned[first:] + self._scanner.preview(_cleaned(self._unfinished))
             if self._has_definitions or any(map(has_definition, fresh)):
                 self._has_definitions = True
                 first, fresh = 0, resolved(self._scanned[:first] + fresh)
@@ -68,7 +68,7 @@ class Document:
             if is_row and len(line) <= LONGEST_TABLE_ROW:
                 break
             piece = first_piece(line[start : start + PIECE])
-            self._scanner.read_part(_tidy(piece))
+            self._scanner.read_part(_cleaned(piece))
             start += len(piece)
         return line[start:]
 
@@ -92,5 +92,5 @@ def whole_blocks(text: str) -> list[list[Block]]:
     return found
 
 
-def _tidy(line: str) -> str:
+def _cleaned(line: str) -> str:
     return line if line.isprintable() else clean(line.expandtabs(4))

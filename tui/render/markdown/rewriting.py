@@ -74,13 +74,13 @@ def _numbered_apart(around: tuple[Container, ...], margin: Margin) -> tuple[Cont
 
 def escaped(text: str) -> str:
     """Escape one clean line, so that none of it is read as Markdown."""
-    return _as_line(_inert(text))
+    return _as_line(_escape_marks(text))
 
 
 def link(label: str, url: str) -> str:
     """Return a link whose label is Markdown already."""
     address = quote(url, safe=":/?#@!$&*+,;=%")
-    return f"<{address}>" if label == _inert(address) else f"[{label}]({address})"
+    return f"<{address}>" if label == _escape_marks(address) else f"[{label}]({address})"
 
 
 def fenced(text: str, language: str) -> str:
@@ -112,16 +112,11 @@ def _passage(passage: Passage) -> str:
 
 def _cell(text: str) -> str:
     """Write a cell. Code that holds a pipe becomes text, since a reader may end the cell there."""
-    return "<br>".join(
-        marker
-        + _spans(
-            [
-                (s, text_style._replace(background="") if "|" in s else text_style)
-                for s, text_style in spans
-            ]
-        )
-        for marker, spans in passages(text)
-    )
+    lines = []
+    for marker, spans in passages(text):
+        safe = [(s, style._replace(background="") if "|" in s else style) for s, style in spans]
+        lines.append(marker + _spans(safe))
+    return "<br>".join(lines)
 
 
 def _spans(spans: Line, depth: int = 0) -> str:
@@ -168,7 +163,7 @@ def _links(spans: Line) -> str:
     written = []
     for url, run in groupby(spans, lambda span: span[1].link):
         label = "".join(
-            (_code if code else _inert)(plain(words))
+            (_code if code else _escape_marks)(plain(words))
             for code, words in groupby(run, lambda span: is_code(span[1]))
         )
         written.append(link(label, url) if url else label)
@@ -185,7 +180,7 @@ def _ticks(text: str, fewest: int) -> str:
     return "`" * max([fewest, *(len(run) + 1 for run in re.findall("`+", text))])
 
 
-def _inert(text: str) -> str:
+def _escape_marks(text: str) -> str:
     return _MARK.sub(lambda mark: mark["citation"] or "\\" + mark[0], text)
 
 

@@ -76,13 +76,13 @@ def _narrowest(column: tuple[list[Passage], ...]) -> int:
 def _share(wanted: list[int], narrowest: list[int], width: int) -> list[int] | None:
     """Give narrow columns all that they want, and share the rest equally among the wide ones."""
     least = [*map(min, wanted, narrowest)]
-    room, owed = width - len(_GUTTER) * (len(wanted) - 1), sum(least)
-    if owed > room:
+    room, reserved = width - len(_GUTTER) * (len(wanted) - 1), sum(least)
+    if reserved > room:
         return None
     widths = wanted.copy()
     for done, index in enumerate(sorted(range(len(wanted)), key=wanted.__getitem__)):
-        owed -= least[index]
-        share = min(wanted[index], room // (len(wanted) - done), room - owed)
+        reserved -= least[index]
+        share = min(wanted[index], room // (len(wanted) - done), room - reserved)
         widths[index] = max(share, least[index])
         room -= widths[index]
     return widths
@@ -92,14 +92,14 @@ def _row(cells: list[list[Passage]], widths: list[int], aligns: Cells) -> list[L
     lines = []
     for parts in zip_longest(*map(flow, cells, widths)):
         line: Line = []
-        owed = 0
+        padding = 0
         for part, width, align in zip(parts, widths, aligns, strict=True):
             spare = width - line_width(part or ())
             left = {"<": 0, "^": spare // 2, ">": spare}[align]
             if part:
-                line += [(" " * (owed + left), PLAIN), *part] if owed + left else part
-                owed = -left
-            owed += spare + len(_GUTTER)
+                line += [(" " * (padding + left), PLAIN), *part] if padding + left else part
+                padding = -left
+            padding += spare + len(_GUTTER)
         lines.append(line)
     return lines or [[]]
 
