@@ -148,9 +148,9 @@ class Driver(RuleBasedStateMachine):
         async def end_every_task():
             while others := asyncio.all_tasks() - {asyncio.current_task()}:
                 for task in others:
-                    if "_connect_pipes" not in repr(task):  # asyncio would wait for it for ever
+                    if "subprocess" not in repr(task.get_coro()).lower():  # asyncio would hang
                         task.cancel()
-                await asyncio.wait(others)
+                await asyncio.wait(others, timeout=0.05)
             await self.session.service.aclose()
 
         self.abandon()

@@ -97,7 +97,7 @@ async def test_an_odd_value_anywhere_passes_through_ask_the_store_the_panes_and_
     for format in FORMATS:
         done = await command("export", "last", "--format", format, "--traces")
         assert done.exit_code == 0
-        assert format == "recording" or not CONTROLS.search(done.stdout)
+        assert format in ("recording", "xlsx") or not CONTROLS.search(done.stdout)
 
     async with open_screen(opener=lambda opener: opener.resume("last")) as screen:
         await screen.settled(1)

@@ -37,15 +37,7 @@ async def run_program(name: str, command: Sequence[str], given: bytes, timeout: 
     program, *arguments = command
     subject = f"{name} ({program})"
     try:
-        process = await asyncio.create_subprocess_exec(
-            user_path(program) if program.startswith("~") else program,
-            *arguments,
-            stdin=PIPE,
-            stdout=PIPE,
-            stderr=PIPE,
-            env={k: v for k, v in user_environment().items() if k != "CALLBOARD_ACCESS_TOKEN"},
-            start_new_session=True,  # away from the terminal, and its children stop with it
-        )
+        process = await _start(program, arguments)
     except (OSError, ValueError, RuntimeError) as error:
         raise BackEndError(subject, "did not start", f"{error}.") from error
 
@@ -66,7 +58,30 @@ async def run_program(name: str, command: Sequence[str], given: bytes, timeout: 
     except UnicodeDecodeError:
         raise BackEndError(subject, "did not print UTF-8 text") from None
     finally:
-        await _stop(process, process.stdout, complaint)
+        await _stop(process, complaint)
+
+
+async def _start(program: str, arguments: Sequence[str]) -> Process:
+    starting = asyncio.create_task(
+        asyncio.create_subprocess_exec(
+            user_path(program) if program.startswith("~") else program,
+            *arguments,
+            stdin=PIPE,
+            stdout=PIPE,
+            stderr=PIPE,
+            env={k: v for k, v in user_environment().items() if k != "CALLBOARD_ACCESS_TOKEN"},
+            start_new_session=True,  # away from the terminal, and its children stop with it
+        )
+    )
+    try:
+        # If asyncio is cancelled here, it leaves the command's children running and waits for them.
+        return await asyncio.shield(starting)
+    except asyncio.CancelledError:
+        with suppress(OSError, ValueError):
+            process = await starting
+            assert process.stderr
+            await _stop(process, asyncio.create_task(_ending(process.stderr)))
+        raise
 
 
 async def _within_limit(stream: asyncio.StreamReader) -> bytes | None:
@@ -84,9 +99,10 @@ async def _ending(stream: asyncio.StreamReader) -> str:
     return kept.decode("utf-8", "replace").strip()
 
 
-async def _stop(
-    process: Process, output: asyncio.StreamReader, complaint: asyncio.Task[str]
-) -> None:
+async def _stop(process: Process, complaint: asyncio.Task[str]) -> None:
+    assert process.stdin and process.stdout
+    process.stdin.close()
+    output = process.stdout
     if process.returncode is None or not output.at_eof():
         with suppress(OSError):
             if sys.platform == "win32":
