@@ -175,7 +175,7 @@ async def test_any_settings_give_a_chart(charts):
         "it's [many]": [f"name {rng.randrange(90)}" for _ in range(150)],
         "_day": [f"2024-{rng.randint(1, 12):02}-{rng.randint(1, 28):02}" for _ in range(150)],
         "year": [rng.choice([*YEARS, None]) for _ in range(150)],
-        "sold": [rng.random() < 0.5 for _ in range(150)],
+        "constructor": [rng.random() < 0.5 for _ in range(150)],
         "orders.total": [rng.choice([None, rng.uniform(-5, 50)]) for _ in range(150)],
     }
     found = fields(**columns)

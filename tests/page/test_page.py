@@ -115,9 +115,25 @@ async def test_hostile_content_loads_and_runs_nothing_even_without_the_policy(ch
     assert "<title>ran" not in document and "&lt;script&gt;" in document
     for name, attributes in elements(document.partition("</head>")[2]):
         assert name not in ("script", "iframe", "link", "meta", "style", "svg")
-        assert set(attributes) <= {"class", "href", "rel", "src", "alt", "title", "controls"}
+        allowed = {"class", "href", "rel", "src", "alt", "title", "controls", "media", "srcset"}
+        assert set(attributes) <= allowed
+        assert re.fullmatch(r"data:\S*", attributes.get("srcset", "data:"))
         assert attributes.get("src", "data:").startswith("data:")
         assert attributes.get("href", "http").startswith("http")
+
+
+@needs_chromium
+async def test_a_phone_shows_a_wide_chart_without_shrinking_it(charts, tmp_path):
+    page = await to_page("", [turn(ev.Chart({**SPEC, "width": 600}))], charts, wav, traces=False)
+    (tmp_path / "inner.html").write_text(page, encoding="utf-8")
+    document = browse(
+        tmp_path,
+        """<iframe src="inner.html" width="375"></iframe><script>onload = () => {
+            const [image] = frames[0].document.images;
+            document.title = image.clientWidth / image.naturalWidth;
+        }</script>""",
+    )
+    assert float(re.search("<title>(.*)</title>", document)[1]) > 0.85
 
 
 @needs_chromium

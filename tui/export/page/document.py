@@ -3,6 +3,7 @@
 import asyncio
 from base64 import b64encode
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
 from datetime import datetime
 from hashlib import sha256
 from importlib.resources import files
@@ -136,7 +137,11 @@ class Writer:
         except CallboardError as error:
             data = chart_table(chart.spec) or Listing(to_json(chart.spec, indent=2), "json")
             return await self.parts([Words(f"Chart not drawn: {error}", "warning"), data])
-        return tag("figure", _image("image/svg+xml", svg, caption(chart)), "chart")
+        images = _image("image/svg+xml", svg, caption(chart))
+        with suppress(CallboardError):  # a phone then scales the wide one down
+            narrow = data_uri("image/svg+xml", await self._charts.phone_svg(chart.spec))
+            images = f'<source media="(max-width: 36rem)" srcset="{narrow}">{images}'
+        return tag("figure", tag("picture", images), "chart")
 
     async def _picture(self, picture: ev.Picture) -> str:
         mime_type, data = picture.mime_type.lower(), picture.data

@@ -19,7 +19,9 @@ from tui.render.charts.svg import rasterise
 PHONE_WIDTH = 340
 _PHONE_PLOT_HEIGHT = 220
 _FONT, _TITLE_FONT = 12, 15
-_LETTER = 0.56  # the width of an average letter, as a share of the font's size
+# An average letter's width, as a share of the font's size. This and the paddings allow for a
+# browser's font being wider than the one that Vega measured with.
+_LETTER = 0.62
 _LINE_HEIGHT = 16  # the pixels here that one line of a terminal stands for
 _LABEL_SHARE = 0.45  # of the width
 _LEAST_VIEW = 80  # pixels for one plot of several
@@ -60,7 +62,7 @@ def _svg(spec: JsonObject, width: int, height: int | None, colours: _Colours) ->
     for key, settings in _config(view, width, height, colours).items():
         config[key] = {**config.get(key, {}), **settings}
     spec = {**spec, "config": config, "background": colours.background}
-    spec["padding"] = {"left": 5, "top": 5, "bottom": 5, "right": _FONT}  # a fit can overshoot
+    spec["padding"] = {"left": 5, "top": 5, "bottom": 5, "right": 2 * _FONT}
     if title := spec.get("title"):
         spec["title"] = _wrapped_title(title if isinstance(title, dict) else {"text": title}, width)
     if isinstance(view, Plot):
@@ -107,6 +109,7 @@ def _config(view: Plot | Group, width: int, height: int | None, colours: _Colour
     legend = {} if height else {"orient": "bottom", "columns": 2, "labelLimit": width // 2 - 30}
     config: JsonObject = {
         "axis": text | lines | {"titleLimit": width - 20},
+        "axisY": {"titlePadding": 3 * _FONT // 2},
         "axisXQuantitative": {"labelSeparation": _FONT},
         "header": text,
         "legend": text | legend | {"titleLimit": width // 2},

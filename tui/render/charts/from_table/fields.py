@@ -103,6 +103,8 @@ def fields_of(table: Table) -> list[Field]:
     fields: dict[str, Field] = {}
     for column in table.columns:
         name = one_line(column.label[:_LONGEST_NAME]).translate(_UNSAFE_IN_NAME).lstrip("_ ")
+        if name == "constructor":  # every JavaScript object has one, which derails Vega
+            name = "Constructor"
         unit = table.type_of(column).unit
         name = unused_name((name or "column") + (f" ({unit})" if unit else ""), fields.keys())
         fields[name] = Field(table, column, name)

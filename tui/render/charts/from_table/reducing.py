@@ -12,6 +12,7 @@ MOST_RANGES = 20
 MOST_PERIODS = 60
 _SUM_DIGITS = 1000  # more than any sum has, so that none is rounded
 _MEAN_DIGITS = 15
+_HUGE = 1e300  # the difference of two larger floats may overflow
 # Each period's name, Vega-Lite's name for it, its least seconds, and the parts of a time it keeps.
 _PERIODS = (
     ("second", "yearmonthdatehoursminutesseconds", 1, 6),
@@ -90,5 +91,6 @@ def spread_out(points: Sequence[tuple[float, float, object]], most: int) -> list
 
 def _shares(values: list[float]) -> list[float]:
     """Return each value's place between the least and the greatest, from 0 to 1."""
+    values = [max(-_HUGE, min(_HUGE, value)) for value in values]
     low, high = min(values), max(values)
     return [(value - low) / (high - low or 1) for value in values]
