@@ -125,6 +125,8 @@ def _config(view: Plot | Group, width: int, height: int | None, colours: _Colour
         config["view"] |= {key: max(_LEAST_VIEW, size) for key, size in sizes.items()}
     if isinstance(view, Plot) and height:  # the legend must clear the longest bar's value
         config["legend"]["offset"] = round((3 + sideways_room(view)) * _FONT * _LETTER)
+    if isinstance(view, Plot) and view.sideways and not height:
+        config["axisX"] = {"titleAnchor": "end"}  # a long title then runs under the names
     if isinstance(view, Plot) and view.x.bands:
         ticks = view.x.ticks
         fit = len(ticks) * (labels.widest(ticks) + 1) * _FONT * _LETTER < width - _AROUND_PLOT
