@@ -95,9 +95,10 @@ async def test_an_odd_value_anywhere_passes_through_ask_the_store_the_panes_and_
     assert done.stdout.endswith("The end\n")
     assert not CONTROLS.search(done.output)
     for format in FORMATS:
-        done = await command("export", "last", "--format", format, "--traces")
-        assert done.exit_code == 0
-        assert format in ("recording", "xlsx") or not CONTROLS.search(done.stdout)
+        where = ("-o", format) if format in ("xlsx", "folder") else ()
+        done = await command("export", "last", "--format", format, "--traces", *where)
+        assert done.exit_code == (4 if "was not saved" in done.output else 0), done.output
+        assert format == "recording" or not CONTROLS.search(done.stdout)
 
     async with open_screen(opener=lambda opener: opener.resume("last")) as screen:
         await screen.settled(1)

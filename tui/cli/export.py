@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from models.errors import CallboardError, InputError
+from models.errors import InputError
 from tui.cli.common.options import body_options, open_workspace, source_options
 from tui.cli.common.output import write_out
 from tui.files import check_free, write_private
@@ -49,6 +49,7 @@ def export(
     from tui.core.sources import BodySettings, read_source
     from tui.export.formats import Content, exported
     from tui.render.charts import ChartRenderer
+    from tui.render.lines import clean
     from tui.services.translate import translator
     from tui.storage.recording import HOLDS_EVERYTHING
 
@@ -63,6 +64,7 @@ def export(
     content = Content(details, present or workspace.flags.present, traces)
     title, records, cut = read_source(source, workspace, BodySettings(**body))
     log = Log(records, translator, keep_audio=True)
+    problems: list[str] = []
     with closing(ChartRenderer()) as charts:
         if format == "folder" and output:
             from tui.export.folder import save_folder
@@ -70,8 +72,6 @@ def export(
             turns = content.view_for(format, log).turns()
             saved, problems = asyncio.run(save_folder(output, turns, charts, force))
             click.echo(saved, err=True)
-            if problems:
-                raise CallboardError("\n".join(problems))
         elif output:
             write_private(output, asyncio.run(exported(title, log, format, charts, content)))
         else:
@@ -79,5 +79,7 @@ def export(
     if format == "recording":
         click.echo(HOLDS_EVERYTHING, err=True)
     if cut:
-        click.echo(f"{source} is cut short. This is all that it holds.", err=True)
+        problems.append(f"{source} is cut short. This is all that it holds.")
+    if problems:
+        click.echo(clean("\n".join(problems)), err=True)
         click.get_current_context().exit(EXIT_CODES["partial"])
