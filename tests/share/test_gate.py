@@ -153,10 +153,10 @@ async def test_the_command_prints_its_link_and_ends_it_on_a_signal():
             process.terminate()
             with pytest.raises(ConnectionClosed, match="4000"):
                 await connection.recv()
+        rest, said = await asyncio.wait_for(process.communicate(), 20)
     finally:
         if process.returncode is None:
-            process.terminate()
-        rest, said = await process.communicate()
+            process.kill()
     assert (process.returncode, rest) == (143, b"")
     assert b"your credentials, data access and quota" in said
     assert url.split("/")[3].encode() not in said

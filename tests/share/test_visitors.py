@@ -3,6 +3,7 @@
 import asyncio
 import json
 import sys
+from base64 import b64encode
 from pathlib import Path
 
 import pytest
@@ -170,16 +171,25 @@ async def test_a_greeting_comes_unasked_and_only_once():
         assert "Event" not in page.html
 
 
-async def test_a_browser_that_floods_and_never_reads_holds_up_no_other(server):
-    server.reply(ces(*[f"{'word ' * 400}\n\n"] * 60, "The end."))
+async def test_a_browser_that_never_reads_holds_up_no_other(server):
+    picture = {"mimeType": "image/png", "data": b64encode(bytes(6 << 20)).decode()}
+    server.reply(ces({"image": picture}))
+    server.reply(ces("The end."))
     async with serving(APP, endpoint=server.url) as url, visiting(url, KEY) as page:
         stalled = await open_socket(url, compression=None)
         await stalled.send(hello(KEY))
         stalled.transport.pause_reading()
-        for _ in range(2000):
-            await stalled.send(b"\0\0")
-        await page.say("Go", "The end.")
+        await page.say("Fill every buffer", "<img")
+        await page.say("Go on", "The end.")
         stalled.transport.abort()
+
+
+async def test_a_flood_of_frames_drops_its_own_socket_alone():
+    async with serving() as url, visiting(url) as page, visiting(url) as flooding:
+        empty_ping = b"\x89\x80" + bytes(4)
+        flooding.connection.transport.write(empty_ping * 2 * limits.FRAMES_IN_TEN_SECONDS)
+        await asyncio.wait_for(flooding.connection.wait_closed(), 10)
+        await page.say("When are you open?", "Saturday")
 
 
 async def test_speech_reaches_a_call_no_faster_than_it_is_spoken_and_each_turn_counts(monkeypatch):
@@ -193,7 +203,7 @@ async def test_speech_reaches_a_call_no_faster_than_it_is_spoken_and_each_turn_c
         for pcm in [tone(440, 0.5, 16_000).tobytes(), *[bytes(32_000)] * 20]:
             await page.connection.send(pcm)
         await page.sees('class="card"')
-        await until(lambda: "used up" in page.state["notice"] and not page.state["calling"])
+        await until(lambda: "used up" in page.state["notice"] and page.state["callsEnded"])
     assert 1.5 <= sum(map(len, heard)) / 32_000 < 8
     assert page.sound == [bytes(4)] * len(page.sound)  # it never asked to listen
 
@@ -202,5 +212,4 @@ async def test_a_call_ends_at_its_limit(monkeypatch):
     monkeypatch.setattr(visitor_call, "CALL_SECONDS", 0.3)
     async with serving() as url, visiting(url) as page:
         await page.ask("call", on=True)
-        await until(lambda: page.state["calling"])
-        await until(lambda: not page.state["calling"])
+        await until(lambda: page.state["callsEnded"])

@@ -69,9 +69,6 @@ class Feed:
 
     async def answer(self, request: messages.Reading, viewer: Viewer) -> JsonObject:
         match request:
-            case messages.Listen(on):
-                viewer.listens = on
-                viewer.fall_silent()
             case messages.Play(index):
                 await self._play_again(index, viewer)
             case messages.Sort(index, column, descending):

@@ -1,6 +1,5 @@
 """What one browser may send, and how often. The config holds the limits of a whole link."""
 
-import asyncio
 import time
 
 from models.errors import CallboardError
@@ -9,7 +8,7 @@ MESSAGE_CHARACTERS = 4000
 COMMENT_CHARACTERS = 2000
 FRAME_BYTES = 32 << 10  # room for the longest message, with every character escaped
 ACTIONS_A_MINUTE = 30  # a visitor's messages, voice calls and feedback together
-FRAMES_A_SECOND = 50  # beyond this a socket is read more slowly
+FRAMES_IN_TEN_SECONDS = 400  # speech takes 125; a socket that sends more is dropped
 FEEDBACK_A_SESSION = 500
 CALL_SECONDS = 600
 AWAY_SECONDS = 600  # after this, a visitor who has gone makes room for a new one
@@ -36,8 +35,3 @@ class Allowance:
             return False
         self._left -= amount
         return True
-
-    async def wait(self) -> None:
-        """Use one unit, as soon as there is one."""
-        while not self.take():
-            await asyncio.sleep(1 / self._rate)

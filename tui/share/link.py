@@ -15,7 +15,7 @@ from models.values import JsonObject
 from tui.share import messages
 from tui.share.feed import Feed
 from tui.share.files import File
-from tui.share.limits import FRAMES_A_SECOND, Allowance, RefusalError
+from tui.share.limits import RefusalError
 from tui.share.viewer import Viewer
 
 HELLO_SECONDS = 10
@@ -43,6 +43,7 @@ class Link(ABC):
         self.sockets: set[ServerConnection] = set()
         self.revoked = False
         self._most_browsers = most_browsers
+        self._sending = asyncio.Lock()
         self._reading = asyncio.Lock()  # sorts take turns, so that they cannot fill every thread
 
     @property
@@ -71,13 +72,12 @@ class Link(ABC):
             self.sockets.discard(socket)
 
     async def _converse(self, socket: ServerConnection, key: str) -> None:
-        viewer, frames = Viewer(socket), Allowance(FRAMES_A_SECOND, 1)
+        viewer = Viewer(socket, self._sending)
         writing = asyncio.create_task(viewer.keep_up())
         try:
             async with self.seat(key, viewer) as seat:
                 rested_at = 0.0
                 async for frame in socket:
-                    await frames.wait()
                     if self.revoked:
                         break
                     if isinstance(frame, bytes):
@@ -99,6 +99,9 @@ class Link(ABC):
                 raise RefusalError(messages.NOT_UNDERSTOOD)
             if isinstance(request, messages.Acting):
                 await seat.act(request, viewer)
+                return {}, 0
+            if isinstance(request, messages.Listen):
+                viewer.listen(request.on)
                 return {}, 0
             async with self._reading:
                 began = time.monotonic()

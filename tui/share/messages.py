@@ -52,11 +52,9 @@ class Rate(_Message, frozen=True):
     comment: str
 
 
-Reading: TypeAlias = Listen | Play | Sort | Csv
-"""These change nothing in a session, so a watcher may send them too."""
-
-Acting: TypeAlias = Send | Call | Rate
-Message: TypeAlias = Hello | Reading | Acting
+Reading: TypeAlias = Play | Sort | Csv
+Acting: TypeAlias = Send | Call | Rate  # only these reach a session, and no watcher may send them
+Message: TypeAlias = Hello | Listen | Reading | Acting
 
 NOT_UNDERSTOOD = "That request is not one that this page takes."
 _DECODER = msgspec.json.Decoder(Message)

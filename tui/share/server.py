@@ -10,13 +10,15 @@ from weakref import WeakKeyDictionary
 from websockets.asyncio.server import Server, ServerConnection, serve
 from websockets.datastructures import Headers
 from websockets.http11 import Request, Response
+from websockets.protocol import Event
 
 from tui.share.address import Address
 from tui.share.files import File, scripts, text_file
-from tui.share.limits import FRAME_BYTES
+from tui.share.limits import FRAME_BYTES, FRAMES_IN_TEN_SECONDS, Allowance
 from tui.share.link import Link
 
 MOST_UNIDENTIFIED = 128  # connections that have not yet shown a link
+_READ_BYTES = 4096
 
 _FORBIDDEN = text_file("text/plain", "This page is not served under that name, or to that site.\n")
 _NOT_FOUND = text_file(
@@ -34,6 +36,25 @@ _HEADERS = {
 
 # The library logs each request's path, which holds the link, and prints on the screen's terminal.
 _SILENT = logging.Logger("share", logging.CRITICAL + 1)
+
+
+class _Connection(ServerConnection):
+    """Drops a flood of frames. The library would parse them all at once, and answer every ping."""
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self._frames = Allowance(FRAMES_IN_TEN_SECONDS, 10)
+
+    def data_received(self, data: bytes) -> None:
+        for start in range(0, len(data), _READ_BYTES):
+            if not self.transport.is_closing():
+                super().data_received(data[start : start + _READ_BYTES])
+
+    def process_event(self, event: Event) -> None:
+        if self._frames.take():
+            super().process_event(event)
+        else:
+            self.transport.abort()
 
 
 class PageServer:
@@ -73,7 +94,7 @@ class PageServer:
         if len(self._unidentified) >= MOST_UNIDENTIFIED:
             _drop(oldest := next(iter(self._unidentified)))
             del self._unidentified[oldest]
-        connection = ServerConnection(*arguments, **options)
+        connection = _Connection(*arguments, **options)
         self._unidentified[connection] = None
         return connection
 

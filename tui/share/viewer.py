@@ -20,9 +20,10 @@ def sound_frames(pcm: bytes, rate: int) -> list[bytes]:
 
 
 class Viewer:
-    def __init__(self, socket: ServerConnection) -> None:
+    def __init__(self, socket: ServerConnection, sending: asyncio.Lock) -> None:
+        """All the viewers of a link share `sending`."""
         self.listens = False
-        self._socket = socket
+        self._socket, self._sending = socket, sending
         self._nodes: Sequence[Node] = ()
         self._has_nodes = 0  # so many of them are in the browser already
         self._state = b"null"
@@ -31,9 +32,14 @@ class Viewer:
         self._due = asyncio.Event()
 
     def show(self, nodes: Sequence[Node], unchanged: int, state: bytes) -> None:
-        self._nodes, self._has_nodes = nodes, min(self._has_nodes, unchanged)
-        self._state, self._behind = state, True
-        self._due.set()
+        if not (unchanged == len(nodes) == self._has_nodes and state == self._state):
+            self._nodes, self._has_nodes = nodes, min(self._has_nodes, unchanged)
+            self._state, self._behind = state, True
+            self._due.set()
+
+    def listen(self, on: bool) -> None:
+        self.listens = on
+        self.fall_silent()
 
     def play(self, frames: Sequence[bytes]) -> None:
         self._sounds += frames
@@ -51,11 +57,16 @@ class Viewer:
         while await self._due.wait():
             self._due.clear()
             while self._behind or self._sounds:
+                await self._wait_for_turn()
                 if self._behind:
                     await self._send(self._next_update())
                 if self._sounds:
                     await self._socket.send(self._sounds.popleft())
-                await asyncio.sleep(0)  # a send to a quick browser never suspends
+
+    async def _wait_for_turn(self) -> None:
+        """Let one viewer compress in each pass of the event loop, so that no key waits for all."""
+        async with self._sending:
+            await asyncio.sleep(0)
 
     def _next_update(self) -> bytes:
         nodes, first = self._nodes, self._has_nodes
@@ -68,10 +79,9 @@ class Viewer:
         return b'{"first":%d,"nodes":[%s],"state":%s}' % (first, listed, state)
 
     async def _send(self, json: bytes) -> None:
-        await self._socket.send(json if len(json) <= PIECE_BYTES else _pieces(json), text=True)
+        await self._socket.send(json if len(json) <= PIECE_BYTES else self._pieces(json), text=True)
 
-
-async def _pieces(data: bytes) -> AsyncIterator[bytes]:
-    for start in range(0, len(data), PIECE_BYTES):
-        yield data[start : start + PIECE_BYTES]
-        await asyncio.sleep(0)
+    async def _pieces(self, data: bytes) -> AsyncIterator[bytes]:
+        for start in range(0, len(data), PIECE_BYTES):
+            yield data[start : start + PIECE_BYTES]
+            await self._wait_for_turn()

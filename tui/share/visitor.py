@@ -49,6 +49,7 @@ class Visitor:
         self._feedback: dict[int, Feedback] = {}  # the latest, by turn
         self._feedback_count = 0
         self._call: VisitorCall | None = None
+        self._calls_ended = 0  # a page that only saw whether one is open could miss a short call
         self._stand_in: StandIn | None = None
         self._left_at = 0.0
         self._has_begun = False
@@ -151,7 +152,7 @@ class Visitor:
     def _hang_up(self) -> None:
         if self._call:
             self._call.hang_up()
-            self._call = None
+            self._call, self._calls_ended = None, self._calls_ended + 1
 
     def _rate(self, feedback: Feedback) -> None:
         session = self.session
@@ -192,7 +193,7 @@ class Visitor:
             "suggestions": host.agent.demo.suggestions if host.agent.demo else (),
             "speaks": host.agent.capabilities.voice,
             "rate": host.agent.profile.input_rate,
-            "calling": bool(self._call),
+            "callsEnded": self._calls_ended,
             "working": self._is_waiting,
             "ended": self._has_ended,
             "notice": notice,

@@ -10,7 +10,7 @@
  * @property {boolean} working
  * @property {boolean} ended
  * @property {boolean} [replay]
- * @property {boolean} [calling]
+ * @property {number} [callsEnded]
  * @property {number} [rate] The microphone's, in Hz.
  * @property {string} [notice]
  * @property {string[]} [suggestions]

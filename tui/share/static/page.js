@@ -39,18 +39,20 @@ function show(next) {
     const choices = (next.suggestions ?? []).map((value) => Object.assign(button(value), { value }));
     byId("suggestions").append(...choices);
   }
-  if (earlier.calling && !next.calling) endCall();
+  if (earlier.title && next.callsEnded !== earlier.callsEnded) endCall();
   showFeedback(next.feedback ?? []);
-  if (working !== earlier.working) announce();
+  if (earlier.title) announce();
 }
 
 /** Tell a screen reader of the whole answer once, and not of each word as it streams in. */
 function announce() {
+  const words = state.working ? "The agent is working." : latestAnswer();
+  if (byId("announcement").textContent !== words) byId("announcement").textContent = words;
+}
+
+function latestAnswer() {
   const parts = document.querySelectorAll("#chat > .agent:last-child > :not(h2, .rate, .speech)");
-  const answer = Array.from(parts, (part) => part.textContent).join(" ");
-  byId("announcement").textContent = state.working
-    ? "The agent is working."
-    : answer.slice(0, LONGEST_ANNOUNCEMENT);
+  return Array.from(parts, (part) => part.textContent).join(" ").slice(0, LONGEST_ANNOUNCEMENT);
 }
 
 /** @param {import("./connection.js").Status} status */

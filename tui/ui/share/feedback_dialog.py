@@ -26,7 +26,9 @@ class FeedbackDialog(Dialog[RatedTurn]):
     """Its result is the turn whose session is to be shown."""
 
     DEFAULT_CSS = """
-    FeedbackDialog > Vertical { width: 100; height: 80%; background: $background; }
+    FeedbackDialog > Vertical {
+        width: 100; height: 80%; padding: 0 1; border: round $panel; background: $background;
+    }
     FeedbackDialog OptionList {
         height: 1fr; max-height: 100%; margin-bottom: 1; background: $background;
     }

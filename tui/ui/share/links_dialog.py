@@ -24,13 +24,14 @@ from tui.ui.widgets.other_programs import copy, open_link
 _NAMES: tuple[LinkName, ...] = ("watch", "try")
 _BLACK_ON_WHITE = TextStyle("#000000", "#ffffff")  # whatever the theme, or cameras may fail
 _LEAST_TEXT_WIDTH = 24
-_OTHER_ROWS = 5  # the padding, the keys and the gaps
+_OTHER_ROWS = 5  # the border, the keys and the gaps
 
 
 class LinksDialog(Dialog[None]):
     DEFAULT_CSS = """
     LinksDialog > Vertical {
-        width: 90; max-width: 100%; max-height: 100%; background: $background;
+        width: 90; max-width: 100%; max-height: 100%;
+        padding: 0 1; border: round $panel; background: $background;
     }
     """
     BINDINGS = [
