@@ -8,6 +8,7 @@ from pathlib import Path
 PINS = {
     "elia": ("elia-chat==1.10.0", "textual==0.79.1"),
     "fastdatatable": ("textual-fastdatatable==0.19.5", "textual==8.2.8", "pyarrow==27.0.0"),
+    "gradio": ("gradio==6.34.0",),
     "promptfoo": ("promptfoo@0.126.0",),
 }
 LEAST_NODE = 24  # for promptfoo
@@ -15,6 +16,8 @@ OFFLINE = {
     # elia loads litellm only to send a message, which it is never asked to do. If that changes,
     # this keeps litellm from fetching its price list.
     "LITELLM_LOCAL_MODEL_COST_MAP": "True",
+    "GRADIO_ANALYTICS_ENABLED": "False",
+    "HF_HUB_OFFLINE": "1",  # Gradio imports the hub's client
     "PROMPTFOO_DISABLE_TELEMETRY": "1",
     "PROMPTFOO_DISABLE_UPDATE": "1",
     "PROMPTFOO_DISABLE_SHARING": "1",
