@@ -61,6 +61,8 @@ def chart_of(kind=None, **columns):
         ({"height": SALES}, "bar height"),
         ({"plant": NAMES * 2, "customer_id": range(8)}, "bar plant"),
         ({"total": [42]}, "bar total"),
+        ({"plant": NAMES, "2019": SALES, "2020": SALES, "2023": SALES}, "line Year Value plant"),
+        ({"plant": NAMES, "2024-Q1": SALES, "2024-Q2": SALES}, "bar plant Value Period"),
         ({"wins": [42], "losses": [7]}, "bar Column Value"),
         (
             {"plant": list("abac"), "year": [2009, 1988, 1994, 1991], "n": [9, 8, 7, 6]},

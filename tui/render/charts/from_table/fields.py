@@ -22,11 +22,13 @@ _YEAR_NAME = re.compile(r"\b(year|yr|fy|season|decade)\b")
 _PERIOD_NAME = re.compile(r"\b(year|season|quarter|month|week|day|date|hour)( (no|num|number))?$")
 _AMOUNT_IN_PERIOD = re.compile(r"\b(per|last|this|next|prior|previous|to|over) \w+$")
 _PERIOD_TEXT = re.compile(r"[12][0-9]{3}[-/ ]?([QHW][0-9]{1,2}|[0-9]{2})")  # 2024-Q1 or 2023-24
+_PERIOD_HEADING = re.compile(rf"(19|20)[0-9]{{2}}(-[0-9]{{2}}-[0-9]{{2}})?|{_PERIOD_TEXT.pattern}")
 _RATE_NAME = re.compile(
     r"\b(avg|average|mean|median|min|max|rate|ratio|pct|percent\w*|share|per|price|age|score"
     r"|rating|expectancy|temp\w*|height|length|depth|mass|margin|latency|lat\w*tude|longitude)\b"
 )
 _LONGEST_NAME = 60
+_MOST_TURNED_CELLS = 200_000
 # Vega-Lite writes a field's name into expressions without escaping these.
 _UNSAFE_IN_NAME = str.maketrans({"\\": "/", '"': "”"})
 
@@ -112,11 +114,28 @@ def fields_of(table: Table) -> list[Field]:
 
 
 def amounts_as_rows(fields: list[Field]) -> list[Field]:
-    """Return the fields, but those of a single row with several amounts as a row for each."""
-    if len(fields[0].keys) > 1:
+    """Return the fields, with amounts that belong side by side turned from columns into rows.
+
+    Those are a pivot's columns, which are named for periods, and the amounts of a single row.
+    """
+    count = len(fields[0].keys)
+    turned = [one for one in fields if one.numeric and _PERIOD_HEADING.fullmatch(one.column.name)]
+    heading = (
+        "Year" if all(one.name.isdecimal() and len(one.name) == 4 for one in turned) else "Period"
+    )
+    kept = [field for field in fields if field not in turned and field.role != "amount"]
+    if count == 1 and len(turned) < 2:
+        heading, kept, turned = "Column", [], [one for one in fields if one.role == "amount"]
+    if len(turned) < 2 or count * len(turned) > _MOST_TURNED_CELLS:
         return fields
-    rows = [{"Column": one.name, "Value": one.numbers[0]} for one in fields if one.role == "amount"]
-    return fields_of(Table((Column("Column"), Column("Value")), rows)) if rows[1:] else fields
+    heading, value = (unused_name(name, [one.name for one in kept]) for name in (heading, "Value"))
+    rows = [
+        {one.name: label(one.keys[row]) for one in kept}
+        | {heading: field.name, value: field.numbers[row]}
+        for row in range(count)
+        for field in turned
+    ]
+    return fields_of(Table(tuple(map(Column, rows[0])), rows))
 
 
 def joined(first: Field, second: Field) -> Field:
