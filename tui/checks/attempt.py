@@ -7,15 +7,16 @@ from msgspec.structs import replace
 
 from models.events import Failed
 from models.values import Json
+from tui.checks.answers import ScenarioAnswers
 from tui.checks.behaviour import Behaviour
 from tui.checks.cases import Case, Judgement
 from tui.checks.judge import Judge
 from tui.checks.quota import Retries
 from tui.checks.reports.text import sent_text
-from tui.checks.results import Attempt, Fault, Reply
-from tui.checks.running import WHOLE_ANSWER, ScenarioAnswers, check_turn
-from tui.checks.scenario.judging import Mismatch, claims
+from tui.checks.results import Attempt, Fault, SeenReply
+from tui.checks.scenario.judging.mismatch import Mismatch
 from tui.checks.scenario.reading import PlannedTurn
+from tui.checks.turn import WHOLE_ANSWER, check_turn
 from tui.conversation.outcome import outcome_of
 from tui.core.session import Session
 from tui.core.turns import Turns, taking_turns
@@ -49,7 +50,7 @@ class Attempter:
         began = time.monotonic()
         async with taking_turns(self._session, self._voice) as turns:
             fault = await self._take_all(turns)
-        replies = [Reply(each.visible, each.sql, each.heard) for each in self._behaviours]
+        replies = [SeenReply(each.visible, each.sql, each.heard) for each in self._behaviours]
         if not fault:
             question, reply = _numbered(self._questions), _numbered([r.text for r in replies])
             fault = await self._judged(question, self._case.plan.scenario.meaning.items, reply)
@@ -60,7 +61,7 @@ class Attempter:
         )
 
     async def _take_all(self, turns: Turns) -> Fault | None:
-        """Stop at a fault, since later turns would act on a conversation that has gone astray."""
+        """Take the turns up to the first fault. Later ones would build on a wrong conversation."""
         for number, turn in enumerate(self._case.plan.turns, 1):
             if ended := self._session.conversation.ended:
                 actual = f"the agent had ended the session: {ended.reason or 'no reason given'}"
@@ -94,18 +95,15 @@ class Attempter:
             sending = turns.retry()
 
     async def _judge_turn(self, turn: PlannedTurn, behaviour: Behaviour) -> Fault | None:
-        outcome = outcome_of(behaviour.turns)
-        if outcome.state == "partial" and turn.step.expect:
+        """Have the prose judged, for a turn that has met all its other expectations."""
+        expect, outcome = turn.step.expect, outcome_of(behaviour.turns)
+        if outcome.state == "partial" and expect:
             self._judgements.append(Judgement(WHOLE_ANSWER, None, outcome.reason))
-        expectations = []
-        for claim in claims(turn.step.expect, behaviour):
-            if claim.kind == "argument":
-                self._judgements.append(Judgement(claim.expectation, None, _ARGUMENT_NOT_SHOWN))
-            else:
-                expectations.append(claim.expectation)
-        if not expectations:
-            return None
-        return await self._judged(self._questions[-1], expectations, behaviour.visible)
+        of_arguments = (text for call in expect.calls or () for text in call.meaning.values())
+        self._judgements += [Judgement(text, None, _ARGUMENT_NOT_SHOWN) for text in of_arguments]
+        if prose := expect.meaning.items + expect.reply.items:
+            return await self._judged(self._questions[-1], prose, behaviour.visible)
+        return None
 
     async def _judged(self, question: str, expectations: Sequence[str], reply: str) -> Fault | None:
         judgements = [await self._judge.judge(question, each, reply) for each in expectations]

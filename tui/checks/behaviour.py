@@ -32,7 +32,7 @@ class MadeCall(Value, frozen=True):
 
 
 class Behaviour:
-    """Each part is worked out when it is first read."""
+    """What the agent said and did in a turn. Each part is worked out when it is first read."""
 
     def __init__(self, turns: Sequence[Turn], entries: list[Entry], variables: JsonObject) -> None:
         self.turns = turns
@@ -73,7 +73,7 @@ class Behaviour:
 
     @property
     def replies(self) -> list[str]:
-        """Each as Markdown."""
+        """The replies, each as Markdown."""
         return [reply.text for reply in self._all(Reply)]
 
     @cached_property
@@ -189,7 +189,7 @@ class Behaviour:
 
     @property
     def looker_queries(self) -> list[str]:
-        """Each as JSON."""
+        """The Looker queries that ran, each as JSON."""
         return [code.text for code in self._all(ev.Code) if code.title == "Looker query"]
 
     @property
@@ -244,7 +244,7 @@ def cells_of(tables: Iterable[Table]) -> Iterator[Json]:
 
 
 def _searchable(tables: Iterable[Table]) -> Searchable:
-    """The bar keeps a phrase from running across two cells."""
+    """Return the cells as one text. A bar between them keeps a phrase from spanning two."""
     return Searchable(" | ".join(dict.fromkeys(map(as_text, cells_of(tables)))))
 
 

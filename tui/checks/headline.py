@@ -44,7 +44,7 @@ class Headline(NamedTuple):
 
 
 def headline_of(behaviour: Behaviour) -> Headline:
-    """Return what the reply stresses and its final result bears out."""
+    """Return the figures and the name that the reply leads with, and its final result holds."""
     table = behaviour.table
     if not (table and table.rows):
         return Headline([], [])
@@ -90,7 +90,7 @@ def mentions_in(behaviour: Behaviour) -> Iterator[Mention]:
 
 
 def unsupported_figures(behaviour: Behaviour) -> list[Figure]:
-    """Return the figures that the reply stresses, and that none of its results bears out."""
+    """Return the figures that the reply stresses, and that none of its results holds."""
     cells = [Figure(Decimal(len(table.rows))) for table in behaviour.results]
     for table in behaviour.results:
         figures = _figures_in(table.rows[:MOST_ROWS_SEARCHED])

@@ -55,7 +55,7 @@ class Judge:
         self._lasting_fault = ""  # one that every later request would meet too
 
     async def judge(self, question: str, expectation: str, reply: str) -> Judgement:
-        """Never raises: a fault of the judge leaves the expectation not judged."""
+        """Return the judge's verdict. A fault of the judge leaves the expectation not judged."""
         fields = {"question": question, "expectation": expectation, "reply": reply}
         try:
             grade = msgspec.json.decode(await self._ask(fields), type=_Grade)

@@ -87,6 +87,7 @@ def plain_figures_of(behaviour: Behaviour) -> list[Figure]:
 
 
 def is_name(text: str) -> bool:
+    """Return whether a text is fit to be written into a scenario as a name."""
     return text.isprintable() and bool(text.strip())
 
 

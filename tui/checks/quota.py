@@ -13,8 +13,9 @@ FRUITLESS_WAITS = 10  # in a row; after these the quota is taken to be gone for 
 
 
 class Quota:
-    """After a wait one case goes on alone, and each case that gets through lets in one more.
+    """Holds back every case after a refusal for quota, and then lets them in gradually.
 
+    After a wait one case goes on alone, and each case that gets through lets in one more.
     If all started again together, they could use up the quota each time before any had finished.
     """
 
@@ -51,8 +52,8 @@ class Quota:
     def refused(self, seconds: float) -> None:
         """Hold back every case for this long."""
         now = time.monotonic()
-        begins = self._free_at <= now
-        self._fruitless_waits += begins
+        if self._free_at <= now:
+            self._fruitless_waits += 1
         self._most_running = 1
         if not self.gone and now + seconds > self._free_at:
             self._free_at = now + seconds

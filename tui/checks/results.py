@@ -9,7 +9,7 @@ from models.entries import Turn
 from models.values import Value
 from tui.checks.behaviour import Behaviour
 from tui.checks.cases import Case, Judgement, Skipped
-from tui.checks.scenario.judging import Mismatch
+from tui.checks.scenario.judging.mismatch import Mismatch
 
 Verdict: TypeAlias = Literal["passed", "unjudged", "flaky", "failed", "unanswered", "error"]
 
@@ -22,7 +22,7 @@ class Fault(Value, frozen=True):
     turn: int = 0  # its number, or 0 for the conversation as a whole
 
 
-class Reply(Value, frozen=True):
+class SeenReply(Value, frozen=True):
     """What the user got in one turn."""
 
     text: str
@@ -34,7 +34,7 @@ class Attempt(Value, frozen=True):
     """One time through a case, in a session of its own."""
 
     fault: Fault | None
-    replies: Sequence[Reply]  # one for each turn that was sent
+    replies: Sequence[SeenReply]  # one for each turn that was sent
     judgements: Sequence[Judgement]
     seconds: float
     session_id: str  # empty if it was not stored

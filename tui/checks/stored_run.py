@@ -14,11 +14,11 @@ from tui.render.wording import count
 
 
 class StoredRun:
-    """A run of one attempt has no entry of its own: it is listed as that conversation."""
+    """A run's entry in the session list. A run of one attempt is listed as that conversation."""
 
     def __init__(self, workspace: Workspace, agent: Agent) -> None:
         self._workspace, self._agent = workspace, agent
-        # It takes no turn. It lends its connections, and its notes lead to the other sessions.
+        # This session takes no turn. The cases share its connections, and its notes list them.
         self.parent = workspace.new_session(agent)
         self._lone_case: Case | None = None
         self._ids: list[str] = []

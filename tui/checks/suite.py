@@ -32,12 +32,12 @@ class Options(Value, frozen=True):
 
 
 class Watcher(Protocol):
-    """Is told how a run goes."""
+    """Receives a run's progress."""
 
     def began(self, attempts: int) -> None: ...
 
     def attempted(self, result: Result | None) -> None:
-        """`result` is given with a case's last attempt."""
+        """Take note of a finished attempt. `result` comes with a case's last one."""
 
     def waits_for_quota(self, seconds: float) -> None: ...
 

@@ -21,9 +21,9 @@ _Shape = TypeVar("_Shape")
 def make_case(
     path: Path, keys: JsonObject, unjudged: Sequence[Judgement] = (), mocked: Sequence[str] = ()
 ) -> Case | Skipped:
-    """Raises ValueError if the keys make no scenario."""
+    """Return a case, or a skipped test if it expects nothing. Raises ValueError for wrong keys."""
     scenario = convert(keys, Scenario)
-    if scenario.turn and (scenario.meaning.items or any(step.expect for step in scenario.turn)):
+    if scenario.expects_something:
         return Case(plan_of(scenario, path, ()), unjudged, mocked)
     causes = "".join(f" {each.expectation}: {each.reason}" for each in unjudged)
     reason = f"It expects nothing that can be checked.{causes}"

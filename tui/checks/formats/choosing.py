@@ -24,6 +24,8 @@ CRITERIA_FOLDER = "evaluationExpectations"  # in a CES app
 
 
 class Reader:
+    """Reads test files, and each CES app around them only once."""
+
     def __init__(self) -> None:
         self._apps: dict[Path, App] = {}  # by folder
 
@@ -45,14 +47,10 @@ class Reader:
         return self._apps[folder]
 
 
-def _load(path: Path) -> Json:
-    return _parsed(path, read_text(path))
-
-
-def _parsed(path: Path, text: str) -> Json:
+def _load(path: Path, text: str | None = None) -> Json:
     from tui.checks.formats.documents import parse_document  # a run of sheets needs no YAML
 
-    return parse_document(path, text)
+    return parse_document(path, read_text(path) if text is None else text)
 
 
 def _in_document(path: Path, document: Json, app: Callable[[], App]) -> Iterator[Case | Skipped]:
@@ -86,7 +84,7 @@ def _in_zip(path: Path) -> Iterator[Case | Skipped]:
                     text = archive.read(name).decode("utf-8-sig")
                 except (zipfile.BadZipFile, zlib.error, RuntimeError, ValueError) as error:
                     raise InputError(f"Cannot read {member}: {error}") from error
-                documents[member] = _parsed(member, text)
+                documents[member] = _load(member, text)
     app = App(documents.values())
     for member, document in documents.items():
         yield from _in_document(member, document, lambda: app)

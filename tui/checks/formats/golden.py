@@ -72,7 +72,7 @@ class _CannotRunError(Exception):
 
 
 def golden_case(path: Path, golden: Golden, strictness: Strictness) -> Case | Skipped:
-    """Raises ValueError if a step is malformed."""
+    """Translate a golden into a case. Raises ValueError if a step is malformed."""
     reader = _StepReader(strictness)
     for number, steps in enumerate(golden.turns, 1):
         try:
@@ -235,7 +235,7 @@ def _expected_call(use: _ToolUse) -> JsonObject:
 
 
 def _merged(earlier: Json, later: Json) -> Json:
-    """Return both, since several expectations may each give a part of one nested variable."""
+    """Merge two values, since several expectations may each give a part of one variable."""
     if isinstance(earlier, dict) and isinstance(later, dict):
         return earlier | {name: _merged(earlier.get(name), item) for name, item in later.items()}
     return later

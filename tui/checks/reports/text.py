@@ -1,14 +1,13 @@
 """A run's results in words."""
 
 from collections import Counter
-from collections.abc import Iterator
 from textwrap import indent
 
 from tui.checks.cases import Skipped
 from tui.checks.judge import NO_JUDGE
 from tui.checks.results import Attempt, Result, Run, Verdict
 from tui.checks.scenario.reading import Plan, PlannedTurn
-from tui.render.lines import clean, one_line
+from tui.render.lines import clean, one_line, shorten
 from tui.render.wording import count, describe, elapsed
 
 LONGEST_LABEL = 60
@@ -35,7 +34,7 @@ def result_text(result: Result) -> str:
 
 
 def skipped_text(skipped: Skipped) -> str:
-    heading = one_line(f"{_cut(skipped.title, LONGEST_LINE)} ({skipped.path})")
+    heading = one_line(f"{shorten(skipped.title, LONGEST_LINE)} ({skipped.path})")
     return f"SKIP  {heading}\n  {one_line(skipped.reason)}"
 
 
@@ -98,13 +97,12 @@ def fault_line(attempt: Attempt) -> str:
 
 
 def unjudged_text(result: Result) -> str:
-    def lines() -> Iterator[str]:
-        for each in result.unjudged:
-            yield f"not judged  {_cut(one_line(each.expectation), LONGEST_LINE)}"
-            if each.reason != NO_JUDGE:  # that is said once, at the end
-                yield indent(clean(_cut(each.reason, LONGEST_QUOTE)), " " * 12)
-
-    return "\n".join(lines())
+    lines = []
+    for each in result.unjudged:
+        lines.append(f"not judged  {shorten(one_line(each.expectation), LONGEST_LINE)}")
+        if each.reason != NO_JUDGE:  # that is said once, at the end
+            lines.append(_labelled("", each.reason))
+    return "\n".join(lines)
 
 
 def replay_command(attempt: Attempt) -> str:
@@ -112,7 +110,7 @@ def replay_command(attempt: Attempt) -> str:
 
 
 def title_of(plan: Plan) -> str:
-    return _cut(one_line(plan.title), LONGEST_LINE)
+    return shorten(one_line(plan.title), LONGEST_LINE)
 
 
 def sent_text(turn: PlannedTurn) -> str:
@@ -121,21 +119,17 @@ def sent_text(turn: PlannedTurn) -> str:
 
 def _failure_in_brief(result: Result) -> str:
     heading = f"{LABELS[result.verdict].lower():<5}  {title_of(result.case.plan)}"
-    return f"{heading}\n       {_cut(fault_line(result.shown), LONGEST_LINE)}"
+    return f"{heading}\n       {shorten(fault_line(result.shown), LONGEST_LINE)}"
 
 
 def _place(plan: Plan, number: int) -> str:
     if not number:
         return "The conversation as a whole"
-    label = _cut(one_line(sent_text(plan.turns[number - 1])), LONGEST_LABEL)
+    label = shorten(one_line(sent_text(plan.turns[number - 1])), LONGEST_LABEL)
     return f"Turn {number} of {len(plan.turns)}: {label}"
 
 
 def _labelled(label: str, text: str) -> str:
     margin = f"  {label:<10}"
-    body = indent(clean(_cut(text, LONGEST_QUOTE)).strip(), " " * len(margin))
+    body = indent(clean(shorten(text, LONGEST_QUOTE)).strip(), " " * len(margin))
     return margin + body.lstrip()
-
-
-def _cut(text: str, limit: int) -> str:
-    return text if len(text) <= limit else f"{text[: limit - 1]}…"

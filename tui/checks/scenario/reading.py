@@ -42,7 +42,7 @@ def read_plan(path: Path, allowed: Sequence[Path]) -> Plan:
 
 def plan_of(scenario: Scenario, path: Path, allowed: Sequence[Path]) -> Plan:
     """Make a scenario ready to run. Its files may be in its folder, or in one that is `allowed`."""
-    if not (scenario.turn and (scenario.meaning.items or any(s.expect for s in scenario.turn))):
+    if not scenario.expects_something:
         example = 'expect.contains = "hello"'
         raise InputError(f"{path} expects nothing. Give a [[turn]] a line such as {example}.")
     read_once = cache(attachment)
@@ -79,7 +79,7 @@ def _load(path: Path) -> Scenario:
 
 
 def _locate(name: str, scenario: Path, keys: KeyPath, allowed: Sequence[Path]) -> Path:
-    """A scenario may come from anyone, and the files that it names are uploaded."""
+    """Return a file that the scenario may send. It may come from anyone, so most are refused."""
     folders = [folder.resolve() for folder in (scenario.parent, *allowed)]
 
     def permitted(file: Path) -> bool:

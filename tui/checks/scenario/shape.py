@@ -227,3 +227,7 @@ class Scenario(Section, frozen=True):
     answer: list[ToolAnswer] = []  # for any turn that has none of its own for a call
     turn: list[Step] = []
     embedded: dict[str, Embedded] = {}
+
+    @property
+    def expects_something(self) -> bool:
+        return bool(self.turn and (self.meaning.items or any(step.expect for step in self.turn)))

@@ -34,7 +34,7 @@ _HEADING = (
 
 
 def to_scenario(title: str, log: Log, last_expects: JsonObject | None = None) -> str:
-    """`last_expects` stands in for what would be proposed for the last turn."""
+    """Return a session as TOML. `last_expects` replaces the proposals for its last turn."""
     read = zip(log.conversation.turns, behaviours_of(log.conversation.turns), strict=True)
     turns = [(turn, behaviour) for turn, behaviour in read if turn.utterance]
     finished = [(turn, behaviour) for turn, behaviour in turns if _is_repeatable(turn)]

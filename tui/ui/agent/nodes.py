@@ -15,7 +15,7 @@ PartKey = tuple[str, int]  # a section's title, and a place in it
 
 
 class TextNode(Node):
-    """One line of a longer text, which is what is copied."""
+    """One line of a longer text. Copying it copies the whole text."""
 
     folds = False
 
@@ -79,7 +79,7 @@ class PartNode(PassageNode):
 def agent_nodes(
     agent: AgentDescription, read: Mapping[PartKey, Part], notes: Mapping[PartKey, str], width: int
 ) -> list[Node]:
-    """`read` holds the parts whose details have been read since, and `width` is that of a text."""
+    """Return the top rows. `read` holds the parts whose details were read after the rest."""
 
     def part_node(title: str, parts: tuple[Part, ...], index: int) -> Node:
         place = title, index

@@ -1,9 +1,7 @@
 """The Agent pane: what the agent is made of, and the way to run one of its tools."""
 
 from textual import work
-from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.widgets import Input
 
 from models.description import AgentDescription, AgentTool, DataSource
 from models.errors import CallboardError
@@ -12,41 +10,28 @@ from tui.core.session import Session
 from tui.render.description import Part, paragraph
 from tui.render.lines import BOLD, MUTED, Line, crop, one_line
 from tui.ui.agent.nodes import PartKey, PartNode, agent_nodes
-from tui.ui.widgets.caption import Caption
-from tui.ui.widgets.cursor_view import SearchLine
-from tui.ui.widgets.outline import Outline
-from tui.ui.widgets.pane import Pane
+from tui.ui.widgets.outline_pane import OutlinePane
 
 _TEXT_MARGIN = 6  # the outline's indent at its deepest, and its scroll bar
 
 
-class AgentPane(Pane):
+class AgentPane(OutlinePane):
     BINDINGS = [
         Binding("r", "run", "Run the tool", id="agent.run"),
         Binding("slash", "search", "Search", priority=True, id="agent.search"),
     ]
 
     def __init__(self, session: Session, shown: FullView) -> None:
-        super().__init__(session, shown)
-        self.outline = Outline()
+        super().__init__(session, shown, "Search names and instructions")
         self._agent: AgentDescription | None = None
         self._read: dict[PartKey, Part] = {}
         self._notes: dict[PartKey, str] = {}  # for each part whose details were asked for
-        self._head = Caption(self._head_lines, self)
-        self._search = SearchLine(self.outline, "Search names and instructions")
-        self._footer = Caption(self._footer_lines, self)
-
-    def compose(self) -> ComposeResult:
-        yield from (self._head, self.outline, self._search, self._footer)
 
     def sync(self) -> None:
         if self._agent is not self.session.agent.description:
             self._agent, self._read, self._notes = self.session.agent.description, {}, {}
             self._rebuild()
-        self._head.redraw()
-
-    def take_focus(self) -> None:
-        self.screen.set_focus(self.outline)
+        self.head.redraw()
 
     def on_show(self) -> None:
         if self.session.agent.error:
@@ -55,12 +40,8 @@ class AgentPane(Pane):
     def on_resize(self) -> None:
         self._rebuild()
 
-    def on_input_changed(self, event: Input.Changed) -> None:
-        event.stop()
-        self.outline.search(event.value)
-
     def on_cursor_view_changed(self) -> None:
-        self._footer.redraw()
+        """Read the details of the unfolded parts that are in view."""
         top = self.outline.scroll_offset.y
         for _, node, is_open in self.outline.rows[top : top + self.outline.page_rows]:
             if is_open and isinstance(node, PartNode) and node.place not in self._notes:
@@ -68,12 +49,6 @@ class AgentPane(Pane):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return bool(self._tool) if action == "run" else True
-
-    def action_search(self) -> None:
-        self._search.open()
-
-    async def action_outline(self, action: str) -> None:
-        await self.outline.run_action(action)
 
     def action_run(self) -> None:
         from tui.ui.tools.run_dialog import RunDialog
@@ -84,12 +59,9 @@ class AgentPane(Pane):
     @property
     def _tool(self) -> AgentTool | None:
         """The server-side tool that the cursor is on or within."""
-        node = next((one for one in self.outline.ancestry() if isinstance(one, PartNode)), None)
-        return (
-            node.part
-            if node and isinstance(node.part, AgentTool) and not node.part.client
-            else None
-        )
+        parts = (node.part for node in self.outline.ancestry() if isinstance(node, PartNode))
+        part = next(parts, None)
+        return part if isinstance(part, AgentTool) and not part.client else None
 
     def _rebuild(self) -> None:
         if self._agent:
@@ -111,11 +83,11 @@ class AgentPane(Pane):
             notes[place] = f"The rest could not be read. {error}"
         self._rebuild()
 
-    def _head_lines(self, width: int) -> list[Line]:
+    def head_lines(self, width: int) -> list[Line]:
         info, version = self.session.agent, self.session.conversation.start.shown_version
         name: Line = [(one_line(self.shown.name()), BOLD), (f"  {one_line(version)}", MUTED)]
         state = "" if info.is_whole else str(info.error or "Reading…")
         return [crop(name, width), *paragraph(state, width, MUTED)]
 
-    def _footer_lines(self, width: int) -> list[Line]:
-        return [self.outline.footer({"run": "run"} if self._tool else {}, width)]
+    def links(self) -> dict[str, str]:
+        return {"run": "run"} if self._tool else {}

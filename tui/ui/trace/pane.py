@@ -3,9 +3,7 @@
 import asyncio
 
 from textual import work
-from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.widgets import Input
 
 from models.entries import Turn
 from models.errors import CallboardError
@@ -17,15 +15,13 @@ from tui.render.lines import PLAIN, Line, crop, one_line, plain
 from tui.render.waterfall import Waterfall, timing_lines
 from tui.ui.trace.nodes import ServerToolNode, SpanNode
 from tui.ui.trace.sections import sections
-from tui.ui.widgets.caption import Caption, choice_lines
-from tui.ui.widgets.cursor_view import SearchLine
+from tui.ui.widgets.caption import choice_lines
 from tui.ui.widgets.dialogs import pick, show_toast
 from tui.ui.widgets.other_programs import copy
-from tui.ui.widgets.outline import Outline
-from tui.ui.widgets.pane import Pane
+from tui.ui.widgets.outline_pane import OutlinePane
 
 
-class TracePane(Pane):
+class TracePane(OutlinePane):
     BINDINGS = [
         Binding(
             "left_square_bracket", "step(-1)", "Previous turn", show=False, id="trace.previous"
@@ -38,19 +34,12 @@ class TracePane(Pane):
     ]
 
     def __init__(self, session: Session, shown: FullView) -> None:
-        super().__init__(session, shown)
+        super().__init__(session, shown, "Search keys and values")
         self.turn: Turn | None = None  # the one shown
         self._pinned: Turn | None = None  # None follows the latest
         self._log_length = 0
         self._waterfall: Waterfall | None = None
         self._traces = 0
-        self.outline = Outline()
-        self._head = Caption(self._head_lines, self)
-        self._search = SearchLine(self.outline, "Search keys and values")
-        self._footer = Caption(self._footer_lines, self)
-
-    def compose(self) -> ComposeResult:
-        yield from (self._head, self.outline, self._search, self._footer)
 
     @property
     def _turns(self) -> list[Turn]:
@@ -71,9 +60,6 @@ class TracePane(Pane):
         self._pinned = None if turn is self._turns[-1] else turn
         self._catch_up()
 
-    def take_focus(self) -> None:
-        self.outline.focus()
-
     def _catch_up(self) -> None:
         if not self._turns:
             return
@@ -88,28 +74,21 @@ class TracePane(Pane):
             self.outline.show(roots)
         else:
             self.outline.grow(roots)
-        self._head.redraw()
+        self.head.redraw()
 
     def on_resize(self) -> None:
-        self._head.redraw()
+        self.head.redraw()
 
-    def on_cursor_view_changed(self) -> None:
-        self._footer.redraw()
-
-    def on_input_changed(self, event: Input.Changed) -> None:
-        event.stop()
-        self.outline.search(event.value)
-
-    def _head_lines(self, width: int) -> list[Line]:
+    def head_lines(self, width: int) -> list[Line]:
         if not (self.turn and self._waterfall):
             return []
         turns, height = self._turns, self.size.height
         lines = choice_lines(len(turns), self._chosen, lambda i: _title(turns[i]), width, height)
         return lines + [crop(line, width) for line in timing_lines(self.turn, self._waterfall)]
 
-    def _footer_lines(self, width: int) -> list[Line]:
+    def links(self) -> dict[str, str]:
         actions = {"curl": "curl"} if self.session.service else {}
-        return [self.outline.footer(actions | ({"run again": "run"} if self._call else {}), width)]
+        return actions | ({"run again": "run"} if self._call else {})
 
     @property
     def _call(self) -> ServerTool | None:
@@ -135,12 +114,6 @@ class TracePane(Pane):
                 show_toast(self.app, str(error), problem=True)
             else:
                 self.app.push_screen(RunDialog(self.session, tool, call.args))
-
-    async def action_outline(self, action: str) -> None:
-        await self.outline.run_action(action)
-
-    def action_search(self) -> None:
-        self._search.open()
 
     def action_choose(self, index: int) -> None:
         if 0 <= index < len(self._turns):

@@ -23,7 +23,7 @@ _OLD_VALUE = 16
 
 
 def sections(log: Log, turn: Turn, waterfall: Waterfall) -> list[Node]:
-    """Return the sections that are not empty. They hold copies, so a thread may search them."""
+    """Return the sections that are not empty. They hold copies, for a search in a thread."""
     roots, records = waterfall.roots, log.recent(turn.first, turn.last)
     every: list[_Section] = [
         ("Spans", len(roots), lambda i: SpanNode(i, roots[i], waterfall)),

@@ -20,7 +20,7 @@ def call_mismatches(expect: Expect, behaviour: Behaviour) -> Iterator[Mismatch]:
         order = "\n".join(map(_described, wanted))
         yield Mismatch(f"calls in this order:\n{order}", _listed(made))
     if not missing and (expect.calls == [] or not expect.other_calls):
-        used = set(map(id, paired(wanted, made).values()))
+        used = set(map(id, _paired(wanted, made).values()))
         if others := [call for call in made if id(call) not in used]:
             yield Mismatch("no other call" if wanted else "no call", _listed(others))
     for each in expect.never_calls:
@@ -33,20 +33,20 @@ def call_mismatches(expect: Expect, behaviour: Behaviour) -> Iterator[Mismatch]:
 def missing_calls(
     wanted: Sequence[ExpectedCall] | None, behaviour: Behaviour
 ) -> Iterator[Mismatch]:
-    met = paired(wanted or [], behaviour.calls)
+    met = _paired(wanted or [], behaviour.calls)
     for index, each in enumerate(wanted or []):
         if index not in met:
             actual = _listed(behaviour.calls, with_results=bool(each.result))
             yield Mismatch(f"a call of {_described(each)}", actual)
 
 
-def paired(wanted: Sequence[ExpectedCall], made: Sequence[MadeCall]) -> dict[int, MadeCall]:
-    """Give as many wanted calls as possible, by their index, a made call of their own."""
+def _paired(wanted: Sequence[ExpectedCall], made: Sequence[MadeCall]) -> dict[int, MadeCall]:
+    """Pair as many wanted calls as possible with distinct made ones, by the wanted call's index."""
     options = [[n for n, call in enumerate(made) if _meets(each, call)] for each in wanted]
     taken_by: dict[int, int] = {}
 
     def place(index: int, tried: set[int]) -> bool:
-        """Take a free call, or one whose holder can move to another."""
+        """Pair it with a free call, or with one whose partner can be paired with another."""
         for option in sorted(options[index], key=taken_by.__contains__):
             if option not in tried:
                 tried.add(option)
@@ -61,6 +61,7 @@ def paired(wanted: Sequence[ExpectedCall], made: Sequence[MadeCall]) -> dict[int
 
 
 def fits(wanted: Call, call: ToolCall | MadeCall) -> bool:
+    """Return whether a call has the wanted name, and at least the wanted arguments."""
     return wanted.tool == call.name and covers(wanted.args.value, call.args)
 
 
@@ -77,7 +78,7 @@ def covers(wanted: Json, actual: Json, empty_is_exact: bool = False) -> bool:
     return isinstance(wanted, bool) == isinstance(actual, bool) and bool(wanted == actual)
 
 
-def argument(args: JsonObject, path: str) -> str | None:
+def _argument(args: JsonObject, path: str) -> str | None:
     """Return an argument as text, or None. Dots in the path lead into nested values."""
     value: Json = args
     for key in [path] if path in args else path.split("."):
@@ -96,7 +97,7 @@ def signature(name: str, args: JsonObject) -> str:
 def _meets(wanted: ExpectedCall, call: MadeCall) -> bool:
     if not fits(wanted, call) or (wanted.result and not covers(wanted.result.value, call.result)):
         return False
-    texts = {name: argument(call.args, name) for name in (*wanted.matches, *wanted.meaning)}
+    texts = {name: _argument(call.args, name) for name in (*wanted.matches, *wanted.meaning)}
     return None not in texts.values() and all(
         is_found(pattern, texts[name] or "")
         for name, patterns in wanted.matches.items()
@@ -105,7 +106,7 @@ def _meets(wanted: ExpectedCall, call: MadeCall) -> bool:
 
 
 def _are_in_order(wanted: Sequence[ExpectedCall], made: Sequence[MadeCall]) -> bool:
-    """Calls to one tool that came together have no order among themselves."""
+    """Return whether the calls came in order. Those to one tool that came together have none."""
     left = list(made)
     for each in wanted:
         found = next((index for index, call in enumerate(left) if _meets(each, call)), None)

@@ -122,7 +122,7 @@ def _cells_met(cells: list[tuple[str | None, Json]], row: JsonObject, tolerance:
 
 
 def _same_cell(wanted: Json, actual: Json, tolerance: Tolerance) -> bool:
-    """BigQuery sends its numbers as text. A code such as "007" is no number."""
+    """Compare cells as numbers where both read as one, since BigQuery sends numbers as text."""
     if (number := as_figure(wanted)) and not number.code and (cell := as_figure(actual)):
         margin = tolerance.around(number)
         if number.is_percent or cell.is_percent:
