@@ -107,7 +107,7 @@ def test_form_and_json_agree_after_any_edits(raw, start, steps):
         if step == "write":
             form.write(text) if form.row.shape == "field" else form.enter()
         else:
-            form.cycle(1) if step == "cycle" else form.remove()
+            form.cycle() if step == "cycle" else form.remove()
         draft.form_changed(form)
         assert row_line(form.row, label_width(form, 40), 40, True, False)
         row_hint(form, strict=True)

@@ -32,7 +32,7 @@ class AnswerEntry(ValueEntry):
         return self.pending.by_user
 
     def follow(self) -> bool:
-        """Take in what the session has learnt. Return whether it newly asks for an answer."""
+        """Take in the call's schema and any proposed answer. Return whether it has just opened."""
         pending = self.pending
         if pending.proposal and pending.proposal is not self._proposal:
             self._proposal = pending.proposal

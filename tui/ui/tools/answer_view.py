@@ -1,4 +1,4 @@
-"""One entry on the screen: as a form with the editor on its current field, or as text."""
+"""Shows a value as a form with the editor on its current field, or as text."""
 
 from collections.abc import Callable
 from typing import Literal
@@ -10,9 +10,10 @@ from textual.strip import Strip
 from textual.widget import Widget
 from textual.widgets.text_area import Selection
 
+from models.errors import InputError
 from models.outbox import AnswerText
 from models.tool_schema import MISSING, Path
-from tui.answer_json import tidy
+from tui.answer_json import JsonError, tidy
 from tui.render.lines import FAINT, Line, line_width, shorten
 from tui.ui.tools.editor import Editor
 from tui.ui.tools.form import Form
@@ -73,13 +74,38 @@ class AnswerView(Widget):
             self._load()
         self._arrange()
 
-    def point_at(self, line: int, column: int) -> None:
-        self.editor.move_cursor(self.editor.clamp_visitable((line - 1, column - 1)))
+    def refuse(self, error: InputError) -> None:
+        """Say why the value cannot be used, and put the cursor at any fault in its JSON."""
+        if self.entry:
+            self.entry.note = str(error)
+        if isinstance(error, JsonError) and not self.form:
+            self.editor.move_cursor(self.editor.clamp_visitable((error.line - 1, error.column - 1)))
 
-    def go_to(self, path: Path) -> None:
-        if form := self.form:
-            form.go_to(path)
+    def warn_once(self, way_on: str, if_empty: str = "") -> bool:
+        """Warn of a form that breaks its schema, unless that was just done. Return whether it did.
+
+        `way_on` says how to go on all the same. `if_empty` is a warning for an empty form.
+        """
+        entry, form = self.entry, self.form
+        if not (entry and form) or entry.warned:
+            return False
+        if form.problems:
+            warning = str(form.problems[0])
+            form.go_to(form.problems[0].path)
             self._moved()
+        elif not (warning := if_empty if form.value == {} else ""):
+            return False
+        entry.warned, entry.note = True, f"{warning} {way_on}"
+        return True
+
+    def switch_view(self) -> None:
+        """Go from the form to JSON, or back."""
+        try:
+            if self.entry:
+                self.entry.switch_view()
+        except InputError as error:
+            self.refuse(error)
+        self.changed()
 
     def choose(self, index: int) -> None:
         self._change(lambda form: form.choose(form.row.choices[index]))
@@ -147,6 +173,7 @@ class AnswerView(Widget):
         return painter(self.app).window(line, 0, width)
 
     def _admit(self, text: str) -> bool:
+        """Return whether the editor is to insert typed or pasted text, or else handle it here."""
         entry, form = self.entry, self.form
         if not entry:
             return False
@@ -161,7 +188,7 @@ class AnswerView(Widget):
             return False
         whole = self.editor.selected_text == self.editor.text
         if text == " " and whole and form.row.choices and form.row.shape != "shut":
-            self._change(lambda form: form.cycle(1))
+            self._change(Form.cycle)
             return False
         return form.row.shape == "field" or (self._enter_group(form) and text != " ")
 
@@ -177,7 +204,7 @@ class AnswerView(Widget):
         return False
 
     def _enter_group(self, form: Form) -> bool:
-        """Go down to the group's first field. Says whether there was one near."""
+        """Go down to the group's first field. Return False if none is within four rows."""
         for _ in range(4):
             if form.row.shape != "field":
                 form.enter()

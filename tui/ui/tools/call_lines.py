@@ -1,20 +1,19 @@
-"""What the pane shows around the editor: the calls, their details, hints and the history."""
+"""What the pane shows around the editor: the calls, their details, hints and buttons."""
 
 import time
 from collections.abc import Iterable, Sequence
 from itertools import islice
 
-from models.entries import ToolExchange
+from textual.widget import Widget
+
 from models.errors import InputError
 from models.inputs import ToolCall
-from models.outbox import KeptAnswer
 from models.values import to_json
 from tui.render.json_tree import json_lines
 from tui.render.lines import (
     ACCENT,
     BOLD,
     ERROR,
-    FAINT,
     MUTED,
     PLAIN,
     SUCCESS,
@@ -29,26 +28,21 @@ from tui.render.lines import (
     one_line,
     spread,
 )
+from tui.render.wording import clock
 from tui.render.wrap import wrap
 from tui.ui.tools.answer_entry import AnswerEntry
 from tui.ui.tools.form_lines import row_hint
 from tui.ui.tools.value_entry import ValueEntry
+from tui.ui.widgets.keys import key_of
 
 ARGUMENT_LINES = 300
 DESCRIPTION_LIMIT = 2000
-HISTORY_CALLS = 20
-HISTORY_LINES = 12
 _LIST_TRIM = 32  # cells of a listed call that its number and its clock take
-
-EMPTY = (
-    "When the agent calls a tool that runs on your side, the call waits here and you play "
-    "the tool: give it a result or an error."
-)
 
 
 def call_list(entries: Sequence[AnswerEntry], current: int, width: int, rows: int) -> list[Line]:
     if len(entries) == 1:
-        return [spread([(_name(entries[0].call), BOLD)], [_state(entries[0])], width)]
+        return [spread([(tool_name(entries[0].call), BOLD)], [_state(entries[0])], width)]
     first = max(min(current - rows // 2, len(entries) - rows), 0)
     lines = []
     for index, entry in enumerate(entries[first : first + rows], first):
@@ -58,7 +52,7 @@ def call_list(entries: Sequence[AnswerEntry], current: int, width: int, rows: in
                 f"{'›' if here else ' '} {index + 1}/{len(entries)} ",
                 TextStyle("primary" if here else "faint"),
             ),
-            (_name(entry.call), BOLD if here else PLAIN),
+            (tool_name(entry.call), BOLD if here else PLAIN),
             (" " + _arguments(entry.call, width), MUTED),
         ]
         state = _state(entry)
@@ -77,7 +71,9 @@ def details(entry: AnswerEntry, width: int, roomy: bool, listed: bool) -> list[L
         about.append((clean(description), MUTED))
     lines = wrap(about, width) if about else []
     args, short = entry.call.args, _arguments(entry.call, width)
-    if not args or (listed and not roomy and len(_name(entry.call) + short) < width - _LIST_TRIM):
+    if not args or (
+        listed and not roomy and len(tool_name(entry.call) + short) < width - _LIST_TRIM
+    ):
         return lines
     if not roomy and len(short) < width - 2:
         arguments = [crop([(f"  {short}", PLAIN)], width)]
@@ -111,41 +107,18 @@ def value_hint(entry: ValueEntry, roomy: bool) -> Line:
     return [(one_line(advice[:DESCRIPTION_LIMIT]), WARNING)]
 
 
-def button_lines(buttons: Iterable[tuple[str, str, str]], width: int) -> list[Line]:
-    """Draw buttons, each from a label, a key and an action. The first is the main one."""
+def button_lines(owner: Widget, buttons: Iterable[tuple[str, str, str]], width: int) -> list[Line]:
+    """Draw the buttons that can act now, each from a label, its key's id and its action."""
     lines: list[Line] = [[]]
-    for index, (label, key, action) in enumerate(buttons):
+    offered = (button for button in buttons if owner.check_action(button[2], ()))
+    for index, (label, id, action) in enumerate(offered):
+        key = key_of(owner.app, id, owner.BINDINGS).replace("ctrl+", "^")
         style = TextStyle("" if index else "primary", "surface", bold=not index, action=action)
         button = [(f" {label} ", style), (f"{key} ", TextStyle("muted", "surface", action=action))]
         if lines[-1] and line_width([*lines[-1], *button]) > width:
             lines.append([])
         lines[-1] += [*button, (" ", PLAIN)]
     return lines
-
-
-def history(
-    newest_first: Iterable[ToolExchange], kept_answers: Iterable[KeptAnswer], width: int
-) -> list[Line]:
-    lines: list[Line] = []
-    unsent = {kept.tool: kept.answer for kept in kept_answers if not kept.sent}
-    for exchange in islice(newest_first, HISTORY_CALLS):
-        call, answer = exchange.call, exchange.answer
-        lines += [spread([(_name(call), BOLD)], [_outcome(exchange)], width)]
-        lines += indent(json_lines(call.args, width - 2, HISTORY_LINES)) if call.args else []
-        if answer:
-            reply = json_lines(answer.response, width - 2, HISTORY_LINES)
-            lines += indent(reply, "▏ ", ERROR if answer.failed else SUCCESS)
-        elif kept := unsent.pop(call.name, None):
-            words = [("Kept for this tool's next call:\n", MUTED), (clean(kept.text[:2000]), PLAIN)]
-            lines += indent(wrap(words, width - 2)[:HISTORY_LINES])
-        lines.append([])
-    return lines[:-1] or [[("No call waits.", BOLD)], [], *wrap([(EMPTY, MUTED)], width)]
-
-
-def _outcome(exchange: ToolExchange) -> StyledText:
-    if exchange.state == "answered" and exchange.answer:
-        return ("error", ERROR) if exchange.answer.failed else ("answered", SUCCESS)
-    return ("waiting", WARNING) if exchange.state == "waiting" else ("not answered", FAINT)
 
 
 def _state(entry: AnswerEntry, brief: bool = False) -> StyledText:
@@ -162,11 +135,10 @@ def _state(entry: AnswerEntry, brief: bool = False) -> StyledText:
 
 
 def _clock(seconds: float) -> str:
-    minutes, rest = divmod(int(min(max(seconds, 0), 1e9)), 60)
-    return f"{minutes}:{rest:02}" if minutes < 100 else f"{minutes // 60} h"
+    return clock(int(max(seconds, 0))) if seconds < 100 * 60 else f"{seconds // 3600:.0f} h"
 
 
-def _name(call: ToolCall) -> str:
+def tool_name(call: ToolCall) -> str:
     return one_line(call.name[:200])
 
 

@@ -103,11 +103,11 @@ class Form:
         self.value = _with(self.value, path, deepcopy(value))
         self._rebuild(path)
 
-    def cycle(self, step: int) -> None:
+    def cycle(self) -> None:
         """Give the current row its next choice. Being unset is one of them."""
         row = self.row
         ring = [UNSET, *row.choices]
-        chosen = ring[((ring.index(row.value) if row.value in ring else 0) + step) % len(ring)]
+        chosen = ring[((ring.index(row.value) if row.value in ring else 0) + 1) % len(ring)]
         if chosen is UNSET:
             self.write("")
         else:

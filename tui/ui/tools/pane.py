@@ -9,7 +9,6 @@ from textual.containers import Vertical
 from textual.timer import Timer
 
 from models.errors import CallboardError, InputError
-from tui.answer_json import JsonError
 from tui.conversation.audience import FullView
 from tui.core.answer_history import last_answer
 from tui.core.session import Session
@@ -177,14 +176,7 @@ class ToolsPane(Pane):
             ("Last", "tools.last", "last"),
             ("More", "tools.more", "menu"),
         ]
-        return call_lines.button_lines(
-            (
-                (label, self._key(id).replace("ctrl+", "^"), action)
-                for label, id, action in buttons
-                if self.check_action(action, ())
-            ),
-            width,
-        )
+        return call_lines.button_lines(self, buttons, width)
 
     def _key(self, id: str) -> str:
         return key_of(self.app, id, self.BINDINGS)
@@ -202,9 +194,10 @@ class ToolsPane(Pane):
         try:
             answer = entry.answer()
         except InputError as error:
-            self._refuse(entry, error)
+            self.view.refuse(error)
         else:
-            if not self._warn(entry):
+            way_on = f"{self._key('tools.send')} again sends it anyway."
+            if not self.view.warn_once(way_on, if_empty="Nothing is filled in."):
                 entry.touch()
                 self.session.tools.answer(entry.pending, answer)
                 self.entry = self._next_open(entry) or entry
@@ -215,22 +208,6 @@ class ToolsPane(Pane):
         index = self.entries.index(after)
         others = self.entries[index + 1 :] + self.entries[:index]
         return next((entry for entry in others if entry.state == "open"), None)
-
-    def _refuse(self, entry: AnswerEntry, error: InputError) -> None:
-        entry.note = str(error)
-        if isinstance(error, JsonError) and not entry.shown_form:
-            self.view.point_at(error.line, error.column)
-
-    def _warn(self, entry: AnswerEntry) -> bool:
-        """Object once to a form that is empty or breaks the schema. Return whether it did."""
-        form = entry.shown_form
-        if not form or entry.warned or not (form.problems or form.value == {}):
-            return False
-        doubt = str(form.problems[0]) if form.problems else "Nothing is filled in."
-        if form.problems:
-            self.view.go_to(form.problems[0].path)
-        entry.warned, entry.note = True, f"{doubt} {self._key('tools.send')} again sends it anyway."
-        return True
 
     def action_step(self, step: int) -> None:
         if self.entry:
@@ -245,12 +222,7 @@ class ToolsPane(Pane):
         self.view.choose(index)
 
     def action_switch(self) -> None:
-        if entry := self.entry:
-            try:
-                entry.switch_view()
-            except InputError as error:
-                self._refuse(entry, error)
-            self._draw()
+        self.view.switch_view()
 
     def action_fail(self) -> None:
         if self.entry:

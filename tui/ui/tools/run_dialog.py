@@ -11,7 +11,7 @@ from models.outbox import AnswerText
 from models.records_in_json import tables_in
 from models.tables import Table
 from models.values import JsonObject
-from tui.answer_json import JsonError, answer_text
+from tui.answer_json import answer_text
 from tui.core.session import Session
 from tui.render import wording
 from tui.render.description import paragraph
@@ -94,25 +94,17 @@ class ToolRunner(Vertical):
         self._view.choose(index)
 
     def action_switch(self) -> None:
-        try:
-            self.entry.switch_view()
-        except InputError as error:
-            self._refuse(error)
-        self._draw()
+        self._view.switch_view()
 
     def action_run(self) -> None:
-        entry = self.entry
         try:
-            if not isinstance(args := entry.value(empty={}), dict):
+            if not isinstance(args := self.entry.value(empty={}), dict):
                 raise InputError("The arguments must be a JSON object.")
         except InputError as error:
-            self._refuse(error)
+            self._view.refuse(error)
         else:
-            if (form := entry.form) and form.problems and not entry.warned:
-                self._view.go_to(form.problems[0].path)
-                entry.warned = True
-                entry.note = f"{form.problems[0]} {self._key('run.run')} again goes on anyway."
-            else:
+            key = key_of(self.app, "run.run", self.BINDINGS)
+            if not self._view.warn_once(f"{key} again goes on anyway."):
                 self._confirm_and_run(args)
         self._draw()
 
@@ -169,18 +161,10 @@ class ToolRunner(Vertical):
         self._response.show(roots)
         self._response.action_unfold_all()
 
-    def _refuse(self, error: InputError) -> None:
-        self.entry.note = str(error)
-        if isinstance(error, JsonError) and not self.entry.form:
-            self._view.point_at(error.line, error.column)
-
     def _draw(self) -> None:
         self._view.show(self.entry)
         for caption in self._captions:
             caption.redraw()
-
-    def _key(self, id: str) -> str:
-        return key_of(self.app, id, self.BINDINGS)
 
     def _head_lines(self, width: int) -> list[Line]:
         tool = self._tool
@@ -195,13 +179,8 @@ class ToolRunner(Vertical):
             ("JSON" if self.entry.form else "Form", "run.view", "switch"),
             ("Table", "run.table", "table"),
         ]
-        offered = [
-            (label, self._key(id).replace("ctrl+", "^"), action)
-            for label, id, action in buttons
-            if self.check_action(action, ())
-        ]
         return [
             *wrap(call_lines.value_hint(self.entry, roomy=False), width)[:_HINT_LINES],
-            *call_lines.button_lines(offered, width),
+            *call_lines.button_lines(self, buttons, width),
             *([[], *wrap(self._outcome, width)] if self._outcome else []),
         ]
