@@ -2,6 +2,8 @@
 
 import threading
 
+import pytest
+
 from tests.catalogue.apps import DEPLOYED, REFUND, by, call, paged, query_of, serve_app, server_tool
 from tests.catalogue.test_ask import CALLS, THANKS, answer_in, write_profiles
 from tests.support.screen import open_screen
@@ -206,3 +208,21 @@ async def test_spans_stand_under_their_sub_agents_and_a_tools_span_can_be_run_ag
         await screen.press("r")
         await screen.sees("Finds the shop's guides")
         await screen.sees("Such as tomato.")
+
+
+@pytest.mark.parametrize("from_palette", [False, True])
+async def test_a_customers_conversation_takes_a_command_to_run_it_again(from_palette):
+    async with open_screen(size=SMALL) as screen:
+        await screen.say("/conversations")
+        await screen.sees("Why are my tomato leaves yellow?")
+        await screen.say("ticket-4711")
+        await screen.sees("Type /compare")
+        if from_palette:
+            await screen.press("ctrl+p")
+            await screen.type("compare")
+            await screen.sees("Compare this session")
+            await screen.loses("/conversations")
+        await screen.press("enter" if from_palette else "slash")
+        await screen.sees("TARGET|SOURCE" if from_palette else "Run a command")
+        await screen.say("demo:support" if from_palette else "compare demo:support")
+        await screen.sees("Run it again")

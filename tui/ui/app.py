@@ -58,13 +58,22 @@ class Callboard(BaseApp):
             if not view.shown.shows_details:
                 show_toast(self, "Your chart is kept under Details.")
 
+    def action_begin_command(self, name: str = "") -> None:
+        """Let the user type the rest of a command. A replay has no prompt, so a dialog asks."""
+        if (context := self.main.context) and context.view.replayer:
+            from tui.ui.commands.submitting import ask_for_command
+
+            self.main.attempt(ask_for_command(context, name))
+        else:
+            self.main.prompt.restore(f"/{name} ")
+
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
         if not (self.main.view and screen is self.main):
             return
         from tui.ui.commands.table import listed
 
         for command in listed(self.main.view.session.capabilities):
-            begin = partial(self.main.prompt.restore, f"/{command.name} ")
+            begin = partial(self.action_begin_command, command.name)
             run = partial(self.main.run_command, command.name)
             yield SystemCommand(
                 f"/{command.name}", command.help, begin if command.needs_argument else run

@@ -22,6 +22,7 @@ class ReplayControls(Caption, can_focus=True):
         Binding("left", "back", "back", id="replay.back"),
         Binding("plus,equals_sign", "speed(1)", "faster", id="replay.faster"),
         Binding("minus", "speed(-1)", "slower", id="replay.slower"),
+        Binding("slash", "app.begin_command", "Run a command", show=False, id="replay.command"),
         Binding("end", "seek(True)", "To the end", show=False, id="replay.end"),
         Binding("home", "seek(False)", "To the start", show=False, id="replay.start"),
     ]
@@ -59,7 +60,10 @@ class ReplayControls(Caption, can_focus=True):
             await asyncio.sleep(0.05)
 
     def _draw_typing(self, width: int) -> list[Line]:
-        text = (clean(self._typed), PLAIN) if self._typed else ("A replay: nothing is sent.", MUTED)
+        idle = "A replay: nothing is sent."
+        if self._view.shown.shows_details:
+            idle += " Type /compare or /rewind to try it again."
+        text = (clean(self._typed), PLAIN) if self._typed else (idle, MUTED)
         return wrap([text], width)[-8:]
 
     def action_pause(self) -> None:
