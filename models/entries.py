@@ -32,6 +32,7 @@ class Reply(Changing):
     pieces: list[str]  # only ever appended to
     sources: list[CitedSource] = []
     anchors: list[Anchor] = []
+    part_of: "Reply | None" = None  # the streamed reply that it was cut from, and replaces
 
     @property
     def text(self) -> str:

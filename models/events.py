@@ -69,6 +69,12 @@ class Text(Event, frozen=True):
     delta: bool = False  # it continues the text before it, with nothing between
 
 
+class TextParts(Event, frozen=True):
+    """The separate texts that a stream of deltas held. Only the trace after them tells."""
+
+    texts: tuple[str, ...]
+
+
 class CitedSource(Value, frozen=True):
     title: str
     url: str = ""

@@ -111,7 +111,10 @@ def test_wrong_usage_exits_with_2_and_sends_nothing(server, ask, arguments, word
 
 def test_a_terminal_sees_finished_paragraphs_while_the_answer_streams(server):
     gate = threading.Event()
-    server.reply(paused(ces("First **part**.\n\nSecond\n\nTh"), gate, ces("ird.")))
+    spoken = {"Root": "First **part**.\n\nSecond\n\n", "Billing": "Third."}
+    messages = [{"role": role, "chunks": [{"text": text}]} for role, text in spoken.items()]
+    rest = ces("ird.", {"diagnosticInfo": {"messages": messages}})  # which divides the reply
+    server.reply(paused(ces(spoken["Root"] + "Th"), gate, rest))
     with Terminal(CALLBOARD, "ask", APP, "Hi", "--endpoint", server.url) as terminal:
         terminal.wait_for("First part.")
         gate.set()

@@ -39,6 +39,23 @@ def test_the_steps_of_a_trace_stand_where_they_happened(story):
     assert [e.text if isinstance(e, Reply) else type(e).__name__ for e in entries] == story
 
 
+def test_the_streamed_words_of_two_sub_agents_stand_apart_with_their_citations():
+    said = [("Root", "Passing you on."), ("Billing", "You owe "), ("Billing", "£5.")]
+    messages = [{"role": role, "chunks": [{"text": text}]} for role, text in said]
+    messages.insert(1, {"role": "Root", "chunks": [CHUNKS["Transfer"]]})
+    inline = [{"endIndex": end, "citedChunkIndices": [0]} for end in (15, 22)]
+    reader = Reader("ces", text_deltas=True)
+    reader.send({"text": "Hi"})
+    reader.outputs(
+        *({"text": text} for _, text in said),
+        {"citations": {"citedChunks": [{"title": "Fees"}], "inlineCitations": inline}},
+        {"diagnosticInfo": {"messages": messages}, "turnCompleted": True},
+    )
+    first, transfer, second = conversation_of(reader.log).turn.entries
+    story = cited(first), transfer.agent, cited(second), second.sources[0].title
+    assert story == ("Passing you on.[1]", "Billing", "You owe[1] £5.", "Fees")
+
+
 def test_a_source_is_listed_once_with_all_its_excerpts():
     def citing(end, *chunks):
         inline = [{"endIndex": end, "citedChunkIndices": [*range(len(chunks))]}]

@@ -1,5 +1,6 @@
 """The state of a conversation, built from its events."""
 
+from itertools import pairwise
 from typing import TypeVar, cast
 
 from msgspec.structs import replace
@@ -93,6 +94,8 @@ class Conversation:
         match event:
             case ev.Text():
                 self._add_text(event)
+            case ev.TextParts(texts):
+                self._divide_reply(texts)
             case ev.Citations():
                 self._cite(event)
             case ev.Thought():
@@ -221,6 +224,12 @@ class Conversation:
         elif text.text:
             self._open_reply = self._place(Reply([text.text], group=text.group))
 
+    def _divide_reply(self, texts: tuple[str, ...]) -> None:
+        if (reply := self.latest(Reply)) and (parts := _parts_of(reply, texts)):
+            index = self.turn.entries.index(reply)
+            self.turn.entries[index : index + 1] = parts
+            self._open_reply = None
+
     def _cite(self, citations: ev.Citations) -> None:
         reply = _changed(self._open_reply or self.latest(Reply) or self._place(Reply([])))
         places = _add_sources(reply.sources, citations.sources)
@@ -254,6 +263,26 @@ class Conversation:
                 self.variables[name] = value
                 if not defaults:
                     self.turn.changed_variables[name] = value
+
+
+def _parts_of(reply: Reply, texts: tuple[str, ...]) -> list[Reply]:
+    """Cut a reply into those of the texts that it ends with. Return [] if it stays whole."""
+    whole = reply.text.encode("utf-8", "surrogatepass")  # anchors count bytes
+    cuts = [len(whole)]
+    for text in reversed(texts):
+        rest, ending = whole[: cuts[0]].rstrip(), text.strip().encode("utf-8", "surrogatepass")
+        if not (ending and rest.endswith(ending) and rest.removesuffix(ending).strip()):
+            break
+        cuts.insert(0, len(rest) - len(ending))
+    if len(cuts) == 1:
+        return []
+    parts = []
+    for start, end in pairwise([0, *cuts]):
+        held = (a for a in reply.anchors if start < min(max(a.end, 1), len(whole)) <= end)
+        anchors = [replace(anchor, end=anchor.end - start) for anchor in held]
+        parts.append(Reply([whole[start:end].decode("utf-8", "surrogatepass")], [], anchors, reply))
+    parts[-1].sources = reply.sources
+    return parts
 
 
 def _add_sources(sources: list[ev.CitedSource], cited: tuple[ev.CitedSource, ...]) -> list[int]:

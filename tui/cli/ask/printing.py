@@ -124,7 +124,8 @@ class Printer:
             sys.stderr.write(await self._remarks.entry(entry))
         elif self._format == "text" and not (samples or isinstance(entry, _UNPRINTED)):
             await self._finish_streaming()
-            if id(entry) not in self._printed:
+            whole = entry.part_of if isinstance(entry, Reply) else None  # it may have streamed
+            if self._printed.isdisjoint((id(entry), id(whole))):
                 self._write(self._gap + await self._results.entry(entry))
 
     @property

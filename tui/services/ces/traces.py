@@ -31,7 +31,8 @@ def ending_in_payload(payload: JsonObject) -> ev.Ended | None:
 
 
 class TraceReader:
-    def __init__(self) -> None:
+    def __init__(self, text_deltas: bool) -> None:
+        self._text_deltas = text_deltas
         self._client_names: set[str] = set()
         # The trace that follows a tool's answer may repeat the turn from its start.
         self._shown: dict[str, list[ev.Event]] = {}  # by call id or time
@@ -47,10 +48,13 @@ class TraceReader:
     def read(self, trace: ces.DiagnosticInfo) -> Iterator[ev.Event]:
         responses = _Responses(trace)
         earlier, shown = self._shown, []
-        total = remaining = sum(_is_reply(m, chunk) for m in trace.messages for chunk in m.chunks)
+        replies = _replies(trace, self._text_deltas)
+        total = remaining = len(replies)
+        if self._text_deltas and total > 1:
+            yield ev.TextParts(tuple("".join(texts) for texts in replies.values()))
         for message in trace.messages:
             for chunk in message.chunks:
-                remaining -= _is_reply(message, chunk)
+                remaining -= id(chunk) in replies
                 for event, identity in self._steps(chunk, responses):
                     key = identity or message.event_time
                     if not key or event not in earlier.get(key, ()):
@@ -114,8 +118,24 @@ class _Responses:
         return id(response) not in self._taken
 
 
-def _is_reply(message: ces.Message, chunk: ces.Chunk) -> bool:
-    return message.role != "user" and bool(chunk.text or chunk.transcript)
+def _replies(trace: ces.DiagnosticInfo, text_deltas: bool) -> dict[int, list[str]]:
+    """Return the texts of each of the agent's replies, by the id of its first chunk.
+
+    Deltas make one reply until another sub-agent speaks, or a tool call or a transfer comes.
+    """
+    replies: dict[int, list[str]] = {}
+    texts: list[str] = []
+    speaker = None
+    for message in trace.messages:
+        for chunk in message.chunks:
+            if message.role == "user" or chunk.tool_call or chunk.agent_transfer:
+                speaker = None
+            if message.role != "user" and (text := chunk.text or chunk.transcript):
+                if not (text_deltas and message.role == speaker):
+                    texts = replies[id(chunk)] = []
+                texts.append(text)
+                speaker = message.role
+    return replies
 
 
 def _chunks(trace: ces.DiagnosticInfo) -> Iterator[ces.Chunk]:

@@ -31,7 +31,7 @@ class CesDialect:
         self._start = start
         self._audio = ReplyAudio(start.output_audio)
         self._text = ReplyText(spoken=False, deltas=False)
-        self._traces = TraceReader()
+        self._traces = TraceReader(start.text_deltas)
         self._endings: list[ev.Ended] = []  # those of the present frame, the most reliable first
         self._ended: ev.Ended | None = None
 
