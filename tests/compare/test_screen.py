@@ -86,6 +86,8 @@ async def test_a_session_is_run_again_once_confirmed_and_a_side_is_saved(agents,
     async with open_screen("old") as screen:
         await screen.say("When?")
         await screen.settled(1)
+        screen.session.log.add("table", {"name": "my_own", "columns": [], "rows": []})
+        await screen.sees("my_own")
         await screen.say("/compare new")
         await screen.sees("Server-side tools")
         await screen.press("enter")
@@ -95,6 +97,7 @@ async def test_a_session_is_run_again_once_confirmed_and_a_side_is_saved(agents,
         await screen.sees("Server-side tools")
         await screen.press("down", "enter")
         await screen.sees("Differs: the headline")
+        assert "my_own" not in screen.text
         await screen.press("n")
         await screen.sees("Time and tokens")
         await screen.press("s")

@@ -92,6 +92,7 @@ def test_a_comparison_follows_the_columns_type(words, rows):
     [
         ("contry = Serbia", "No column is named contry. Did you mean country?"),
         ("country = Serbia and y > 1", "No column is named y"),
+        ("sql FROM t1 WHERE x > 1", "type /sql at the prompt"),
         ("x > 1M", "holds numbers"),
         ("x > 1,5", "holds numbers"),
         ("x > 5%", "holds numbers"),

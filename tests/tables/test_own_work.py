@@ -72,6 +72,12 @@ def test_grouping_goes_by_the_columns_type_and_says_what_it_left_out():
     assert "3 of 4 rows" in made.question
 
 
+def test_grouping_sums_what_a_chart_takes_as_amounts():
+    source = table("town birth_year order_number zip spent_last_year", ["a", 1990, 7, 90210, 5])
+    made = grouped(source, source.columns[0], range(1), source.columns)
+    assert made.rows == [{"town": "a", "rows": 1, "sum_spent_last_year": 5}]
+
+
 async def test_sql_gives_a_table_of_ones_own_that_the_agent_never_gets(server):
     async with after_turn(server, TURN) as screen:
         for listing in "/sql", "/sql SHOW TABLES;":
@@ -105,7 +111,9 @@ async def test_a_grouping_is_stored_once_and_can_be_queried_and_saved(server, tm
             await screen.press("escape")
         await screen.sees("t2 games_by_player")
         await screen.press("escape")
-        await screen.say("/sql SELECT max(sum_pts) * 1000 + 7 FROM games_by_player")
+        await screen.say(
+            "/sql SELECT max(sum_pts) * 1000 + 7 FROM t2 JOIN games_by_player USING (sum_pts)"
+        )
         await screen.sees("t3 sql_1")
         await screen.sees("307")
         await screen.say(f"/save {tmp_path / 'all'}")
@@ -113,6 +121,7 @@ async def test_a_grouping_is_stored_once_and_can_be_queried_and_saved(server, tm
     book = openpyxl.load_workbook(tmp_path / "all" / "tables.xlsx")
     assert list(book["games_by_player"].values)[1] == ("Ada", 2, 0.3, -2.5)
     assert list(book["Sources"].values)[2][2:4] == ("Counted and summed from games.", OWN)
+    assert book["Sources"]["C4"].value == "t2 is games_by_player."
 
 
 async def test_the_tables_of_all_tabs_go_in_one_workbook(server, tmp_path):
@@ -177,7 +186,7 @@ async def test_everything_is_saved_and_a_recordings_sql_is_never_run(server, tmp
 
     assert export("xlsx", tmp_path / "public.xlsx", "--present") == 0
     public = openpyxl.load_workbook(tmp_path / "public.xlsx")
-    assert list(public["Sources"].values)[1:] == [("games", 3, None, None, None)]
+    assert list(public["Sources"].values)[1:] == [("Games", 3, None, None, None)]
     assert export("folder", folder) == 2
     assert export("folder", folder, "--force") == 0
     book = openpyxl.load_workbook(folder / "tables.xlsx")

@@ -64,6 +64,11 @@ def test_each_table_has_a_sheet_and_a_line_with_its_question_and_query():
     assert {cell.data_type for sheet in book for row in sheet for cell in row} == {"s", "n"}
 
 
+def test_the_row_of_a_source_is_as_tall_as_its_query():
+    sources = read_back(table("n", query="SELECT\n" * 9))["Sources"]
+    assert sources.row_dimensions[2].height >= 9 * 15
+
+
 def test_text_that_a_cell_would_cut_is_refused():
     with pytest.raises(InputError, match="Row 2 of x"):
         to_xlsx([table("x", ["a"], ["a" * 40_000])])

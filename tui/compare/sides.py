@@ -46,7 +46,9 @@ class Side:
             silent = replace(what, demo=what.demo and replace(what.demo, speaks=False))
             self.session = workspace.new_session(silent.adjusted(variables=variables))
         else:
-            self.session = Session(Log(what.records, translator), Profile(target=""))
+            # The tables and charts that the user made are no part of what the agent answered.
+            records = [record for record in what.records if record.kind not in ("table", "chart")]
+            self.session = Session(Log(records, translator), Profile(target=""))
             self.is_cut = what.cut
             self.is_logged = any(r.kind == "start" and r.data.get("logged") for r in what.records)
         self.answers = PreparedAnswers(self.session.profile.tools, answers)

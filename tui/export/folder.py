@@ -19,12 +19,6 @@ from tui.render.table_files import to_csv, to_workbook
 WORKBOOK = "tables.xlsx"
 
 
-async def workbook_of(turns: Sequence[Turn]) -> bytes:
-    if not (tables := TableList().read(turns)):
-        raise InputError("This session has no tables.")
-    return await to_workbook(tables)
-
-
 async def save_folder(
     folder: Path, turns: Sequence[Turn], renderer: ChartRenderer, force: bool = False
 ) -> tuple[str, list[str]]:
@@ -75,7 +69,7 @@ def _csv(table: Table) -> bytes:
 
 
 def _table_file(number: int, table: Table) -> str:
-    """A CSV has no place to say that it may be incomplete, so its name does."""
+    """Return a CSV file's name, which says if it may be incomplete, as its content cannot."""
     ending = "_incomplete.csv" if table.capped else ".csv"
     return f"table_{number:02}_{file_name(table.name or 'result', ending)}"
 

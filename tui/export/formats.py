@@ -7,7 +7,9 @@ from models.entries import Speech
 from models.errors import InputError
 from tui.conversation.audience import AudienceView, FullView
 from tui.conversation.log import Log
+from tui.conversation.tables import TableList
 from tui.render.charts import ChartRenderer
+from tui.render.table_files import to_workbook
 
 
 class Content(NamedTuple):
@@ -45,9 +47,9 @@ async def exported(
 
             return await asyncio.to_thread(lambda: to_recording(title, log.read()))
         case "xlsx":
-            from tui.export.folder import workbook_of
-
-            return await workbook_of(turns)
+            if not (tables := TableList().read(turns)):
+                raise InputError("This session has no tables.")
+            return await to_workbook(tables)
         case "scenario":
             from tui.checks.scenario import to_scenario
 

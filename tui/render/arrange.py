@@ -8,7 +8,7 @@ from typing import Any
 
 from models.scalars import Number
 from models.values import Json
-from tui.render.cells import MISSING, ColumnCells, exact
+from tui.render.cells import MISSING, ColumnCells, exact, is_absent
 
 COMMONEST = 5
 _SUM_DIGITS = 1000  # enough to add the largest double to the smallest
@@ -25,7 +25,7 @@ def sorted_rows(cells: ColumnCells, descending: bool) -> list[int]:
     others: list[int] = []
     blanks: list[int] = []
     for row, value in enumerate(cells.values()):
-        key = None if value is None or value is MISSING else typed_or_text(cells, value)
+        key = None if is_absent(value) else typed_or_text(cells, value)
         is_text = isinstance(key, str)
         keys.append(key.casefold() if isinstance(key, str) else key)
         (blanks if key is None else others if is_text else typed).append(row)
@@ -55,7 +55,7 @@ def exact_sum(numbers: Sequence[Number]) -> Number:
 def summary(cells: ColumnCells, rows: Sequence[int]) -> list[tuple[str, str]]:
     """Return facts about these rows of a column, each with its name."""
     values = [cells.value(row) for row in rows]
-    present = [value for value in values if value is not None and value is not MISSING]
+    present = [value for value in values if not is_absent(value)]
     keys = [typed_or_text(cells, value) for value in present]
     written = dict(zip(keys, present, strict=True))
     counts = Counter(keys)

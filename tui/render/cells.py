@@ -36,6 +36,11 @@ def exact(value: Json) -> str:
     return "" if value is MISSING else as_text(value)
 
 
+def is_absent(value: Json) -> bool:
+    """Return whether a cell is null or missing."""
+    return value is None or value is MISSING
+
+
 def is_identifier(name: str) -> bool:
     """Return whether a column's name marks its numbers as labels, such as ids or years."""
     words = name_words(name)
@@ -53,7 +58,7 @@ class ColumnCells:
 
     @cached_property
     def _number_style(self) -> tuple[int, bool, str]:
-        """Return the first rows' decimals, whether these round them, and their separator."""
+        """Return the decimals to show, whether they round a first row, and the separator."""
         numbers = [n for n in map(_decimal, self.values(SAMPLE_ROWS)) if n is not None]
         decimals = _decimals(numbers)
         rounds = any(_places(number) > decimals for number in numbers)

@@ -9,7 +9,7 @@ from models.scalars import read_number
 from models.tables import Table
 from models.values import Json, JsonObject
 from models.values import to_json as json_text
-from tui.render.cells import MISSING, ColumnCells, exact
+from tui.render.cells import ColumnCells, exact, is_absent
 from tui.render.lines import clean
 
 INCOMPLETE = "This result reached the service's limit, so it may be incomplete."
@@ -41,7 +41,7 @@ def to_csv(table: Table) -> str:
 
 
 def to_tsv(table: Table) -> str:
-    """Return the form to paste into a spreadsheet."""
+    """Return tab-separated text, which can be pasted into a spreadsheet."""
     return _delimited(table, "\t")
 
 
@@ -118,7 +118,7 @@ def _guarded(value: Json, numeric: bool) -> str:
 
 def _field(value: Json, numeric: bool = False) -> str:
     # The csv module cannot write null and empty text differently before Python 3.12.
-    if value is None or value is MISSING:
+    if is_absent(value):
         return ""
     text = _guarded(value, numeric)
     return '"' + text.replace('"', '""') + '"' if not text or _NEEDS_QUOTES.search(text) else text

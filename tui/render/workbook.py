@@ -14,7 +14,7 @@ from xlsxwriter.worksheet import Worksheet
 from models.errors import InputError
 from models.tables import Table
 from models.values import Json
-from tui.render.cells import MISSING, SAMPLE_ROWS, ColumnCells, exact
+from tui.render.cells import SAMPLE_ROWS, ColumnCells, exact, is_absent
 from tui.render.lines import one_line
 from tui.render.table_files import notes_on
 
@@ -24,13 +24,14 @@ _CELL_DIGITS = 15  # a spreadsheet shows no more, and turns any others into zero
 _EARLIEST = datetime(1900, 3, 1)  # spreadsheets disagree about the days before
 _NAME_LENGTH = 31
 _WIDEST = 50
+_LINE_HEIGHT, _TALLEST_ROW = 15, 409  # points
 _BARRED_IN_NAMES = re.compile(r"[\[\]:*?/\\'\ud800-\udfff\ufffe\uffff]")
 _EXACT_TYPE = re.compile(r"(big)?(numeric|decimal)", re.IGNORECASE)
 _FINER_THAN_MILLISECONDS = re.compile(r"\.[0-9]{3}0*[1-9]")
 
 
 class _Double(float):
-    """XlsxWriter formats a number to 16 digits, where a double can need 17."""
+    """A number that is written with all its 17 digits. XlsxWriter would write 16."""
 
     def __format__(self, _: str) -> str:
         return repr(float(self)).removesuffix(".0")
@@ -48,6 +49,7 @@ class _Writer:
     def __init__(self, workbook: Workbook) -> None:
         self._workbook = workbook
         self._bold = workbook.add_format({"bold": True, "bottom": 1})
+        self._bold_right = workbook.add_format({"bold": True, "bottom": 1, "align": "right"})
         self._wrapped = workbook.add_format({"text_wrap": True, "valign": "top"})
         self._number_format = cache(lambda code: workbook.add_format({"num_format": code}))
 
@@ -66,11 +68,12 @@ class _Writer:
         values = cells.values()
         widest = max(map(len, map(exact, [cells.column.name, *values[:SAMPLE_ROWS]])))
         sheet.set_column(place, place, min(max(widest, 10) + 3, _WIDEST))
-        self._text(sheet, 0, place, cells.column.name, self._bold)
+        heading = self._bold_right if cells.numeric or cells.type.temporal else self._bold
+        self._text(sheet, 0, place, cells.column.name, heading)
         typed = partial(self._typed, cells)
         typed_text = cache(typed)  # reading a date or a number is slow, and values repeat
         for row, value in enumerate(values, 1):
-            if value is None or value is MISSING:
+            if is_absent(value):
                 continue
             if cell := typed_text(value) if isinstance(value, str) else typed(value):
                 sheet.write(row, place, *cell)
@@ -124,6 +127,13 @@ class _Writer:
                 if text:
                     self._text(sheet, row, place, text)
             sheet.write_number(row, 1, len(table.rows))
+            # LibreOffice does not fit a row to its text, and would show one line of the query.
+            lines = max(map(_wrapped_lines, texts, widths.values()))
+            sheet.set_row(row, min(_LINE_HEIGHT * (lines + 1), _TALLEST_ROW))
+
+
+def _wrapped_lines(text: str, width: int) -> int:
+    return sum(1 + len(line) // width for line in text.splitlines())
 
 
 def _cell_holds(number: Decimal, cells: ColumnCells) -> bool:

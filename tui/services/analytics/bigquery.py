@@ -18,7 +18,7 @@ MAX_TABLES = 1000
 
 
 class BigQuery(Client):
-    """An endpoint that stands in for Google's stands in for BigQuery too."""
+    """A client of BigQuery, or of the session's own endpoint if that is not Google's."""
 
     def __init__(self, session: Client, profile: Profile) -> None:
         if (urlsplit(session.base_url).hostname or "").endswith(".googleapis.com"):
@@ -59,7 +59,7 @@ def _tables_path(reference: JsonObject) -> str:
 
 
 def _segment(reference: JsonObject, key: str) -> str:
-    """The names come from a server, and must not lead to another path."""
+    """Return a name for use in a path. It comes from a server, so `/` and `..` are refused."""
     name = text_at(reference, key)
     if "/" in name or not name.strip("."):
         raise ServiceError(malformed("names no BigQuery table or job"))

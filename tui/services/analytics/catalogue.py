@@ -67,7 +67,7 @@ class DataCatalogue:
         return replace(described, sources=sources, unread=tuple(sorted(unread)))
 
     async def with_columns(self, source: DataSource) -> DataSource:
-        """What the agent's context says of a column outranks BigQuery's own description."""
+        """Return the source with BigQuery's columns. The agent's own descriptions are kept."""
         if not source.address:
             return source
         async with self._reads.slots:
@@ -101,7 +101,7 @@ class DataCatalogue:
         raise InputError(_NO_TOOLS)
 
     async def conversations(self, search: str = "", page: str = "") -> ConversationPage:
-        """The service cannot search, so ids and titles are matched here."""
+        """Return a page of conversations. The service cannot search, so they are matched here."""
         request = Request(self._collection, roles.CONVERSATION_USER)
         wanted = (resource_id(search) if "/conversations/" in search else search).casefold().split()
         found: list[ServerConversation] = []

@@ -29,7 +29,7 @@ def describe_data_agent(agent: JsonObject, context: JsonObject, version: str) ->
 
 
 def bigquery_table(reference: JsonObject) -> DataSource:
-    """A context may describe only some columns, so BigQuery is still to be asked for them all."""
+    """Return a table with its address, so that BigQuery can be asked for its other columns."""
     keys = ("projectId", "datasetId", "tableId")
     address = {key: text_at(reference, key) for key in keys}
     return _source(".".join(address.values()), "BigQuery table", reference, address)

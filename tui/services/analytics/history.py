@@ -9,7 +9,7 @@ from tui.services.transport.failures import is_error
 
 
 def earlier_messages(log: Sequence[Record]) -> list[JsonObject]:
-    """Each finished turn's question and messages, unchanged."""
+    """Return each finished turn's question and messages, unchanged."""
     messages: list[JsonObject] = []
     turn: list[JsonObject] | None = None
     for record in remembered(log):

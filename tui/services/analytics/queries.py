@@ -19,7 +19,7 @@ _CONSOLE = "https://console.cloud.google.com/bigquery"
 
 
 class _Retrieval(Struct):
-    """What has been said about a result that is yet to come."""
+    """The question, query and job of a result that has not arrived yet."""
 
     question: str = ""
     code: ev.Code | None = None
@@ -42,7 +42,8 @@ class Queries:
         self._named: dict[str, _Retrieval] = {}
         self._shown: set[ev.Event] = set()
 
-    def forget_copy(self) -> None:
+    def drop_repeated(self) -> None:
+        """Forget a query that was only sent again for a chart."""
         self._current = _Retrieval()
 
     def read(self, data: wire.DataMessage) -> Iterator[ev.Event]:

@@ -80,7 +80,7 @@ class AnalyticsService:
         return {"dataAgentContext": {"dataAgent": self._target.name, "contextVersion": version}}
 
     def _conversation(self, start: Start) -> str:
-        """The stored conversation's full name, if the history is on the server."""
+        """Return the stored conversation's full name, or "" if the history is kept here."""
         if not start.remote_id or start.reconstructed or self._target.kind != "agent":
             return ""
         if "/" in start.remote_id:

@@ -48,7 +48,7 @@ class AnalyticsDialect:
         self._queries = Queries(question)
         self._analysis: wire.AnalysisQuery | None = None
         self._charted = ""  # the result that the coming chart draws
-        self._step: Literal["query", "other"] = "other"  # an error does not say which failed
+        self._step: Literal["query", "other"] = "other"  # the step that an error would be in
 
     def sent(self, frame: JsonObject) -> list[ev.Event]:
         return self.received(frame)
@@ -99,7 +99,7 @@ class AnalyticsDialect:
             yield from clarification_events(message.clarification)
 
     def _chart(self, chart: wire.ChartMessage) -> Iterator[ev.Event]:
-        self._queries.forget_copy()
+        self._queries.drop_repeated()
         if query := chart.query:
             self._charted = query.data_result_name
             yield ev.Thought(f"Charting {self._charted or 'the data'}", query.instructions)

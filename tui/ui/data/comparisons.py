@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 from models.errors import InputError
 from models.scalars import read_number, read_time
 from models.tables import Table
-from tui.render.cells import MISSING, ColumnCells, exact
+from tui.render.cells import ColumnCells, exact, is_absent
 
 RowTest: TypeAlias = Callable[[int], bool]
 
@@ -40,7 +40,7 @@ def mention(table: Table, words: str) -> RowTest:
 
 
 def is_null(cells: ColumnCells) -> RowTest:
-    return lambda row: (value := cells.value(row)) is None or value is MISSING
+    return lambda row: is_absent(cells.value(row))
 
 
 def negated(test: RowTest) -> RowTest:
@@ -82,7 +82,7 @@ def _check_order_as_text(cells: ColumnCells, wanted: str) -> None:
     if _YEAR_LAST.fullmatch(wanted):
         raise InputError(f"{cells.label} holds text, so it cannot be compared with a date.")
     shape = wanted.translate(_SHAPE)
-    texts = (exact(value) for value in cells.values() if value is not None and value is not MISSING)
+    texts = (exact(value) for value in cells.values() if not is_absent(value))
     if unlike := [text for text in texts if text.translate(_SHAPE) != shape]:
         example = next((text for text in unlike if text and read_number(text) is None), unlike[0])
         raise InputError(f"{cells.label} holds text such as {example:.40}, unlike {wanted}.")

@@ -21,6 +21,7 @@ _SIGNS = {"==": "=", "<>": "!=", "≠": "!=", "≤": "<=", "≥": ">=", "is": "=
 _SIGN = re.compile(r"\s*([=!<>~≠≤≥]*[=<>~≠≤≥])\s*|\s+(is\s+not|is)\s+(?=null\b)", re.IGNORECASE)
 _KNOWN_SIGNS = ("=", "!=", "<", "<=", ">", ">=", "~", "!~")
 _SQL_WORD = re.compile(r"\s+(is|not|in|like|between|contains)\b", re.IGNORECASE)
+_SQL_COMMAND = re.compile(r"sql (select|from|pivot|with) ", re.IGNORECASE)
 _JOINER = re.compile(r"\s+(and|or|&&|\|\|)(?:\s+|$|(?=\())", re.IGNORECASE)
 _NOT = re.compile(r"not(?:\s+|(?=\())", re.IGNORECASE)
 _QUOTED = re.compile(r"""(?:"(.*?)"|'(.*?)'|`(.*?)`|“(.*?)”|‘(.*?)’)(?=$|[\s)=!<>~≠≤≥])""")
@@ -31,6 +32,8 @@ def row_test(table: Table, words: str) -> RowTest:
     """Return the test that a filter stands for. Raises InputError if it is not understood."""
     if len(words) > LONGEST_FILTER:
         raise InputError(f"A filter can have at most {LONGEST_FILTER:,} characters.")
+    if _SQL_COMMAND.match(words):  # in the grid, the slash of /sql opens the filter
+        raise InputError("This line is a filter. Press Esc twice, and type /sql at the prompt.")
     return _Reader(table, words.strip()).read()
 
 
@@ -79,13 +82,13 @@ class _Reader:
         if self._text.startswith("(", self._at) and self._has_logic(self._at):
             return self._group()
         denial = _NOT.match(self._text, self._at)
-        if denial and self._is_denied(denial.end()):
+        if denial and self._negates(denial.end()):
             self._at = denial.end()
             return negated(self._term())
         return self._words()
 
-    def _is_denied(self, start: int) -> bool:
-        """Return whether the `not` before this place is logic. In Not known, it may be a word."""
+    def _negates(self, start: int) -> bool:
+        """Return whether the `not` before this place negates, and is no word as in `Not known`."""
         if self._text.startswith("(", start) or self._column_at(start):
             return True
         words = self._text[self._at : self._end(start)].strip()

@@ -35,7 +35,7 @@ from tui.ui.data.layout import PADDING, Columns
 from tui.ui.widgets.cursor_view import CursorView
 from tui.ui.widgets.paint import painter
 
-WIDEST_TEXT = 40  # but for the last column, which has the rest of the line
+WIDEST_TEXT = 40  # columns; the last column can take the rest of the line
 WIDEST_LABEL = 28
 _LONGEST_CELL = 400
 _FILTER_BATCH = 2_000  # a newer filter takes over after at most this many rows
@@ -84,7 +84,7 @@ class Grid(CursorView):
 
     def _set_columns(self, columns: Sequence[Column]) -> None:
         self.columns = columns  # those that are not hidden
-        self._left = self._right = 0  # the first column in view, and the first not there whole
+        self._left = self._right = 0  # as in layout.Layout
         self._widths: dict[int, int] = {}
         self._visible: dict[int, int] = {}  # the columns in view, with their widths
         self._header_click: tuple[int, int] | None = None  # its x, and the column that it sorted

@@ -7,15 +7,12 @@ from functools import cache, partial
 
 from msgspec.structs import replace
 
-from models.column_types import name_words
 from models.scalars import Number, read_number
 from models.tables import Column, Table
 from models.values import Json, JsonObject, parse_fraction
 from tui.render.arrange import exact_sum, typed_or_text
-from tui.render.cells import ColumnCells
-
-_LABEL_ENDINGS = {"id", "key", "code", "rank"}
-_PERIODS = {"year", "season", "quarter", "month", "week", "day"}
+from tui.render.cells import SAMPLE_ROWS, ColumnCells
+from tui.render.charts.from_table.fields import fields_of
 
 
 def grouped(table: Table, by: Column, rows: Sequence[int], columns: Sequence[Column]) -> Table:
@@ -30,7 +27,9 @@ def grouped(table: Table, by: Column, rows: Sequence[int], columns: Sequence[Col
             key = typed_or_text(cells, key)
         groups.setdefault(key, []).append(row)
     count = "rows" if by.name != "rows" else "count"
-    summed = {_sum_name(c, by): c.name for c in columns if c != by and _is_summed(table, c)}
+    sample = table.part(range(len(table.rows))[:SAMPLE_ROWS], columns)
+    amounts = (field.column.name for field in fields_of(sample) if field.role == "amount")
+    summed = {_sum_name(name, by): name for name in amounts if name != by.name}
     totals = [
         {by.name: members[0].get(by.name), count: len(members)}
         | {name: _total([row.get(source) for row in members]) for name, source in summed.items()}
@@ -49,16 +48,8 @@ def grouped(table: Table, by: Column, rows: Sequence[int], columns: Sequence[Col
     )
 
 
-def _sum_name(column: Column, by: Column) -> str:
-    name = f"sum_{column.name}"
-    return f"sum_of_{column.name}" if name == by.name else name
-
-
-def _is_summed(table: Table, column: Column) -> bool:
-    """Return whether a column holds amounts, and not ids or years."""
-    words = name_words(column.name) or [""]
-    is_label = words[-1] in _LABEL_ENDINGS or " ".join(words) in _PERIODS
-    return table.type_of(column).numeric and not is_label
+def _sum_name(name: str, by: Column) -> str:
+    return f"sum_of_{name}" if by.name == f"sum_{name}" else f"sum_{name}"
 
 
 def _total(values: list[Json]) -> Json:

@@ -10,7 +10,7 @@ _NARROWEST = 6
 class Layout(NamedTuple):
     widths: dict[int, int]  # of the columns in view
     left: int  # the first column in view, not counting a pinned one
-    right: int  # the first that is not there whole
+    right: int  # the first column that is cut off or out of view on the right
 
 
 class Columns(NamedTuple):

@@ -57,7 +57,7 @@ class DataPane(Pane):
 
     def show(self, table: Table) -> None:
         self.sync()
-        # Each search of an entry makes new tables, but over the same rows.
+        # The chat and this pane make their own Table for a list of records, but share its rows.
         if listed := next((known for known in self.tables if known.rows is table.rows), None):
             self._select(listed)
         else:

@@ -38,7 +38,6 @@ from tui.render.table_files import (
 )
 from tui.render.wrap import wrap
 from tui.ui.data.grid import Grid
-from tui.ui.data.grouping import grouped
 from tui.ui.data.saving import copy_table, save_table
 from tui.ui.widgets.caption import Caption, links
 from tui.ui.widgets.cursor_view import SearchLine
@@ -46,7 +45,7 @@ from tui.ui.widgets.dialogs import pick, show_toast
 from tui.ui.widgets.other_programs import open_link
 from tui.ui.widgets.value_dialog import ValueDialog
 
-_ROOMY = 16  # lines; a lower view keeps them for the grid
+_ROOMY = 16  # lines; a shorter view leaves out the query, and has one line under the grid
 
 
 class TableView(Widget):
@@ -170,6 +169,8 @@ class TableView(Widget):
 
     @work(exclusive=True, group="group")
     async def action_group(self) -> None:
+        from tui.ui.data.grouping import grouped
+
         grid = self.grid
         if cells := grid.cells:
             parts = self.table, cells.column, grid.order, grid.columns
