@@ -4,11 +4,12 @@ import threading
 
 import pytest
 
+from models.events import Chart
 from tests.support.command import run
 from tests.support.frames import calls, ces, paused, result, said, sql
 from tests.support.screen import open_screen
 from tests.support.server import APP, DATA_AGENT, Response
-from tui.conversation.audience import as_words
+from tui.conversation.audience import as_words, for_audience
 
 TABLE = {"projectId": "hush-project", "datasetId": "hush_data", "tableId": "hush_table"}
 DENIED = {"error": {"code": 403, "message": "robot@hush-project.example may not."}}
@@ -162,3 +163,13 @@ def test_a_pages_title_is_no_greeting_and_is_not_cut_in_a_word(server, messages,
         server.reply(ces("Yes."))
     run("ask", APP, *messages, *at(server))
     assert f"<h1>{title}</h1>" in exported("html")
+
+
+def test_an_axis_with_no_title_reads_as_words():
+    encoding = {
+        "x": {"field": "avg_pace"},
+        "y": {"field": "team_name", "title": "Club"},
+        "size": {"field": "won", "aggregate": "sum"},
+    }
+    shown = for_audience(Chart({"encoding": encoding})).spec["encoding"]
+    assert [channel.get("title") for channel in shown.values()] == ["Avg pace", "Club", None]

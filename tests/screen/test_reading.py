@@ -4,12 +4,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from models.events import Card, Choice
+from models.events import Card, Chart, Choice, Result
+from models.tables import Table
 from tests.support.frames import calls, ces, inputs_of, paused, result, said, sql
 from tests.support.server import DATA_AGENT
 from tests.support.waiting import until
 from tui.render.cards import cards_lines, choices_lines
 from tui.render.lines import line_width, plain
+from tui.render.reading_order import in_reading_order
 
 LONG = "".join(f"Paragraph {n} of many.\n\n" for n in range(60))
 SMALL = (80, 24)
@@ -92,6 +94,24 @@ async def test_nothing_parts_a_sentence_from_its_table(server, connect, frames, 
         await screen.say("go")
         await screen.settled(1)
         assert sorted(order, key=screen.text.index) == order
+
+
+async def test_a_page_down_begins_with_the_table_that_was_cut(server, connect):
+    rows = [{"n": f"Row {n}."} for n in range(15)]
+    server.reply([said(LONG[:130]), result("totals", rows, n="STRING"), said(LONG)])
+    async with connect(DATA_AGENT, size=SMALL) as screen:
+        await screen.say("go")
+        await screen.settled(1)
+        assert "totals" in screen.text and "Row 14." not in screen.text
+        await screen.press("pagedown")
+        await screen.sees("Row 14.")
+        assert screen.place_of("totals")[1] == 1
+
+
+def test_a_chart_goes_before_a_table_that_is_too_long_to_show():
+    short, long = (Result(Table((), [{}] * rows)) for rows in (15, 16))
+    chart = Chart({})
+    assert in_reading_order([short, chart, long, chart]) == [short, chart, chart, long]
 
 
 async def test_prose_keeps_to_a_readable_width_and_a_table_does_not(server, connect):

@@ -63,6 +63,8 @@ async def test_speech_is_whole_while_a_long_answer_streams_and_outlasts_the_sess
         await line.send(*(output(text=f"- **Point {n}** of `many`\n") for n in range(1500)))
         await line.send({"endSession": {}}, audio(trailing))
         await line.socket.close()
+        await screen.sees("more below")
+        await screen.press("ctrl+end")
         await screen.sees("Point 1499")
         await until(lambda: pcm in sound_card.heard and trailing in sound_card.heard)
         await screen.loses("On call")

@@ -13,6 +13,7 @@ from models.inputs import Attach, Dtmf, Say
 from models.records import Start
 from models.tables import Table
 from models.targets import parse_target
+from models.values import JsonObject
 from tui.conversation.state import Conversation
 
 NO_ANSWER = "The agent did not answer."
@@ -42,7 +43,9 @@ def for_audience(entry: Entry) -> Entry | None:
         case ev.Chart(spec={"data": {"url": _}}):
             return None  # it cannot be drawn, and an export would list its address instead
         case ev.Chart(spec, own=False):
-            return ev.Chart(spec)  # the name of its result is no caption for an audience
+            return ev.Chart(_titled(spec))  # the name of its result is no caption for an audience
+        case ev.Picture(alt=alt) if _IDENTIFIER.search(alt):
+            return replace(entry, alt="")
         case ev.Choices() | ev.Picture() | ev.SearchSuggestions() | Speech():
             return entry
         case ev.Failed(failure):
@@ -198,6 +201,19 @@ def _table(table: Table) -> Table:
         replace(one, display_name=one.display_name or as_words(one.name)) for one in table.columns
     )
     return Table(columns, table.rows, name, table.formatted, capped=table.capped)
+
+
+def _titled(spec: JsonObject) -> JsonObject:
+    """Give a title in words to each axis and legend that would show a field's bare name."""
+    if "layer" in spec or not isinstance(encoding := spec.get("encoding"), dict):
+        return spec  # the titles of layers are joined, so one more could double another
+    titled = {
+        name: {"title": as_words(channel["field"])} | channel
+        for name, channel in encoding.items()
+        if isinstance(channel, dict) and isinstance(channel.get("field"), str)
+        if not channel.keys() & {"aggregate", "bin", "timeUnit"}  # their titles name the operation
+    }
+    return spec | {"encoding": encoding | titled}
 
 
 def _card(card: ev.Card) -> ev.Card:

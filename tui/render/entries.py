@@ -34,12 +34,11 @@ from tui.render.lines import (
     web_url,
 )
 from tui.render.markdown import cited, markdown_lines
-from tui.render.reading_order import Item, Sources
+from tui.render.reading_order import SHORT_TABLE_ROWS, Item, Sources
 from tui.render.tables import table_lines
 from tui.render.wrap import wrap
 
 PROSE_WIDTH = 92  # a longer line is hard to follow back to its start
-SHORT_TABLE_ROWS = 15
 PREVIEW_ROWS = 10
 PREVIEW_LINES = 8
 SHOWN_CHARACTERS = 100_000  # of anything but an answer; a copy is whole

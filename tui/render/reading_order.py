@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeAlias
 from models import events as ev
 from models.entries import Entry, Reply
 
+SHORT_TABLE_ROWS = 15  # of a longer table, the chat shows only the start
 _POINTS_BACK = re.compile(r"\b(above|preceding)\b", re.IGNORECASE)
 
 
@@ -25,13 +26,19 @@ def identity(item: Item) -> Hashable:
 
 
 def in_reading_order(entries: Sequence[Entry]) -> list[Item]:
-    """Put the first reply before the data, and sources, queries and jobs after their table."""
+    """Put the first reply before the data, and sources, queries and jobs after their table.
+
+    A chart goes before a long table, since it shows all the rows and the table only the first.
+    """
     ordered: list[Item] = []
     notes: list[Item] = []  # they wait for any tables and charts that follow them
     after_data = False
     for item in _with_sources(_headline_first(entries)):
         if _is_data(item):
-            ordered.append(item)
+            charts_a_long_table = (
+                after_data and isinstance(item, ev.Chart) and _is_long(ordered[-1])
+            )
+            ordered.insert(len(ordered) - charts_a_long_table, item)
             after_data = True
             continue
         if after_data or not _is_note(item):
@@ -62,6 +69,10 @@ def _with_sources(entries: Sequence[Entry]) -> Iterator[Item]:
 
 def _is_result(item: Item) -> bool:
     return isinstance(item, ev.Result) and not (item.table.aside or item.table.own)
+
+
+def _is_long(item: Item) -> bool:
+    return isinstance(item, ev.Result) and len(item.table.rows) > SHORT_TABLE_ROWS
 
 
 def _is_data(item: Item) -> bool:

@@ -301,8 +301,7 @@ class MainScreen(Screen[None]):
 
     def action_page(self, direction: int) -> None:
         if self.view:
-            transcript = self.view.transcript
-            transcript.scroll_lines(direction * max(transcript.size.height - 2, 1))
+            self.view.transcript.turn_page(direction)
 
     async def action_escape(self) -> None:
         if self.view:

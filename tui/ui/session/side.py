@@ -13,12 +13,13 @@ from tui.ui.widgets.caption import Caption
 from tui.ui.widgets.pane import Pane
 
 PANES = ("tools", "data", "trace", "agent")
+_OWN_ROWS = 2  # the rule and the panes' names
+_ROWS_ELSEWHERE = 9  # the bars, the prompt and five rows of the chat
 
 
 class Side(Widget):
     DEFAULT_CSS = """
     Side { display: none; height: 55%; border-top: solid $panel; padding: 0 2; }
-    Side.-tall { height: 80%; max-height: 24; }
     """
 
     def __init__(self, session: Session, shown: FullView) -> None:
@@ -66,7 +67,7 @@ class Side(Widget):
         for pane in self.panes.values():
             pane.display = pane is shown
         self._names.redraw()
-        self._fit()
+        self.fit()
         return shown
 
     def close(self) -> None:
@@ -76,10 +77,12 @@ class Side(Widget):
         if self.current:
             self.panes[self.current].sync()
             self._names.redraw()
-            self._fit()
+            self.fit()
 
-    def _fit(self) -> None:
-        self.set_class(self.panes[self.current].wants_height, "-tall")
+    def fit(self) -> None:
+        """Grow to the rows that the pane wants, as far as that leaves some for the chat."""
+        wanted = self.panes[self.current].wanted_rows + _OWN_ROWS if self.current else 0
+        self.styles.min_height = max(min(wanted, self.app.size.height - _ROWS_ELSEWHERE), 0)
 
     def _draw_names(self, width: int) -> list[Line]:
         line: Line = []

@@ -11,7 +11,7 @@ from models import events as ev
 from tui.conversation.audience import AudienceView, FullView
 from tui.core import changes
 from tui.core.session import Session
-from tui.render.entries import SHORT_TABLE_ROWS
+from tui.render.reading_order import SHORT_TABLE_ROWS
 from tui.ui.session.named_answers import NamedOffers
 from tui.ui.session.side import Side
 from tui.ui.session.sound import Sound
@@ -34,13 +34,12 @@ class SessionView(Widget):
     SessionView.wide { layout: horizontal; }
     SessionView > Transcript { width: 1fr; }
     SessionView.wide > Side {
-        width: 42%; max-width: 76; height: 1fr; max-height: 100%; padding: 0 1;
+        width: 42%; max-width: 76; height: 1fr; padding: 0 1;
         border-top: none; border-left: solid $panel;
     }
     SessionView.wide > Side > #panes { margin-bottom: 1; }
     SessionView.filled > Side {
-        width: 1fr; max-width: 100%; height: 1fr; max-height: 100%;
-        padding: 0 2; border: none;
+        width: 1fr; max-width: 100%; height: 1fr; padding: 0 2; border: none;
     }
     SessionView.filled > Transcript { display: none; }
     """
@@ -117,6 +116,7 @@ class SessionView(Widget):
 
     def on_resize(self) -> None:
         self.set_class(self.size.width >= WIDE, "wide")
+        self.side.fit()
 
     async def show_pane(self, name: str, focus: bool = True) -> Any:
         pane = await self.side.show(name)

@@ -25,7 +25,7 @@ from tui.ui.widgets.lines_view import LinesView
 from tui.ui.widgets.pane import Pane
 
 ROOMY_HEIGHT = 18
-SHORT_FORM_ROWS = 4  # they fit in half of a terminal with 24 rows
+ROWS_AROUND_FORM = 5  # the call, two of its details, the hint and the buttons
 
 
 class ToolsPane(Pane):
@@ -83,9 +83,9 @@ class ToolsPane(Pane):
             self._history.sync()
 
     @property
-    def wants_height(self) -> bool:
+    def wanted_rows(self) -> int:
         form = self.entry.shown_form if self.entry else None
-        return bool(form and len(form.rows) > SHORT_FORM_ROWS)
+        return len(form.rows) + ROWS_AROUND_FORM if form else 0
 
     def take_focus(self) -> None:
         self.screen.set_focus(self.view.editor if self.entry else self._history)

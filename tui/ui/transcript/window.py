@@ -118,6 +118,17 @@ class Window(Widget, can_focus=True):
             if passed:
                 self.show_from(passed[-1][0])
 
+    def turn_page(self, direction: int) -> None:
+        """Scroll by a page. Going down, begin with any chart or table that the edge had cut."""
+        if direction > 0 and self.more_below:
+            start = self.rows[-1][0]._replace(line=0)
+            ahead = islice(self.document.forward(start), self.page_rows + 1)
+            piece = [place for place, _ in ahead if place[:2] == start[:2]]
+            if self.rows[-1][0] < piece[-1] and len(piece) <= self.page_rows:
+                self.show_from(start)
+                return
+        self.scroll_lines(direction * max(self.page_rows - 1, 1))
+
     def show_from(self, place: Place | None) -> None:
         self.top = place
         self.redraw()
@@ -226,7 +237,7 @@ class Window(Widget, can_focus=True):
             place, line = self.rows[event.y]
             self.clicked(place, style_at(line, event.x - MARGIN))
         elif self.more_below:
-            self.scroll_lines(max(self.page_rows - 1, 1))
+            self.turn_page(1)
 
 
 @lru_cache(maxsize=4)  # the same list each time, so that its row is not painted again

@@ -17,9 +17,9 @@ class Pane(Widget):
         self.shown = shown
 
     @property
-    def wants_height(self) -> bool:
-        """Whether it needs most of the rows when it stands beneath the chat."""
-        return False
+    def wanted_rows(self) -> int:
+        """The rows that it asks for beneath the chat, where it usually gets about half."""
+        return 0
 
     def sync(self) -> None:
         """Catch up with the session. It is called up to 30 times a second while the pane shows."""
