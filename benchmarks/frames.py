@@ -1,13 +1,16 @@
 """Seeded replies, as the services send them. Words in capitals show when one is on the screen."""
 
 from datetime import UTC, date, datetime, timedelta
+from itertools import cycle
 
-from benchmarks.texts import LAST, words
+from benchmarks.texts import LAST, mixed, words
 from tests.support.server import APP
 
 CHUNK = 20  # characters
 IN_GRID, LOWEST, CHARTED = "INGRID", "AAALOWEST", "CHARTED"
 ROOT_SPAN, DEEP_SPAN, FIELD = "ROOTSPAN", "DEEPSPAN", "FIRSTFIELD"
+ABOUT_AGENT, LAST_TOOL, NEGATIVE = "ABOUTAGENT", "LASTTOOL", "ZZNEGATIVE"
+AMOUNT = "amount"  # a column of every result
 
 
 def output(**fields):
@@ -38,11 +41,13 @@ def result(random, rows, columns=10):
         ("DATE", lambda: str(date(2020, 1, 1) + timedelta(random.randrange(2000)))),
         ("STRING", lambda: words(random, 1) if random.random() < 0.9 else None),
     ]
-    fields = {f"{words(random, 1)}_{n}": kinds[n % len(kinds)] for n in range(columns)}
+    names = (AMOUNT if n == 2 else f"{words(random, 1)}_{n}" for n in range(columns))
+    fields = dict(zip(names, cycle(kinds), strict=False))
     data = [{name: make() for name, (_, make) in fields.items()} for _ in range(rows)]
     first = next(iter(fields))
     data[22][first] = IN_GRID  # past the chat's preview, and within the grid's first page
     data[rows // 2][first] = LOWEST
+    data[-1] |= {first: NEGATIVE, AMOUNT: "-1.50"}
     schema = {"fields": [{"name": name, "type": kind} for name, (kind, _) in fields.items()]}
     found = {"name": "orders", "schema": schema, "data": data}
     return [{"systemMessage": {"data": {"result": found}}}]
@@ -102,3 +107,42 @@ def tool(random, fields):
         for number in range(1, fields)
     }
     return [{"clientFunction": {"response": {"type": "OBJECT", "properties": properties}}}]
+
+
+def app(random, agents, tools):
+    """Return what is read about an app, by the last part of each address."""
+
+    def sub_agent(number):
+        return {
+            "name": f"{APP}/agents/{number}",
+            "displayName": words(random, 2).title(),
+            "instruction": mixed(random, 6000),
+            "tools": [one["name"] for one in random.sample(made, min(tools, 8))],
+        }
+
+    made = [
+        {"name": f"{APP}/tools/{n}", "displayName": f"{words(random, 1)}_{n}"} | tool(random, 8)[0]
+        for n in range(tools)
+    ]
+    made[-1]["displayName"] = f"zz_needle_{LAST_TOOL}"
+    about = {"displayName": "help", "description": ABOUT_AGENT, "rootAgent": f"{APP}/agents/0"}
+    listed = {"agents": [*map(sub_agent, range(agents))], "tools": made, "toolsets": []}
+    return {"help": about} | {name: {name: items} for name, items in listed.items()}
+
+
+def conversation(random, number, turns):
+    """Return a logged conversation. A lower number is more recent."""
+
+    def turn(answer):
+        texts = {"user": words(random, 9), "Help": answer}
+        messages = [{"role": role, "chunks": [{"text": text}]} for role, text in texts.items()]
+        traced = trace(random, 8)[-1]["outputs"][0]["diagnosticInfo"]
+        return {"messages": messages} | traced
+
+    began = datetime(2026, 6, 1, tzinfo=UTC) - timedelta(hours=number)
+    return {
+        "name": f"{APP}/conversations/ticket-{number}",
+        "startTime": began.isoformat(),
+        "turnCount": turns,
+        "turns": [*(turn(mixed(random, 300)) for _ in range(turns - 1)), turn(LAST)],
+    }

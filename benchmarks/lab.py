@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from random import Random
 from time import perf_counter
 
 from benchmarks import frames, peers
@@ -34,6 +35,8 @@ class Lab:
         self.url = self._server.stdout.readline().strip()
         self.serve("hello", frames.streamed(f"Good **morning**. {GREETED}"))
         self.serve("greet", [frames.said(f"Good **morning**. {GREETED}")])
+        self.serve("sales", [{"displayName": "sales"}])
+        self.serve_app(Random(0))
         return self
 
     def __exit__(self, *_):
@@ -63,6 +66,10 @@ class Lab:
     def serve(self, question, reply):
         lines = (json.dumps(frame, ensure_ascii=False) for frame in reply)
         (self.folder / f"{question}.jsonl").write_text("\n".join(lines), "utf-8")
+
+    def serve_app(self, random, agents=3, tools=10):
+        for name, resource in frames.app(random, agents, tools).items():
+            self.serve(name, [resource])
 
     @property
     def surroundings(self):

@@ -16,8 +16,10 @@ SIZE = 120, 40
 CAP_SECONDS = 90
 KEY_SECONDS = 0.04  # between probing keys, on average
 QUIET_SECONDS = 0.06
-F2, F4, F9 = "\x1bOQ", "\x1bOS", "\x1b[20~"
+F2, F4, F9, F12 = "\x1bOQ", "\x1bOS", "\x1b[20~", "\x1b[24~"
 CLICK_PROMPT = f"\x1b[<0;110;{SIZE[1] - 1}M\x1b[<0;110;{SIZE[1] - 1}m"
+EMPTY_PROMPT = CLICK_PROMPT, "\x05\x15"
+ESCAPE, RIGHT = "\x1b", "\x1b[C"
 
 _STYLES = re.compile(rb"\x1b\[[0-9;]*m")
 _OVERLAP = 256  # bytes; a word may be split between two reads

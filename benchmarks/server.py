@@ -1,5 +1,6 @@
 """Answers a question with the frames in FOLDER/QUESTION.jsonl, until its input closes.
 
+Any other request gets the file that is named after the last part of its address.
 It has a process of its own, so that it never waits for the benchmark's interpreter.
 """
 
@@ -24,6 +25,13 @@ def _turn(request):
     if question == "delayed":
         time.sleep(DELAY_SECONDS)
     return Response(_array(_frames(question), FRAMES_A_SECOND.get(question)))
+
+
+def _resource(request):
+    try:
+        return Response(_frames(request.path.partition("?")[0].rpartition("/")[2])[0])
+    except FileNotFoundError:
+        return Response({"error": {"code": 404, "message": "Not served."}}, 404)
 
 
 def _frames(name):
@@ -51,7 +59,7 @@ if __name__ == "__main__":
         server.routes = {
             ":chat": _turn,
             ":streamRunSession": _turn,
-            "/tools/fill_in": lambda _: Response(_frames("tool")[0]),
+            "": _resource,
         }
         print(server.url, flush=True)
         sys.stdin.read()

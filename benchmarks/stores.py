@@ -32,5 +32,7 @@ def fill(lab, sessions):
             ]
         records, translate = [Record(time.time(), *fact) for fact in facts], translator()
         events = [event for record in records for event in translate(record)]
-        store.begin([], []).append(records, events)
+        stored = store.begin(records[:1], events[:1])
+        stored.append(records[1:], events[1:])
+        stored.release()
     return store

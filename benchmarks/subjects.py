@@ -1,12 +1,16 @@
 """The replies that `wide` goes through, and what a user does with each on the screen."""
 
+import base64
 from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
 from benchmarks import frames, texts
-from benchmarks.screen import F2, F4, F9
+from benchmarks.screen import EMPTY_PROMPT, ESCAPE, F2, F4, F9, RIGHT
 from tests.support.server import APP, DATA_AGENT
+
+_TO_GRID = "/data show", "\r"
+_QUERY = f"/sql SELECT round({frames.AMOUNT}), count(*) FROM orders GROUP BY 1 ORDER BY 2 DESC"
 
 
 class Step(NamedTuple):
@@ -14,6 +18,7 @@ class Step(NamedTuple):
     preparation: tuple[str, ...]  # keys that are not timed
     keys: str
     word: str  # it shows once the step is done
+    in_dialog: bool = False  # so nothing can be typed in the prompt meanwhile
 
 
 class Subject(NamedTuple):
@@ -24,18 +29,20 @@ class Subject(NamedTuple):
     target: str = APP
     last_word: str = texts.LAST
     ask_flags: tuple[str, ...] = ()
-    ask_formats: tuple[str, ...] = ("text",)
+    ask_formats: tuple[str, ...] = ("text", "json")
+    more_formats: tuple[str, ...] = ()  # of `export`
+    word_on_page: str = texts.LAST
 
 
 def _arrival(word):
-    return Step("screen: receive", ("go",), "\r", word)
+    return Step("receive", ("go",), "\r", word)
 
 
 def _text(title, make, size=20_000):
     def replies(random, size):
         return {"go": frames.streamed(texts.marked(make(random, size)))}
 
-    find = Step("screen: find", ("/find needle",), "\r", texts.FIRST)
+    find = Step("find", ("/find needle",), "\r", texts.FIRST)
     return Subject(title, size, replies, (_arrival(texts.LAST), find))
 
 
@@ -45,22 +52,59 @@ def _result(title, size, make):
 
     steps = (
         _arrival(frames.IN_GRID),
-        Step("screen: sort", (F9,), "s", frames.LOWEST),
-        Step("screen: filter", ("/data show", "\r", "/"), "ingrid", frames.IN_GRID),
+        Step("sort", (F9,), "s", frames.LOWEST),
+        Step("filter", (*_TO_GRID, "/"), "ingrid", frames.IN_GRID),
+        Step("clear the filter", (*_TO_GRID, "/"), ESCAPE, frames.LOWEST),
+        Step("filter by a number", (*_TO_GRID, "/"), f"{frames.AMOUNT} < 0", frames.NEGATIVE),
+        Step("chart", (*EMPTY_PROMPT, *_TO_GRID, "/", ESCAPE, RIGHT * 3), "v", "▇", in_dialog=True),
+        Step("group", (ESCAPE,), "b", "Made by you", in_dialog=True),
+        Step("/sql, the first", (ESCAPE, *EMPTY_PROMPT, _QUERY), "\r", "sql_1"),
+        Step("/sql", (_QUERY,), "\r", "sql_2"),
     )
-    return Subject(title, size, replies, steps, DATA_AGENT, ask_formats=("text", "jsonl", "csv"))
+    formats = {"ask_formats": ("text", "json", "jsonl", "csv"), "more_formats": ("xlsx",)}
+    return Subject(title, size, replies, steps, DATA_AGENT, **formats)
 
 
 def _chart(title, size):
     def replies(random, size):
         return {"go": frames.chart(random, size)}
 
-    return Subject(title, size, replies, (_arrival(frames.CHARTED),), DATA_AGENT, frames.CHARTED)
+    steps = (_arrival(frames.CHARTED),)
+    return Subject(title, size, replies, steps, DATA_AGENT, frames.CHARTED, word_on_page="<img")
+
+
+def _huge(title, make, target=APP):
+    def replies(random, size):
+        return {"go": make(random, size)}
+
+    steps = (_arrival(texts.LAST),)
+    return Subject(title, 6_000_000, replies, steps, target, ask_formats=("text",))
+
+
+def _huge_text(random, size):
+    """Return a text that repeats, since making it all would take longer than showing it."""
+    part = texts.mixed(random, 200_000) + "\n\n"
+    return [frames.output(text=texts.marked(part * (size // len(part))))]
+
+
+def _huge_word(_, size):
+    return [frames.output(text=texts.marked("x" * size))]
+
+
+def _huge_result(random, size):
+    reply = frames.result(random, 5000)
+    reply[0]["systemMessage"]["data"]["result"]["data"] *= size // 1_150_000
+    return [*reply, frames.said(texts.LAST)]
+
+
+def _huge_sound(random, size):
+    sound = base64.b64encode(random.randbytes(size * 3 // 4)).decode()
+    return [frames.output(audio=sound), frames.output(text=texts.LAST)]
 
 
 def _tool_replies(random, fields):
     tool, answered = frames.tool(random, fields), frames.streamed(texts.LAST)
-    return {"go": frames.tool_call(), "tool": tool, "answered": answered}
+    return {"go": frames.tool_call(), "fill_in": tool, "answered": answered}
 
 
 SUBJECTS = {
@@ -87,8 +131,8 @@ SUBJECTS = {
         lambda random, size: {"go": frames.trace(random, size)},
         (
             _arrival(texts.LAST),
-            Step("screen: open", (), F4, frames.ROOT_SPAN),
-            Step("screen: search", (F9, "/"), "needle\r", frames.DEEP_SPAN),
+            Step("open", (), F4, frames.ROOT_SPAN),
+            Step("search", (F9, "/"), "needle\r", frames.DEEP_SPAN),
         ),
     ),
     "form": Subject(
@@ -97,9 +141,15 @@ SUBJECTS = {
         _tool_replies,
         (
             _arrival(frames.FIELD),
-            Step("screen: fill in", (F2,), "TYPED", "TYPED"),
-            Step("screen: send", (F2,), "\x13", texts.LAST),
+            Step("fill in", (F2,), "TYPED", "TYPED"),
+            Step("send", (F2,), "\x13", texts.LAST),
         ),
         ask_flags=("--answer", "fill_in={}"),
     ),
+}
+HUGE = {
+    "huge-text": _huge("6 MB of mixed Markdown", _huge_text),
+    "huge-word": _huge("One word of 6 MB", _huge_word),
+    "huge-result": _huge("A result of 6 MB", _huge_result, DATA_AGENT),
+    "huge-sound": _huge("6 MB of sound", _huge_sound),
 }
