@@ -58,14 +58,15 @@ class Callboard(BaseApp):
             if not view.shown.shows_details:
                 show_toast(self, "Your chart is kept under Details.")
 
-    def action_begin_command(self, name: str = "") -> None:
-        """Let the user type the rest of a command. A replay has no prompt, so a dialog asks."""
-        if (context := self.main.context) and context.view.replayer:
-            from tui.ui.commands.submitting import ask_for_command
+    def action_begin_command(self, start: str) -> None:
+        """Put the start of a command in the prompt, for the user to finish."""
+        self.main.prompt.restore(start)
+        self.on_text_area_changed()  # at once, since the next key may be waiting already
+        self.main.focus_home()
 
-            self.main.attempt(ask_for_command(context, name))
-        else:
-            self.main.prompt.restore(f"/{name} ")
+    def on_text_area_changed(self) -> None:
+        if self.main.tabs:
+            self.main.tabs.place_prompt()
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
         if not (self.main.view and screen is self.main):
@@ -73,7 +74,7 @@ class Callboard(BaseApp):
         from tui.ui.commands.table import listed
 
         for command in listed(self.main.view.session.capabilities):
-            begin = partial(self.action_begin_command, command.name)
+            begin = partial(self.action_begin_command, f"/{command.name} ")
             run = partial(self.main.run_command, command.name)
             yield SystemCommand(
                 f"/{command.name}", command.help, begin if command.needs_argument else run

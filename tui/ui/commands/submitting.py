@@ -15,8 +15,7 @@ from tui.ui.commands import (  # noqa: F401
     tabs,
 )
 from tui.ui.commands.context import Context
-from tui.ui.commands.table import COMMANDS, listed
-from tui.ui.widgets.dialogs import ask_text
+from tui.ui.commands.table import listed
 from tui.ui.widgets.prompt import is_command, message_in
 
 
@@ -32,13 +31,6 @@ async def submit(context: Context, text: str) -> None:
     except CallboardError:
         context.prompt.restore(text)
         raise
-
-
-async def ask_for_command(context: Context, name: str) -> None:
-    """Ask in a dialog for a command's argument or, with no `name`, for a whole command."""
-    question = f"/{name} {COMMANDS[name].argument}" if name else "Run a command"
-    if typed := (await ask_text(context.app, question) or "").strip():
-        await _run(context, f"{name} {typed}" if name else typed.removeprefix("/"))
 
 
 async def _run(context: Context, line: str) -> None:

@@ -22,7 +22,14 @@ class ReplayControls(Caption, can_focus=True):
         Binding("left", "back", "back", id="replay.back"),
         Binding("plus,equals_sign", "speed(1)", "faster", id="replay.faster"),
         Binding("minus", "speed(-1)", "slower", id="replay.slower"),
-        Binding("slash", "app.begin_command", "Run a command", show=False, id="replay.command"),
+        Binding(
+            "slash",
+            "app.begin_command('/')",
+            "Type a command",
+            show=False,
+            priority=True,
+            id="replay.command",
+        ),
         Binding("end", "seek(True)", "To the end", show=False, id="replay.end"),
         Binding("home", "seek(False)", "To the start", show=False, id="replay.start"),
     ]

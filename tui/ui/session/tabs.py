@@ -32,7 +32,18 @@ class Tabs:
     @property
     def home(self) -> Widget:
         """What takes the keys when no pane does."""
-        return (self.front and self._controls.get(self.front)) or self.around.prompt
+        controls = self._controls.get(self.front) if self.front else None
+        return controls if controls and not self.around.prompt.text else self.around.prompt
+
+    def place_prompt(self) -> None:
+        """Show a replay's controls in place of the prompt, except while a command is typed."""
+        prompt, home = self.around.prompt, self.home
+        had_focus = prompt.screen.focused is prompt
+        prompt.display = home is prompt
+        if self.front in self._controls:
+            self._controls[self.front].display = home is not prompt
+        if had_focus and home is not prompt:
+            self.around.focus_home()
 
     async def settled_front(self) -> SessionView | None:
         """Return the view in front, once any session that is being opened is there."""
@@ -143,9 +154,9 @@ class Tabs:
         own = as_typed(view.session.outbox.draft) or view.typed_command
         if (text := "\n".join(filter(None, (own, prompt.text[len(stays) :])))) != prompt.text:
             prompt.show(text)
-        prompt.display = not view.replayer
         for owner, controls in self._controls.items():
             controls.set_in_front(owner is view)
+        self.place_prompt()
         view.come_forward()
         self.around.focus_home()
 
