@@ -263,3 +263,11 @@ def test_what_was_heard(cli, folder, words, code):
 def test_an_export_keeps_an_answer_that_looks_like_a_year(record, server, text, value, proposed):
     server.reply(answer(text) + result({"n": value}))
     assert f"expect.numbers = {proposed}" in record("Tell me", target=DATA_AGENT)
+
+
+def test_an_export_holds_both_parts_of_an_answer_and_a_code_with_its_name(record, server):
+    text = "The United Kingdom (UK) leads with **310** orders, of 1,275 in all."
+    server.reply(answer(text) + result({"all": 1275}) + result({"code": "UK", "orders": 310}))
+    scenario = record("Which country leads, and of how many?", target=DATA_AGENT)
+    assert 'expect.contains_any = ["United Kingdom", "UK"]' in scenario
+    assert "expect.numbers = [310, 1275]" in scenario

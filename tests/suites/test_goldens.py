@@ -124,6 +124,45 @@ def test_the_consoles_csv_answers_a_tool_and_goes_on_with_its_turn(check, write,
     assert "not judged  It has shipped." in done.stdout
 
 
+def test_each_other_action_of_the_consoles_csv_is_translated(write):
+    sheet = """\
+display_name,turn_index,action_type,text_content,tool_name,updated_variables_json,\
+image_mime_type,image_content,agent_transfer_target
+Photo
+,1,INPUT_UPDATED_VARIABLES,,,"{""tier"": 1}"
+,1,INPUT_IMAGE,,,,image/png,YWJj
+,1,EXPECTATION_TOOL_RESPONSE,,scan
+,1,EXPECTATION_AGENT_TRANSFER,,,,,,Claims
+"""
+    scenario = scenario_in(write("batch.csv", sheet))
+    expected = {"calls": [{"tool": "scan"}], "transfer": ["Claims"]}
+    assert scenario["turn"] == [
+        {"variables": {"tier": 1}, "attach": ["image 1"], "expect": expected}
+    ]
+    assert scenario["embedded"] == {"image 1": {"type": "image/png", "base64": b"abc"}}
+
+
+def test_each_other_step_of_an_evaluation_is_checked_or_named(check, write, server):
+    args = {"size": {"$matchType": "exact", "value": 4}}
+    args["note"] = {"$matchType": "regexp", "$matchValue": "win.ow$"}
+    booked = {"toolResponse": {"displayName": "book", "response": {"ok": True}}}
+    first = [{"userInput": {"dtmf": "4"}}, expect(toolCall={"tool": "book", "args": args})]
+    exactly = expect(agentResponse={"chunks": [{"text": "Bye."}]}, comparisonType="EQUALS")
+    second = [say("Thanks"), expect(noToolCalls=True), exactly, expect(mood="calm")]
+    write("e.json", evaluation([*first, expect(**booked)], second))
+    called_again = says("Bye.", diagnosticInfo={"messages": [{"chunks": [EXTRA]}]})
+    for replies, code, words in (
+        ([traced(BOOK, booked), says("Bye.")], 4, 'not judged  {"mood":"calm"}'),
+        ([traced(BOOK)], 1, 'that returns {"ok":true}'),
+        ([traced(BOOK, booked), says("Bye. Come again.")], 1, 'text that is "Bye."'),
+        ([traced(BOOK, booked), called_again], 1, "expected  no call"),
+    ):
+        for reply in replies:
+            server.reply(reply)
+        done = check("e.json")
+        assert (done.exit_code, words in done.stdout) == (code, True)
+
+
 SCRAPI = """
 common_session_parameters: {account: "007", tier: basic}
 common_expectations: [Stays calm]
@@ -144,6 +183,7 @@ conversations:
         id: {$matchType: ignore}
         queue: {name: {$matchType: contains, $matchValue: a.b}}
         why: {$matchType: semantic, $matchValue: "", $originalValue: Wants a person}
+      output: queued
 """
 
 
@@ -153,10 +193,12 @@ def test_a_scrapi_golden_becomes_a_scenario(write):
         "args": {"code": "0123", "queue": {}},
         "matches": {"queue.name": [r"a\.b"]},
         "meaning": {"why": "Wants a person"},
+        "result": {"output": "queued"},
     }
     greeting = {"event": "welcome", "variables": {"account": "007", "tier": "gold"}}
     scenario = scenario_in(write("g.yaml", SCRAPI))
     assert (scenario["tags"], scenario["meaning"]) == (["P0"], ["Stays calm"])
+    assert scenario["turn"][1].pop("answer") == [{"tool": "escalate", "result": call["result"]}]
     assert scenario["turn"] == [
         greeting | {"expect": {"reply": ["Hello!"]}},
         {"say": "no", "expect": {"calls": [call], "other_calls": False, "transfer": ["Billing"]}},
@@ -170,6 +212,7 @@ def test_a_scrapi_golden_becomes_a_scenario(write):
         ("evals: [{name: Sim, steps: [{goal: Haggle}]}]", "simulated user"),
         ("turns: [{user: Hi, agent: Hello, mocks: [{tool: pay}]}]", "real tools would run"),
         ("golden: {turns: [{steps: [{userInput: {audio: AAAA}}]}]}", "sends `audio`"),
+        ("golden: {turns: [{steps: [{agentTransfer: {displayName: A}}]}]}", "forces a transfer"),
         ("turns: [{user: Hi}]", "expects nothing"),
     ],
 )

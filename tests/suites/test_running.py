@@ -179,7 +179,7 @@ def test_a_run_is_one_entry_and_its_cases_go_with_it(check, write, agent, cli):
 
 def test_no_save_leaves_nothing_on_the_disk(check, write, agent, home):
     agent(lambda _: "No")
-    check(write("q.csv", sheet("A", "B")), "--no-save")
+    assert "2 failed" in check(write("q.csv", sheet("A", "B")), "--no-save").stdout
     assert list(home.iterdir()) == []
 
 
