@@ -32,6 +32,9 @@ class FeedbackDialog(Dialog[RatedTurn]):
     FeedbackDialog OptionList {
         height: 1fr; max-height: 100%; margin-bottom: 1; background: $background;
     }
+    FeedbackDialog OptionList:focus > .option-list--option-highlighted {
+        background: $primary 20%; color: $foreground; text-style: none;
+    }
     """
     BINDINGS = [
         Binding("enter", "show", "show the session", priority=True, id="feedback.show"),
