@@ -64,6 +64,10 @@ async def test_watch_goes_on_with_the_rehearsal_which_is_never_a_visitors(server
             await screen.press("ctrl+t")
             await page.sees("From the rehearsal.")
             assert page.state["replay"]
+            await screen.press("home")
+            await until(lambda: not page.nodes)
+            await screen.press("end")
+            await page.sees("From the rehearsal.")
             assert "Said to a visitor." not in page.received
 
 
@@ -147,7 +151,12 @@ async def test_feedback_is_stored_listed_and_made_into_a_scenario_that_does_not_
         await screen.press("enter")
         await until(Path("When_are_you_open.toml").exists)
         await screen.press("enter")
-        await screen.sees("How many points do I have?")
+        await screen.sees("A replay")
+        await screen.app.main.run_command("share").wait()
+        await screen.sees("for the host alone")
+        screen.app.main.run_command("feedback")
+        await screen.sees("Wrong  =We open")
+        assert screen.text.count("Wrong  ") == 1
     first, wrong = tomllib.loads(Path("When_are_you_open.toml").read_text("utf-8"))["turn"]
     assert "meaning" not in first["expect"]
     assert list(wrong["expect"]) == ["meaning"]

@@ -13,6 +13,7 @@ from tests.support.frames import calls, ces, inputs_of, paused, result, said, sq
 from tests.support.server import APP, DATA_AGENT, Response
 from tests.support.waiting import until
 from tests.voice.signals import tone
+from tui.config import load_config
 from tui.share import limits, stand_in, visitor_call
 from tui.voice.uplink import Uplink
 
@@ -213,3 +214,10 @@ async def test_a_call_ends_at_its_limit(monkeypatch):
     async with serving() as url, visiting(url) as page:
         await page.ask("call", on=True)
         await until(lambda: page.state["callsEnded"])
+
+
+def test_leave_for_visitors_is_not_inherited_by_another_back_end():
+    tool = 'url = "http://127.0.0.1:1/"\nautomatic = true\nvisitors = true'
+    other = '[profiles.b]\nextends = "a"\n[profiles.b.tools.look]\ncommand = ["other"]'
+    configure(f'[profiles.a]\ntarget = "{APP}"\n[profiles.a.tools.look]\n{tool}\n{other}')
+    assert [one.tools["look"].visitors for one in load_config().profiles.values()] == [True, False]

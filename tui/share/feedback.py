@@ -7,7 +7,7 @@ from typing import NamedTuple
 from msgspec import convert
 
 from models.entries import Turn
-from models.records import Feedback, Record
+from models.records import Feedback, Record, latest_start
 from models.tables import Column, Table
 from tui.checks.behaviour import read_behaviour
 from tui.checks.scenario import to_scenario
@@ -41,7 +41,7 @@ class RatedTurn(NamedTuple):
 
     @property
     def visitor(self) -> str:
-        return self.log.conversation.start.visitor
+        return latest_start(self.log.recent(0, 0)).visitor  # a resume may have added a start
 
     @property
     def question(self) -> str:
@@ -53,9 +53,10 @@ def gather(
 ) -> list[RatedTurn]:
     """Return the feedback on one agent or on all, newest first. It blocks.
 
-    The open sessions are read too, because they may not be stored.
+    Visitors' open sessions are read too, because they may not be stored.
     """
-    logs = [(session.id, session.log.recent()) for session in open_sessions]
+    visited = (one for one in open_sessions if one.service and one.conversation.start.visitor)
+    logs = [(session.id, session.log.recent()) for session in visited]
     stored = set(store.with_feedback(agent_key)) - {id for id, _ in logs}
     logs += [(id, store.open(id).read()) for id in stored]
     found = [rated for id, records in logs for rated in _rated_turns(id, records)]

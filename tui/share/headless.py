@@ -1,7 +1,8 @@
 """Serves a Try link with no screen, until it is cancelled."""
 
 import asyncio
-from collections.abc import Callable
+import itertools
+from collections.abc import Callable, Iterator
 from contextlib import AsyncExitStack, closing
 
 from models import events as ev
@@ -20,6 +21,7 @@ class _Unattended:
     answers_tools = False
 
     def __init__(self, report: Callable[[str], None]) -> None:
+        self.visitor_numbers: Iterator[int] = itertools.count(1)
         self._report = report
         self._sessions: set[Session] = set()
 

@@ -19,7 +19,7 @@ from tui.share.limits import RefusalError
 from tui.share.viewer import Viewer
 
 HELLO_SECONDS = 10
-REST_AFTER_WORK = 4  # times as long as a request took, before the socket's next one is begun
+REST_AFTER_READING = 2  # times as long as a sort or a download took, before the browser's next
 ENDED, FULL = 4000, 4001  # close codes that the page knows
 UNNAMED = "Assistant"  # an agent that is known only by an id
 
@@ -44,7 +44,7 @@ class Link(ABC):
         self.revoked = False
         self._most_browsers = most_browsers
         self._sending = asyncio.Lock()
-        self._reading = asyncio.Lock()  # sorts take turns, so that they cannot fill every thread
+        self._reading = asyncio.Lock()
 
     @property
     @abstractmethod
@@ -76,35 +76,37 @@ class Link(ABC):
         writing = asyncio.create_task(viewer.keep_up())
         try:
             async with self.seat(key, viewer) as seat:
-                rested_at = 0.0
                 async for frame in socket:
                     if self.revoked:
                         break
                     if isinstance(frame, bytes):
                         seat.hear(frame, viewer)
-                        continue
-                    await asyncio.sleep(rested_at - time.monotonic())
-                    reply, seconds = await self._answer(frame, seat, viewer)
-                    rested_at = time.monotonic() + seconds * REST_AFTER_WORK
-                    await viewer.reply(reply)
+                    else:
+                        await viewer.reply(await self._answer(frame, seat, viewer))
         finally:
             writing.cancel()
             await asyncio.gather(writing, return_exceptions=True)
 
-    async def _answer(self, frame: str, seat: Seat, viewer: Viewer) -> tuple[JsonObject, float]:
-        """Return the reply to a request, and the seconds that were spent on reading for it."""
+    async def _answer(self, frame: str, seat: Seat, viewer: Viewer) -> JsonObject:
         try:
             request = messages.decode(frame)
-            if isinstance(request, messages.Hello):
-                raise RefusalError(messages.NOT_UNDERSTOOD)
-            if isinstance(request, messages.Acting):
-                await seat.act(request, viewer)
-                return {}, 0
+            if isinstance(request, messages.Reading):
+                return await self._read(request, seat.feed, viewer)
             if isinstance(request, messages.Listen):
                 viewer.listen(request.on)
-                return {}, 0
-            async with self._reading:
-                began = time.monotonic()
-                return await seat.feed.answer(request, viewer), time.monotonic() - began
+            elif isinstance(request, messages.Acting):
+                await seat.act(request, viewer)
+            else:
+                raise RefusalError(messages.NOT_UNDERSTOOD)
         except CallboardError as error:
-            return {"refused": str(error) if isinstance(error, RefusalError) else _FAILED}, 0
+            return {"refused": str(error) if isinstance(error, RefusalError) else _FAILED}
+        return {}
+
+    async def _read(self, request: messages.Reading, feed: Feed, viewer: Viewer) -> JsonObject:
+        """Answer one costly request at a time, and give no browser more than a share of that."""
+        await asyncio.sleep(viewer.may_read_at - time.monotonic())
+        async with self._reading:
+            began = time.monotonic()
+            reply = await feed.answer(request, viewer)
+        viewer.may_read_at = time.monotonic() + (time.monotonic() - began) * REST_AFTER_READING
+        return reply

@@ -1,7 +1,7 @@
 """The Try link: gives each browser a session of its own, within the link's limits."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, suppress
 from typing import Protocol
 
@@ -23,6 +23,7 @@ class Operator(Protocol):
     """The front end of the person who shares the link."""
 
     answers_tools: bool
+    visitor_numbers: Iterator[int]  # they go on from one link to the next
 
     async def show_visitor(self, session: Session) -> None:
         """Take over a visitor's new session, and close it at the latest when the app ends."""
@@ -46,7 +47,6 @@ class TryLink(Link):
         self.tell = operator.tell
         self._opener, self._charts, self._operator = opener, charts, operator
         self._visitors: dict[str, Visitor] = {}  # by their browsers' keys
-        self._arrivals = 0
         self._opening = asyncio.Lock()
 
     @property
@@ -91,13 +91,12 @@ class TryLink(Link):
             if not self.turns_left:
                 raise RefusalError(NO_TURNS)
             await self._make_room()
-            name = f"Visitor {self._arrivals + 1}"
+            name = f"Visitor {next(self._operator.visitor_numbers)}"
             try:
                 session = await asyncio.to_thread(self._opener.open_for_visitor, self.agent, name)
             except CallboardError as error:
                 self.tell(f"A visitor's session could not be opened. {error}", is_detail=True)
                 raise
-            self._arrivals += 1
             visitor.take(session)
             await self._operator.show_visitor(session)
 

@@ -23,6 +23,7 @@ class Viewer:
     def __init__(self, socket: ServerConnection, sending: asyncio.Lock) -> None:
         """All the viewers of a link share `sending`."""
         self.listens = False
+        self.may_read_at = 0.0  # when its next sort or download may begin
         self._socket, self._sending = socket, sending
         self._nodes: Sequence[Node] = ()
         self._has_nodes = 0  # so many of them are in the browser already

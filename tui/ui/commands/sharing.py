@@ -49,10 +49,8 @@ async def feedback(context: Context, _: str) -> None:
     if not (rated := await FeedbackDialog(found).ask(context.app)):
         return
     for view in context.tabs.views:
-        if (view.session.id, view.session.conversation.start.visitor) == (
-            rated.session,
-            rated.visitor,
-        ):
+        name = view.session.id or view.session.conversation.start.visitor  # if it is not stored
+        if name == (rated.session or rated.visitor):
             await context.tabs.show(view, context.typed)
             return
     await context.open(lambda opener: opener.replay(rated.session, instant=True), "beside")

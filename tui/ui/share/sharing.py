@@ -1,6 +1,8 @@
 """Opens and revokes the live page's links for the screen, and gives each visitor a tab."""
 
 import asyncio
+import itertools
+from collections.abc import Iterator
 from typing import Literal, TypeAlias
 
 from models.errors import CallboardError
@@ -26,6 +28,7 @@ class Sharing:
     def __init__(self, tabs: Tabs) -> None:
         self.watch: WatchLink | None = None
         self.trying: TryLink | None = None
+        self.visitor_numbers: Iterator[int] = itertools.count(1)
         self._tabs = tabs
         self._settings = tabs.opener.workspace.config.share
         self._server: PageServer | None = None
