@@ -12,10 +12,11 @@ import pytest
 from websockets.exceptions import InvalidStatus
 
 from tests.share.serving import configure, open_socket, serving, share, visiting
-from tests.support.command import run
+from tests.support.command import CALLBOARD, run
 from tests.support.frames import calls, ces
 from tests.support.screen import open_screen
 from tests.support.server import APP
+from tests.support.terminal import Terminal
 from tests.support.waiting import until
 
 
@@ -176,3 +177,12 @@ async def test_feedback_is_listed_when_nothing_is_stored(home):
             await screen.press("enter")
             await screen.sees("Saturday")
     assert not (home / "sessions.db").exists()
+
+
+def test_the_command_opens_both_links_on_the_screen_and_says_whose_quota_they_spend():
+    with Terminal(CALLBOARD, "share", "demo:support", "--max-turns", "7") as terminal:
+        terminal.wait_for("7 turns left")
+        assert terminal.text.count("http://127.0.0.1:") == 2
+        assert "Visitors act with your credentials" in terminal.text
+        terminal.send("\x03")
+        assert terminal.wait_for_exit() == 0
