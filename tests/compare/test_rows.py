@@ -3,7 +3,7 @@
 from random import Random
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from models.tables import Column, Table
@@ -78,6 +78,7 @@ _ROWS = st.lists(st.tuples(_CELL, _CELL), max_size=4)
 
 
 @given(_ROWS, _ROWS)
+@example([(10**400, None)], [(0.5, None)])
 def test_any_result_is_the_same_as_itself_and_can_be_compared_with_any_other(rows, others):
     assert not row_changes(table(rows), table(rows, "xy")).summary
     assert row_changes(table(rows), table(others)).matter or len(rows) == len(others)

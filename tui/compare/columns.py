@@ -55,8 +55,9 @@ class ColumnValues:
 
     @cached_property
     def numbers(self) -> list[float]:
-        """Those of the first rows."""
-        return [cell for cell in self.cells[:SAMPLE_ROWS] if type(cell) in (int, float)]
+        """The numbers in the first rows, less any too large to be scaled as a float."""
+        numbers = (cell for cell in self.cells[:SAMPLE_ROWS] if type(cell) in (int, float))
+        return [number for number in numbers if abs(number) < 1e300]
 
     @property
     def is_label(self) -> bool:
