@@ -156,6 +156,9 @@ async def test_charts_and_tables_on_both_links_at_both_widths(browser):
                 await expect(chart).to_be_visible(timeout=40_000)
                 assert await chart.evaluate("(img) => img.decode().then(() => img.naturalWidth)")
                 await expect(page.locator("#working")).to_be_hidden()
+                if url == watch:  # the chart stays beside the words after it, and covers none
+                    words = await page.locator(".agent > p").last.bounding_box()
+                    assert words["x"] + words["width"] <= (await chart.bounding_box())["x"]
                 first_row = page.get_by_role("row").nth(1)
                 for country in ("Bangladesh", "United States", "China"):
                     await page.get_by_role("columnheader").first.get_by_role("button").click()
