@@ -38,9 +38,10 @@ class Section(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
 
 class Tool(Section, frozen=True):
-    answers: Annotated[dict[str, Any], _about("Results for this tool, by name")] = {}
+    answers: Annotated[dict[str, Any], _about("Named answers to this tool")] = {}
     command: Annotated[
-        list[str], _about("A program and its arguments. It reads the call and prints the result")
+        list[str],
+        _about("A program and its arguments. It reads the tool call and prints the result"),
     ] = []
     url: Annotated[str, _about("In place of a command: an address to post the arguments to")] = ""
     headers: Annotated[
@@ -48,12 +49,16 @@ class Tool(Section, frozen=True):
     ] = {}
     automatic: Annotated[
         str | bool,
-        _about("An answer's name, or `true` for the command or URL: used without asking"),
+        _about("Answer without asking: an answer's name, or `true` for the command or URL"),
     ] = False
     confirm: Annotated[bool, _about("Ask before the command runs or the URL is called")] = True
     timeout: Annotated[float, _about("Seconds that the command or URL may take", gt=0)] = 30
-    send_failures: Annotated[bool, _about("Give its failure to the agent as a tool error")] = False
-    visitors: Annotated[bool, _about("Let a visitor's call run the command or URL unasked")] = False
+    send_failures: Annotated[
+        bool, _about("If the command or URL fails, send the agent a tool error")
+    ] = False
+    visitors: Annotated[
+        bool, _about("Let a visitor's tool call run the command or URL unasked")
+    ] = False
 
     def for_visitors(self) -> "Tool":
         """Return the tool as it applies to a visitor's calls."""
@@ -92,54 +97,69 @@ class Profile(Section, frozen=True):
     target: Annotated[
         str, _about("A resource name, `bq:TABLES`, `looker:MODEL/EXPLORE`, `studio:ID` or a demo")
     ]
-    extends: Annotated[str, _about("A profile to take every other key from, but not trust")] = ""
+    extends: Annotated[
+        str, _about("A profile to inherit every key from, except `trust_endpoint`")
+    ] = ""
     title: Annotated[str, _about("The agent's name in the header")] = ""
     colour: Annotated[
         str, _about("The live page's colour, as `#rrggbb`", pattern="^(#[0-9a-fA-F]{6})?$")
     ] = ""
-    lines: Annotated[list[str], _about("Prepared lines for a presentation")] = []
+    lines: Annotated[list[str], _about("Prepared lines, which ctrl+l puts in the prompt")] = []
     rehearsal: Annotated[str, _about("A session or recording to fall back on when presenting")] = ""
 
     credentials: Annotated[
         str, _about("`adc` (application default), `gcloud`, or a credentials file")
     ] = "adc"
-    project: Annotated[str, _about("The project that inline data sources run in")] = ""
-    location: Annotated[str, _about("The location that inline data sources run in")] = "global"
+    project: Annotated[str, _about("The project in which an inline target runs")] = ""
+    location: Annotated[str, _about("The location in which an inline target runs")] = "global"
     quota_project: Annotated[str, _about("The project charged for quota")] = ""
     api_version: Annotated[Literal["v1", "v1beta", "v1alpha"], _about("The API's version")] = "v1"
-    endpoint: Annotated[str, _about("Replaces the service's address")] = ""
+    endpoint: Annotated[str, _about("An address to use in place of the service's")] = ""
     trust_endpoint: Annotated[bool, _about("Send credentials to this profile's `endpoint`")] = False
     timeout: Annotated[float, _about("Seconds of silence before a turn fails", gt=0)] = 330
 
-    streaming: Annotated[bool, _about("CES: `:streamRunSession`, or else `:runSession`")] = True
+    streaming: Annotated[
+        bool, _about("CES: use `:streamRunSession`; `false` uses `:runSession`")
+    ] = True
     text_streaming: Annotated[bool, _about("CES: stream text as it is written")] = True
-    entry_agent: Annotated[str, _about("CES: the agent to start with; its id or full name")] = ""
-    time_zone: Annotated[str, _about("CES: an IANA name; the default is the app's")] = ""
+    entry_agent: Annotated[
+        str, _about("CES: the id or full name of the sub-agent to start with")
+    ] = ""
+    time_zone: Annotated[str, _about("CES: a time zone's IANA name; the default is the app's")] = ""
     variables: Annotated[dict[str, Any], _about("CES: variables sent with the first input")] = {}
     greeting: Annotated[str, _about("CES: an event sent when a session opens")] = ""
     tool_fakes: Annotated[bool, _about("CES: prefer the tools' configured fakes")] = False
-    traces: Annotated[bool, _about("CES: ask for diagnostic information")] = True
+    traces: Annotated[bool, _about("CES: ask for traces (diagnostic information)")] = True
     app_logs: Annotated[bool, _about("CES: let the app log and record these sessions")] = True
     progress_updates: Annotated[bool, _about("CES: ask for progress updates")] = False
     thought_summaries: Annotated[bool, _about("CES: ask for thought summaries")] = False
-    dialogflow: Annotated[dict[str, Any], _about("CES: `remoteDialogflowQueryParameters`")] = {}
+    dialogflow: Annotated[
+        dict[str, Any], _about("CES: sent as `remoteDialogflowQueryParameters`")
+    ] = {}
     tools: Annotated[dict[str, Tool], _about("CES: answers for client tools, by name")] = {}
 
-    voice: Annotated[bool, _about("CES: open with a call")] = False
+    voice: Annotated[bool, _about("CES: open with a voice call")] = False
     reply_wait: Annotated[
         float, _about("CES: seconds of quiet that end a voice turn in `ask` and `check`", gt=0)
     ] = 3
     http_audio: Annotated[bool, _about("CES: ask for audio over HTTP (unverified)")] = False
     input_encoding: Annotated[Encoding, _about("CES: the microphone's encoding")] = "LINEAR16"
-    input_rate: Annotated[int, _about("CES: its rate in Hz", ge=8000, le=96_000)] = 16_000
-    output_encoding: Annotated[Encoding, _about("CES: the agent's encoding")] = "LINEAR16"
-    output_rate: Annotated[int, _about("CES: its rate in Hz", ge=8000, le=96_000)] = 24_000
+    input_rate: Annotated[
+        int, _about("CES: the microphone's sample rate in Hz", ge=8000, le=96_000)
+    ] = 16_000
+    output_encoding: Annotated[Encoding, _about("CES: the encoding of the agent's speech")] = (
+        "LINEAR16"
+    )
+    output_rate: Annotated[
+        int, _about("CES: the sample rate of the agent's speech, in Hz", ge=8000, le=96_000)
+    ] = 24_000
     noise_suppression: Annotated[
-        Literal["low", "moderate", "high", "very_high"] | None, _about("CES: for the microphone")
+        Literal["low", "moderate", "high", "very_high"] | None,
+        _about("CES: how strongly the service filters the microphone's noise"),
     ] = None
 
     context_version: Annotated[
-        Literal["published", "staging"], _about("Analytics: which context of a data agent")
+        Literal["published", "staging"], _about("Analytics: the data agent's context to use")
     ] = "published"
     stored_conversation: Annotated[
         bool, _about("Analytics: keep the history on the server; needs a data agent")
@@ -148,20 +168,27 @@ class Profile(Section, frozen=True):
         Literal["fast", "thinking"] | None, _about("Analytics: the thinking mode")
     ] = None
     system_instruction: Annotated[str, _about("Analytics, inline: guidance for the agent")] = ""
-    max_billed_bytes: Annotated[int, _about("Analytics, inline: a cap for each query", ge=0)] = 0
+    max_billed_bytes: Annotated[
+        int,
+        _about("Analytics, inline: the most bytes that one query may bill; 0 sets no cap", ge=0),
+    ] = 0
     python_analysis: Annotated[bool, _about("Analytics, inline: allow analysis in Python")] = False
-    chart_images: Annotated[bool, _about("Analytics, inline: ask for SVG; not in v1")] = False
+    chart_images: Annotated[
+        bool, _about("Analytics, inline: ask for charts as SVG too; not in API `v1`")
+    ] = False
     looker_url: Annotated[str, _about("Looker: the instance's address")] = ""
     looker_client_id: Annotated[Secret | None, _about("Looker: an API key's id")] = None
-    looker_client_secret: Annotated[Secret | None, _about("Looker: its secret")] = None
-    looker_access_token: Annotated[Secret | None, _about("Looker: in place of a key")] = None
+    looker_client_secret: Annotated[Secret | None, _about("Looker: that key's secret")] = None
+    looker_access_token: Annotated[
+        Secret | None, _about("Looker: an access token, in place of an API key")
+    ] = None
 
 
 class Sound(Section, frozen=True):
     output_device: Annotated[str, _about("Part of the speaker's name")] = ""
     input_device: Annotated[str, _about("Part of the microphone's name")] = ""
     headphones: Annotated[bool, _about("Let your voice interrupt the agent")] = False
-    volume: Annotated[int, _about("Per cent", ge=0, le=100)] = 100
+    volume: Annotated[int, _about("The speaker's volume, in per cent", ge=0, le=100)] = 100
     record_microphone: Annotated[bool, _about("Store what you say, as for a rehearsal")] = False
 
 
@@ -169,12 +196,16 @@ class JudgeSettings(Section, frozen=True):
     command: Annotated[
         list[str], _about("A program and its arguments, which judges in place of Gemini")
     ] = []
-    location: Annotated[str, _about("Gemini: where replies may be sent, such as `eu`")] = ""
+    location: Annotated[
+        str, _about("Gemini: the location that replies are sent to, such as `eu`")
+    ] = ""
     model: Annotated[str, _about("Gemini: the model's id")] = "gemini-3.1-flash-lite"
     project: Annotated[str, _about("Gemini: the project; the default is the agent's")] = ""
-    endpoint: Annotated[str, _about("Gemini: replaces the service's address")] = ""
+    endpoint: Annotated[str, _about("Gemini: an address to use in place of the service's")] = ""
     trust_endpoint: Annotated[bool, _about("Gemini: send credentials to that `endpoint`")] = False
-    timeout: Annotated[float, _about("Seconds to wait; for Gemini, at most 30", gt=0)] = 30
+    timeout: Annotated[
+        float, _about("Seconds to wait for a verdict; for Gemini, at most 30", gt=0)
+    ] = 30
 
     def __post_init__(self) -> None:
         if bool(self.command) == bool(self.location):
@@ -186,11 +217,19 @@ class Share(Section, frozen=True):
     port: Annotated[int, _about("The port; 0 takes any that is free", ge=0, le=65535)] = 0
     public_url: Annotated[str, _about("The address of a proxy or tunnel in front")] = ""
     certificate: Annotated[str, _about("A PEM file, with which HTTPS is served")] = ""
-    private_key: Annotated[str, _about("Its key, if that is in a file of its own")] = ""
+    private_key: Annotated[
+        str, _about("The certificate's key, if that is in a file of its own")
+    ] = ""
     plain_http: Annotated[bool, _about("Allow HTTP beyond this computer")] = False
-    max_turns: Annotated[int, _about("Turns for one Try link, over all visitors", ge=1)] = 200
-    max_visitors: Annotated[int, _about("Visitors' sessions that are open at once", ge=1)] = 20
-    max_browsers: Annotated[int, _about("Pages that have one link open at once", ge=1)] = 100
+    max_turns: Annotated[
+        int, _about("The most turns for one Try link, over all visitors", ge=1)
+    ] = 200
+    max_visitors: Annotated[
+        int, _about("The most visitors' sessions that are open at once", ge=1)
+    ] = 20
+    max_browsers: Annotated[int, _about("The most pages that have one link open at once", ge=1)] = (
+        100
+    )
 
 
 class Config(Section, frozen=True):
@@ -199,10 +238,14 @@ class Config(Section, frozen=True):
     bell: Annotated[bool, _about("Ring when a long turn ends or a tool call waits")] = True
     follow: Annotated[bool, _about("Follow a long answer to its end, past its start")] = False
     pixels: Annotated[bool, _about("Use real pixels for full-screen pictures")] = True
-    keys: Annotated[dict[str, str], _about("Keys, by the id of their binding")] = {}
+    keys: Annotated[
+        dict[str, str], _about("Keys that you have changed, by their [id](keys.md)")
+    ] = {}
     sound: Annotated[Sound, _about("Devices and volume")] = Sound()
-    judge: Annotated[JudgeSettings | None, _about("What `check` asks about prose")] = None
-    share: Annotated[Share, _about("The live page")] = Share()
+    judge: Annotated[
+        JudgeSettings | None, _about("The judge that `check` asks about expectations in prose")
+    ] = None
+    share: Annotated[Share, _about("The live page's address and limits")] = Share()
     profiles: Annotated[dict[str, Profile], _about("Agents, by name")] = {}
 
     @property

@@ -67,7 +67,7 @@ def _seconds_of(wav: Path, session: Session) -> float:
     from tui.voice.codecs import read_wav
 
     if not session.capabilities.voice:
-        raise InputError("Calls need a CES agent.")
+        raise InputError("Voice calls need a CES agent.")
     format = session.conversation.start.input_audio
     return len(read_wav(wav, format)) / format.bytes_per_second
 

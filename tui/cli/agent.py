@@ -62,8 +62,8 @@ def agent(target: str, format: str) -> None:
 def tool(target: str, name: str, args: str, assignments: tuple[str, ...]) -> None:
     """Run one server-side tool, and print its response as JSON.
 
-    NAME is its name, its id or TOOLSET/ID. The tool really runs, and is never tried again.
-    It exits with 1 if the response is an error.
+    NAME is the tool's name, its id or TOOLSET/ID. The tool really runs, and is never tried again.
+    The exit code is 1 if the response is an error.
     """
     from models.description import DRAFT_RUNS
     from tui.answer_json import parse_answer

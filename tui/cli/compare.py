@@ -25,8 +25,14 @@ if TYPE_CHECKING:
     type=click.Choice(["text", "json", "html"], case_sensitive=False),
     help="Print the comparison, with no screen.",
 )
-@click.option("--yes", is_flag=True, help="Run a conversation again without asking.")
-@click.option("--answer", "answers", multiple=True, metavar="TOOL=JSON", help="Answer this tool.")
+@click.option("--yes", is_flag=True, help="Run a source again without asking first.")
+@click.option(
+    "--answer",
+    "answers",
+    multiple=True,
+    metavar="TOOL=JSON",
+    help="Answer this tool on both sides.",
+)
 @input_options
 @service_options
 def compare(

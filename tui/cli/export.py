@@ -21,9 +21,15 @@ FORMATS = ["txt", "md", "html", "xlsx", "folder", "recording", "scenario"]
 @click.option("--format", type=click.Choice(FORMATS, case_sensitive=False), required=True)
 @click.option("-o", "--output", type=Path, metavar="FILE", help="Write here, not to stdout.")
 @click.option("--force", is_flag=True, help="Replace FILE if it exists.")
-@click.option("--details", is_flag=True, help="The full view; the default except for html.")
-@click.option("--present", is_flag=True, help="The audience's view; the default for html.")
-@click.option("--traces", is_flag=True, help="The full view, with traces and variables.")
+@click.option(
+    "--details",
+    is_flag=True,
+    help="Include SQL, tool calls and the words of errors. This is the default except for html.",
+)
+@click.option(
+    "--present", is_flag=True, help="Write only the audience view. This is the default for html."
+)
+@click.option("--traces", is_flag=True, help="Include the details, and also traces and variables.")
 @body_options
 @source_options
 def export(
@@ -36,7 +42,7 @@ def export(
     traces: bool,
     **body: Any,
 ) -> None:
-    """Write a session out.
+    """Save a session as a page, text, workbook, recording or scenario.
 
     SOURCE is a session's id, `last`, a recording, a saved response body, or the resource name of a
     conversation on the server.

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from tui.ui.app import Callboard
     from tui.ui.base_app import BaseApp
 
-_VOICE = click.option("--voice", is_flag=True, help="Open with a call.")
+_VOICE = click.option("--voice", is_flag=True, help="Open with a voice call.")
 
 
 @click.command()
@@ -35,7 +35,7 @@ _VOICE = click.option("--voice", is_flag=True, help="Open with a call.")
 @present_option
 @service_options
 def demo(name: str, voice: bool) -> None:
-    """Open a scripted agent; no account or network."""
+    """Open a scripted agent that needs no account or network."""
     _open(f"demo:{name}", voice=voice)
 
 
@@ -45,12 +45,12 @@ def demo(name: str, voice: bool) -> None:
 @input_options
 @present_option
 @click.option("--lines", type=Path, metavar="SCENARIO", help="Take prepared lines from this file.")
-@click.option("--rehearsal", metavar="SOURCE", help="The replay to fall back on.")
+@click.option("--rehearsal", metavar="SOURCE", help="The session that ctrl+t falls back on.")
 @service_options
 def chat(
     target: str, assignments: tuple[str, ...], event: str, lines: Path | None, **settings: Any
 ) -> None:
-    """Open an agent.
+    """Open an agent on the screen.
 
     TARGET is a profile, demo:support, demo:analytics, a resource name or
     bq:PROJECT.DATASET[.TABLE]. Add @staging for a data agent's staging context.
@@ -79,7 +79,9 @@ def resume(session: str) -> None:
 
 @click.command()
 @click.argument("source")
-@click.option("--speed", type=click.FloatRange(0.05, 1000), metavar="N", help="N times as fast.")
+@click.option(
+    "--speed", type=click.FloatRange(0.05, 1000), metavar="N", help="Play N times as fast."
+)
 @click.option("--step", is_flag=True, help="Wait for a key before each input.")
 @click.option("--instant", is_flag=True, help="Show it all at once.")
 @present_option

@@ -17,7 +17,11 @@ if TYPE_CHECKING:
 @click.argument("query", nargs=-1)
 @click.option("--format", type=click.Choice(["text", "json"], case_sensitive=False), default="text")
 @click.option(
-    "--limit", type=click.IntRange(0), default=50, show_default=True, help="0 lists them all."
+    "--limit",
+    type=click.IntRange(0),
+    default=50,
+    show_default=True,
+    help="List at most this many sessions, or all of them with 0.",
 )
 @click.option("--rename", nargs=2, metavar="SESSION TITLE", help="Give a session a title.")
 @click.option("--delete", metavar="SESSION", multiple=True, help="Delete a session for good.")

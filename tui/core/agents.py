@@ -49,7 +49,7 @@ class Agent(Value, frozen=True):
         profile = replace(self.profile, **given)
         can, structured = self.capabilities, profile.greeting or profile.variables
         if (profile.voice and not can.voice) or (structured and not can.structured_inputs):
-            raise InputError("Calls, events and variables need a CES agent.")
+            raise InputError("Voice calls, events and variables need a CES agent.")
         return replace(self, profile=profile)
 
 

@@ -132,7 +132,9 @@ class VoiceCall:
         await self._log.flush()
         conversation = self._log.conversation
         if self._unsent and not (self.failure or hung_up):
-            self.failure = Failure("network", "The call ended before your last input was sent.")
+            self.failure = Failure(
+                "network", "The voice call ended before your last input was sent."
+            )
         if self.failure:
             self._log.add("failure", self.failure)
         elif conversation.turn.state == "running":
@@ -186,7 +188,7 @@ class VoiceCall:
 
     def _after_drop(self, failure: Failure) -> Failure:
         """Reword a failure to reconnect, since a turn may have been sent before the drop."""
-        cause = f"The call dropped. {failure.cause.removesuffix(' Nothing was sent.')}"
+        cause = f"The voice call dropped. {failure.cause.removesuffix(' Nothing was sent.')}"
         if self._log.conversation.turn.state != "running" or self._unsent:
             return replace(failure, cause=cause)
         return replace(failure, kind="cut", cause=cause, advice=f"{failure.advice} {_MAY_HAVE_RUN}")

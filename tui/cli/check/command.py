@@ -24,7 +24,9 @@ def _rate(_: click.Context, __: click.Parameter, text: str) -> float:
 @click.command()
 @click.argument("target", shell_complete=complete_target)
 @click.argument("paths", nargs=-1, required=True, type=Path, metavar="PATH...")
-@click.option("--tag", "tags", multiple=True, metavar="TAG", help="Run only cases with such a tag.")
+@click.option(
+    "--tag", "tags", multiple=True, metavar="TAG", help="Run only the cases with this tag."
+)
 @click.option("--failed", is_flag=True, help="Run only the cases that failed when they last ran.")
 @click.option(
     "-j",
@@ -33,10 +35,10 @@ def _rate(_: click.Context, __: click.Parameter, text: str) -> float:
     default=1,
     show_default=True,
     metavar="N",
-    help="Run so many cases at a time.",
+    help="Run N cases at a time.",
 )
 @click.option(
-    "--repeat", type=click.IntRange(1), default=1, metavar="N", help="Run each case so many times."
+    "--repeat", type=click.IntRange(1), default=1, metavar="N", help="Run each case N times."
 )
 @click.option(
     "--min-pass",

@@ -34,7 +34,7 @@ def _flag(name: str, help: str, **settings: Any) -> Callable[[_Command], _Comman
 def config_options(command: _Command) -> _Command:
     command = _flag("--verbose", "Log requests, without secrets.", is_flag=True)(command)
     path = click.Path(dir_okay=False, path_type=Path)
-    return _flag("--config", "The config file.", type=path, metavar="FILE")(command)
+    return _flag("--config", "Use this config file.", type=path, metavar="FILE")(command)
 
 
 def source_options(command: _Command) -> _Command:
@@ -46,14 +46,18 @@ def source_options(command: _Command) -> _Command:
 def service_options(command: _Command) -> _Command:
     command = source_options(command)
     command = _flag("--no-save", "Keep the session off the disk.", is_flag=True)(command)
-    command = _flag("--location", "Where inline data sources run.", metavar="ID")(command)
-    command = _flag("--project", "The project that they run in.", metavar="ID")(command)
+    command = _flag("--location", "The location in which an inline target runs.", metavar="ID")(
+        command
+    )
+    command = _flag("--project", "The project in which an inline target runs.", metavar="ID")(
+        command
+    )
     contexts = click.Choice(CONTEXTS, case_sensitive=False)
-    return _flag("--context", "Which context of a data agent.", type=contexts)(command)
+    return _flag("--context", "Use this context of a data agent.", type=contexts)(command)
 
 
 def present_option(command: _Command) -> _Command:
-    return _flag("--present", "Lay the screen out for a projector.", is_flag=True)(command)
+    return _flag("--present", "Show the audience view, for a projector.", is_flag=True)(command)
 
 
 def variable_option(command: _Command) -> _Command:
@@ -62,7 +66,7 @@ def variable_option(command: _Command) -> _Command:
         "assignments",
         metavar="NAME=VALUE",
         multiple=True,
-        help="Set a variable.",
+        help="Set a session variable.",
         shell_complete=_complete_variable,
     )(command)
 
@@ -123,12 +127,18 @@ def _complete_variable(context: click.Context, _: click.Parameter, begun: str) -
 def body_options(command: _Command) -> _Command:
     """Add the flags that say how to read a saved response body."""
     command = click.option(
-        "--deltas/--no-deltas", default=None, help="Whether a saved body's texts join up."
+        "--deltas/--no-deltas",
+        default=None,
+        help="Whether a saved body's texts are pieces of one reply.",
     )(command)
     command = click.option(
-        "--audio-rate", type=click.IntRange(8000, 96_000), help="Its rate in Hz.  [default: 24000]"
+        "--audio-rate",
+        type=click.IntRange(8000, 96_000),
+        help="The sample rate of a saved body's audio, in Hz.  [default: 24000]",
     )(command)
     encodings = click.Choice(["LINEAR16", "MULAW", "ALAW"], case_sensitive=False)
     return click.option(
-        "--audio-encoding", type=encodings, help="A saved body's audio.  [default: linear16]"
+        "--audio-encoding",
+        type=encodings,
+        help="The encoding of a saved body's audio.  [default: linear16]",
     )(command)

@@ -32,8 +32,8 @@ def explain_handshake(
     if not (300 <= status < 400 or status in (401, 403, 407, 429)):
         failure = replace(
             failure,
-            cause=f"The server did not accept the call (HTTP {status}). Nothing was sent.",
-            advice="Calls may not be served at this host, or a proxy may block WebSockets. "
+            cause=f"The server did not accept the voice call (HTTP {status}). Nothing was sent.",
+            advice="This host may not serve voice calls, or a proxy may block WebSockets. "
             "Check `endpoint` and `api_version`, or try again later.",
         )
     return Disconnected(failure, "dropped" if status >= 500 else "refused")
@@ -57,14 +57,14 @@ def explain_close(code: int, reason: str, served: bool, situation: Situation) ->
     if known:
         return Disconnected(Failure("refused", *known, reason, code), "refused")
     if code in _NORMAL or (served and "failed_precondition" in reason.lower()):
-        cause = "The service ended the call in the middle of a turn."
+        cause = "The service ended the voice call in the middle of a turn."
         return Disconnected(Failure("cut", cause, MAY_HAVE_RUN, reason, code), "hung up")
     if code in _TRANSIENT:
-        cause = f"The call keeps dropping (close code {code})."
-        advice = "Check the network, then start the call again."
+        cause = f"The voice call keeps dropping (close code {code})."
+        advice = "Check the network, then start the voice call again."
         return Disconnected(Failure("cut", cause, advice, reason, code), "dropped")
-    cause = f"The service rejected the call (close code {code})."
-    advice = "A message sent without a call may get the whole error."
+    cause = f"The service rejected the voice call (close code {code})."
+    advice = "A message sent outside a voice call may get the whole error."
     if "invalid_argument" in reason.lower():
         advice = "Check the input and the profile's audio settings."
     return Disconnected(Failure("refused", cause, advice, reason, code), "refused")

@@ -24,9 +24,21 @@ class ComparedTurns(Window):
     BINDINGS = [
         Binding("up,k", "step(-1)", "Previous turn", show=False, id="compare.previous"),
         Binding("down,j", "step(1)", "Next turn", show=False, id="compare.next"),
-        Binding("enter,space", "open", "detail", id="compare.open"),
+        Binding(
+            "enter,space",
+            "open",
+            "detail",
+            id="compare.open",
+            tooltip="Show or hide the turn's detail",
+        ),
         Binding("n", "next_difference", "next difference", id="compare.difference"),
-        Binding("s", "screen.command('save')", "save", id="compare.save"),
+        Binding(
+            "s",
+            "screen.command('save')",
+            "save",
+            id="compare.save",
+            tooltip="Save the comparison, or a side",
+        ),
         Binding("home", "first", "First turn", show=False, id="compare.first"),
         Binding("end", "latest", "Latest turn", show=False, id="compare.latest"),
     ]

@@ -25,7 +25,7 @@ class DataPane(Pane):
             "left_square_bracket", "step(-1)", "Previous table", show=False, id="data.previous"
         ),
         Binding("right_square_bracket", "step(1)", "Next table", show=False, id="data.next"),
-        Binding("t", "list", "Tables", id="data.list"),
+        Binding("t", "list", "Tables", id="data.list", tooltip="Choose a table"),
     ]
 
     def __init__(self, session: Session, shown: FullView) -> None:

@@ -52,17 +52,17 @@ class TableView(Widget):
     DEFAULT_CSS = "TableView { height: 1fr; }"
     BINDINGS = [
         Binding("slash", "filter", "Filter", priority=True, id="grid.filter"),
-        Binding("space,enter", "cell", "Cell", id="grid.cell"),
+        Binding("space,enter", "cell", "Cell", id="grid.cell", tooltip="Show the whole cell"),
         Binding("r", "row", "Show the whole row", show=False, id="grid.row"),
         Binding("i", "summary", "Sum up the column", show=False, id="grid.summary"),
         Binding("b", "group", "Count and sum by the column", show=False, id="grid.group"),
-        Binding("v", "chart", "Chart", id="grid.chart"),
+        Binding("v", "chart", "Chart", id="grid.chart", tooltip="Chart the table"),
         Binding("q", "query", "Show the question and query", show=False, id="grid.query"),
         Binding("o", "job", "Open the job in a browser", show=False, id="grid.job"),
         Binding("c", "copy_cell", "Copy the cell", show=False, id="grid.copy_cell"),
         Binding("C", "copy_row", "Copy the row", show=False, id="grid.copy_row"),
         Binding("a", "copy_table", "Copy the table", show=False, id="grid.copy_table"),
-        Binding("w", "save", "Save", id="grid.save"),
+        Binding("w", "save", "Save", id="grid.save", tooltip="Save the table"),
     ]
 
     class Made(Message):

@@ -45,7 +45,7 @@ class Viewer(Modal[None]):
         # Some terminals claim a graphics protocol and have only part of it.
         Binding("p", "switch", "Switch between pixels and cells", id="viewer.pixels"),
         Binding("s", "save", "Save", id="viewer.save"),
-        Binding("o", "outside", "Open", id="viewer.outside"),
+        Binding("o", "outside", "Open", id="viewer.outside", tooltip="Open in another program"),
         Binding("escape", "dismiss", "Close", id="viewer.close"),
     ]
     HINTS: ClassVar[dict[str, str]] = {"save": "save", "outside": "open", "dismiss": "close"}

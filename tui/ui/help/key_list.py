@@ -49,7 +49,8 @@ def keys_by_place(keymap: Mapping[str, str]) -> dict[str, list[Key]]:
     for id, binding in _all_bindings().items():
         prefix = id.rpartition(".")[0]
         keys = ", ".join(key_name(key.strip()) for key in keymap.get(id, binding.key).split(","))
-        description = binding.description[:1].upper() + binding.description[1:]
+        words = binding.tooltip or binding.description  # the latter may be one word, for a bar
+        description = words[:1].upper() + words[1:]
         places[PLACES[prefix]].append(Key(id, keys, description))
     return places
 

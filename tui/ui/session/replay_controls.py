@@ -18,8 +18,10 @@ class ReplayControls(Caption, can_focus=True):
     DEFAULT_CSS = "ReplayControls { width: 1fr; }"
     BINDINGS = [
         Binding("space", "pause", "play or pause", id="replay.pause"),
-        Binding("enter,right,ctrl+l", "step", "step", id="replay.step"),
-        Binding("left", "back", "back", id="replay.back"),
+        Binding(
+            "enter,right,ctrl+l", "step", "step", id="replay.step", tooltip="Step to the next input"
+        ),
+        Binding("left", "back", "back", id="replay.back", tooltip="Go back one input"),
         Binding("plus,equals_sign", "speed(1)", "faster", id="replay.faster"),
         Binding("minus", "speed(-1)", "slower", id="replay.slower"),
         Binding(

@@ -36,12 +36,28 @@ class ToolsPane(Pane):
     """
     BINDINGS = [
         Binding("ctrl+s", "send", "Send", id="tools.send"),
-        Binding("alt+down,ctrl+down", "step(1)", "Next call", id="tools.next"),
-        Binding("alt+up,ctrl+up", "step(-1)", "Previous call", show=False, id="tools.previous"),
-        Binding("ctrl+d", "switch", "Form or JSON", show=False, id="tools.view"),
-        Binding("ctrl+e", "fail", "Error or result", show=False, id="tools.error"),
-        Binding("ctrl+y", "last", "The last answer to this tool", show=False, id="tools.last"),
-        Binding("ctrl+k", "menu", "Saved answers, files, command", show=False, id="tools.more"),
+        Binding(
+            "alt+down,ctrl+down", "step(1)", "Next call", id="tools.next", tooltip="Next tool call"
+        ),
+        Binding(
+            "alt+up,ctrl+up", "step(-1)", "Previous tool call", show=False, id="tools.previous"
+        ),
+        Binding(
+            "ctrl+d", "switch", "Switch between the form and JSON", show=False, id="tools.view"
+        ),
+        Binding(
+            "ctrl+e", "fail", "Switch between a result and an error", show=False, id="tools.error"
+        ),
+        Binding(
+            "ctrl+y", "last", "Fill in the last answer to this tool", show=False, id="tools.last"
+        ),
+        Binding(
+            "ctrl+k",
+            "menu",
+            "Use a named answer, a file or the command",
+            show=False,
+            id="tools.more",
+        ),
         Binding("ctrl+g", "edit", "Write the answer in $EDITOR", show=False, id="tools.editor"),
     ]
 

@@ -55,7 +55,7 @@ class ToolRunner(Vertical):
     """
     BINDINGS = [
         Binding("ctrl+s", "run", "Run", id="run.run"),
-        Binding("ctrl+d", "switch", "Form or JSON", show=False, id="run.view"),
+        Binding("ctrl+d", "switch", "Switch between the form and JSON", show=False, id="run.view"),
         Binding("ctrl+t", "table", "Show the response as a table", show=False, id="run.table"),
     ]
 

@@ -27,7 +27,7 @@ class TracePane(OutlinePane):
             "left_square_bracket", "step(-1)", "Previous turn", show=False, id="trace.previous"
         ),
         Binding("right_square_bracket", "step(1)", "Next turn", show=False, id="trace.next"),
-        Binding("t", "list", "Turns", id="trace.list"),
+        Binding("t", "list", "Turns", id="trace.list", tooltip="Choose a turn"),
         Binding("slash", "search", "Search", priority=True, id="trace.search"),
         Binding("r", "run", "Run the tool again", id="trace.run"),
         Binding("u", "curl", "Copy the turn as curl", show=False, id="trace.curl"),

@@ -31,7 +31,7 @@ class Row(NamedTuple):
 
 class Outline(CursorView):
     BINDINGS = [
-        Binding("space,enter", "toggle_row", "Open", id="outline.toggle"),
+        Binding("space,enter", "toggle_row", "Open", id="outline.toggle", tooltip="Fold or unfold"),
         Binding("right,l", "unfold", "Unfold, or go inside", show=False, id="outline.unfold"),
         Binding("left,h", "fold", "Fold, or go outside", show=False, id="outline.fold"),
         Binding("e", "unfold_all", "Unfold all inside", show=False, id="outline.unfold_all"),
