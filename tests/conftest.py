@@ -1,9 +1,12 @@
 import os
+import threading
 
 import pytest
+from click.testing import CliRunner
 from hypothesis import settings
 
 from tests.support.server import Server
+from tui.cli.main import callboard
 
 os.environ["NO_GCE_CHECK"] = "true"  # google-auth reads it once, as it is imported
 
@@ -32,3 +35,17 @@ def home(tmp_path, monkeypatch):
 def server():
     with Server() as running:
         yield running
+
+
+@pytest.fixture
+def gate():
+    """An event that holds a response back until it is set, or the test is over."""
+    event = threading.Event()
+    yield event
+    event.set()
+
+
+@pytest.fixture
+def cli():
+    """The command line in this process, which is far quicker than a new one."""
+    return lambda *words: CliRunner().invoke(callboard, map(str, words), catch_exceptions=False)

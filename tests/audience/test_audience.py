@@ -4,7 +4,7 @@ import threading
 
 import pytest
 
-from models.events import Chart
+from models.events import Card, Cards, Chart, Link
 from tests.support.command import run
 from tests.support.frames import calls, ces, paused, result, said, sql
 from tests.support.screen import open_screen
@@ -173,3 +173,9 @@ def test_an_axis_with_no_title_reads_as_words():
     }
     shown = for_audience(Chart({"encoding": encoding})).spec["encoding"]
     assert [channel.get("title") for channel in shown.values()] == ["Avg pace", "Club", None]
+
+
+def test_a_card_keeps_only_its_web_addresses():
+    web = Link("Open", "https://shop.example/kettle")
+    card = Card("Kettle", links=(web, Link("Image", "gs://hush-bucket/kettle.png")))
+    assert for_audience(Cards((card,))).cards[0].links == (web, Link("Image"))

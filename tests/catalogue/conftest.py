@@ -4,14 +4,11 @@ import pytest
 
 from models.targets import parse_target
 from tests.support.server import APP
+from tests.transport.conftest import no_pauses
 from tui.config import Profile
 from tui.services.connect import connect, new_start
-from tui.services.transport import client
 
-
-@pytest.fixture(autouse=True)
-def no_pauses(monkeypatch):
-    monkeypatch.setattr(client, "RETRY_PAUSES", (0, 0))
+__all__ = ["no_pauses"]
 
 
 @pytest.fixture

@@ -48,3 +48,13 @@ def test_a_profile_takes_all_but_trust_from_the_one_it_extends(tmp_path):
 def test_a_fault_is_named_where_it_was_written(tmp_path, text, problem):
     with pytest.raises(InputError, match=problem):
         load(tmp_path, PROFILES + text)
+
+
+@pytest.mark.parametrize(
+    ("own", "headers"), [('url = "https://other.example"', []), ("timeout = 5", ["Key"])]
+)
+def test_a_tools_headers_are_inherited_only_with_its_url(tmp_path, own, headers):
+    parent = 'tools.stock = { url = "https://shop.example", headers = { Key = "secret" } }'
+    child = f'[profiles.child]\nextends = "draft"\ntools.stock.{own}'
+    profiles = load(tmp_path, f"{PROFILES}{parent}\n{child}")
+    assert list(profiles["child"].tools["stock"].headers) == headers

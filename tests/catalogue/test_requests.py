@@ -228,3 +228,14 @@ def test_any_json_gives_a_description_that_fits_its_width(value):
         assert description_json(agent)["version"] == agent.version
         for line in description_lines(agent, 30):
             assert line_width(line) <= 30 and "\x1b" not in plain(line)
+
+
+@pytest.mark.parametrize(("status", "is_read_again"), [(503, True), (403, False)])
+async def test_a_read_is_made_again_only_after_a_transient_failure(
+    server, service, status, is_read_again
+):
+    catalogue, address = service().catalogue, {"tool": LOOKUP["name"]}
+    server.routes["/tools/t-1"] = Response(error(status, "No."), status)
+    assert await catalogue.called_tool(address) is None
+    server.routes["/tools/t-1"] = Response(LOOKUP)
+    assert (await catalogue.called_tool(address) is not None) == is_read_again

@@ -10,6 +10,8 @@ ASKED = {"userMessage": {"text": "How many?"}}
 ERROR = {"systemMessage": {"error": {"text": "Unrecognized name: x"}}}
 CHARTING = {"systemMessage": {"chart": {"query": {"dataResultName": "n"}}}}
 CHART = {"systemMessage": {"chart": {"result": {"vegaConfig": {"mark": "bar"}}}}}
+EXAMPLE = {"systemMessage": {"exampleQueries": {"exampleQueries": [{"sqlQuery": "B"}]}}}
+LOOKER = {"systemMessage": {"data": {"generatedLookerQuery": {"model": "shop"}}}}
 ROWS = result("n", [{"n": "4"}], n="INTEGER")
 CAPPED = result("n", [{"n": "4"}] * 5000, n="INTEGER")
 THOUGHT, FOLLOW_UPS = said("Hm", kind="THOUGHT"), said("More?", kind="FOLLOWUP_QUESTIONS")
@@ -26,6 +28,7 @@ SILENCE = ces({"turnCompleted": True})
         ([ASKED, sql("A"), ERROR, sql("A"), ROWS], 0),
         ([ASKED, sql("A"), ROWS, CHARTING, ERROR, said("Four.")], 0),
         ([ASKED, sql("A"), ROWS, sql("A again"), CHART], 0),
+        ([ASKED, sql("A"), ROWS, EXAMPLE], 0),
         ([ASKED, ERROR], 1),
         ([ASKED, ERROR, FOLLOW_UPS], 1),
         ([ASKED, THOUGHT], 1),
@@ -35,6 +38,7 @@ SILENCE = ces({"turnCompleted": True})
         ([ASKED, sql("A"), ROWS, sql("B"), ERROR, said("Sorry.")], 1),
         ([ASKED, sql("A"), ERROR, CHARTING, ERROR, said("Sorry.")], 1),
         ([ASKED, sql("A"), ROWS, sql("B"), said("Sorry.")], 4),
+        ([ASKED, sql("A"), ROWS, LOOKER, said("Sorry.")], 4),
         ([ASKED, sql("A"), ROWS, CHARTING, ERROR], 4),
         ([ASKED, sql("A"), CAPPED, said("Many.")], 4),
         ([HELLO, *ces(buttons("Yes"))], 0),

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.scenarios.conftest import cli, folder  # noqa: F401
+from tests.scenarios.conftest import folder  # noqa: F401
 from tests.support.server import APP, Server
 
 
@@ -34,7 +34,7 @@ def agents(server, home):
 
 
 @pytest.fixture
-def compare(cli):  # noqa: F811
+def compare(cli):
     """Run a comparison, and return its exit code and its JSON."""
 
     def run(*words):

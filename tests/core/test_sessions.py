@@ -3,7 +3,6 @@
 import json
 import os
 import signal
-import threading
 
 import pytest
 
@@ -23,12 +22,6 @@ from tui.storage.store import Store
 
 def resumed(**options):
     return open_screen(opener=lambda opener: opener.resume("last"), **options)
-
-
-@pytest.fixture
-def gate():
-    yield (event := threading.Event())
-    event.set()
 
 
 @pytest.fixture

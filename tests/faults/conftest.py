@@ -1,14 +1,4 @@
-import threading
-
 import pytest
-
-
-@pytest.fixture
-def stall():
-    """Holds a response until the test is over."""
-    event = threading.Event()
-    yield event
-    event.set()
 
 
 @pytest.fixture

@@ -96,9 +96,9 @@ async def test_a_stop_is_not_lost_when_it_meets_the_end_of_signing_in():
     assert signing_in.cancelled()
 
 
-def test_a_closed_pipe_stops_the_turn_in_the_store(server, configure, stall):
+def test_a_closed_pipe_stops_the_turn_in_the_store(server, configure, gate):
     configure(APP)
-    server.reply(paused(ces("So far"), stall))
+    server.reply(paused(ces("So far"), gate))
     command = [CALLBOARD, "ask", "agent", "Hi", "--format", "jsonl"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as child:
         child.stdout.close()

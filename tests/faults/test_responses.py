@@ -29,12 +29,12 @@ ODD_VALUES = [HOSTILE, 10**4000, "NaN", "9999-12-31T23:59:59-23:59"]
 DEEPEST = nested(MAX_NESTING - 11)  # with the most that any of the outputs has around it
 
 
-def faults(stall):
+def faults(gate):
     """The words that name each fault, and its response. Most begin with a part of an answer."""
     begun = json.dumps(ces("So far"))[:-1].encode()
     yield "stopped before its end", Response(begun + b',{"outputs":[{"te')
     yield "connection broke", Response(begun + b',{"outputs":[{"text":"\xe8\xaa', cut=True)
-    yield "silent for", Response(iter([begun, stall]))
+    yield "silent for", Response(iter([begun, gate]))
     yield "Lost", Response([*ces("So far"), {"error": {"message": f"Lost{HOSTILE}"}}])
     yield "not UTF-8", Response(begun + b",\xff")
     yield "128 levels", Response(itertools.chain([begun, b","], itertools.repeat(b"[" * 99)))
@@ -48,10 +48,10 @@ def answer_with(server, response):
 
 
 async def test_ask_keeps_the_partial_answer_names_the_fault_and_sends_no_more(
-    server, configure, stall
+    server, configure, gate
 ):
     configure(APP, "timeout = 1")
-    for number, (words, response) in enumerate(faults(stall), 1):
+    for number, (words, response) in enumerate(faults(gate), 1):
         answer_with(server, response)
         done = await command("ask", "agent", "one", "two")
         assert (done.exit_code, done.stdout) == (1, "So far\n" * bool(response.body))
@@ -61,13 +61,13 @@ async def test_ask_keeps_the_partial_answer_names_the_fault_and_sends_no_more(
 
 
 async def test_the_screen_keeps_the_partial_answer_and_the_draft_and_goes_on(
-    server, configure, stall
+    server, configure, gate
 ):
     configure(APP, "timeout = 1")
     async with open_screen("agent") as screen:
         prompt = screen.app.main.prompt
         await screen.type("a draft")
-        for number, (words, response) in enumerate(faults(stall), 1):
+        for number, (words, response) in enumerate(faults(gate), 1):
             answer_with(server, response)
             prompt.submitted.append(text := f"turn {number}")
             screen.app.main._submit(text)
@@ -167,11 +167,11 @@ async def test_a_picture_and_an_attachment_past_their_limits(server, configure, 
     assert inputs_of(server.turns[0]) == [{"text": "Hi"}]
 
 
-async def test_stalled_lookups_of_many_tools_do_not_hold_up_the_next_turn(server, configure, stall):
+async def test_stalled_lookups_of_many_tools_do_not_hold_up_the_next_turn(server, configure, gate):
     configure(APP)
     server.reply(ces(calls(*(f"{n}-slow" for n in range(120)))))
     server.reply(ces("Moving on"))
-    server.routes["-slow"] = Response(iter([stall] * 120))
+    server.routes["-slow"] = Response(iter([gate] * 120))
     async with open_screen("agent") as screen:
         await screen.say("Hi")
         await until(lambda: len(server.requests) > 1 + READS_AT_ONCE)

@@ -8,9 +8,9 @@ import pytest
 
 import tui
 from tests.support.command import CALLBOARD, run
-from tests.support.frames import ces, inputs_of
+from tests.support.frames import ces, inputs_of, result
 from tests.support.screen import open_screen
-from tests.support.server import APP
+from tests.support.server import APP, DATA_AGENT
 from tests.support.terminal import Terminal
 
 
@@ -47,3 +47,14 @@ def test_the_interface_has_no_emoji():
     emoji = re.compile("[\U0001f300-\U0001faff\ufe0f]")
     sources = Path(tui.__file__).parent.rglob("*.py")
     assert [source for source in sources if emoji.search(source.read_text("utf-8"))] == []
+
+
+def test_csv_is_exact_in_a_pipe_and_harmless_in_a_terminal(server, configure):
+    configure(DATA_AGENT)
+    for _ in range(2):
+        server.reply([result("notes", [{"note": "kept\x1b[2Kend"}], note="STRING")])
+    arguments = "ask", "agent", "Notes?", "--format", "csv"
+    assert "kept\x1b[2Kend" in run(*arguments).stdout
+    with Terminal(CALLBOARD, *arguments) as terminal:
+        terminal.wait_for("end")
+        assert "kept" in terminal.text

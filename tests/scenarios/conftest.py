@@ -1,8 +1,6 @@
 import pytest
-from click.testing import CliRunner
 
 from tests.support.server import APP
-from tui.cli.main import callboard
 
 
 @pytest.fixture(autouse=True)
@@ -11,12 +9,6 @@ def folder(tmp_path, monkeypatch):
     (tmp_path / "suite").mkdir()
     monkeypatch.chdir(tmp_path / "suite")
     return tmp_path / "suite"
-
-
-@pytest.fixture
-def cli():
-    """The command line, in this process: there are too many cases to launch one for each."""
-    return lambda *words: CliRunner().invoke(callboard, map(str, words), catch_exceptions=False)
 
 
 @pytest.fixture

@@ -1,5 +1,3 @@
-import threading
-
 import pytest
 
 from tests.support.screen import open_screen
@@ -9,10 +7,3 @@ from tests.support.server import APP
 @pytest.fixture
 def connect(server):
     return lambda target=APP, **options: open_screen(target, endpoint=server.url, **options)
-
-
-@pytest.fixture
-def gate():
-    event = threading.Event()
-    yield event
-    event.set()

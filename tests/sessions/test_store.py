@@ -305,3 +305,32 @@ async def test_spoken_turns_that_interrupt_are_counted_and_rebuilt_as_the_chat_s
     ]
     talk[-1] = "A refund", "Done.\nBye."
     assert history == [c for heard, text in talk for c in ({"transcript": heard}, {"text": text})]
+
+
+def test_the_search_index_keeps_no_letters_of_a_deleted_session(home, store):
+    def on_the_disk():  # the index holds three letters at a time, and shortens the first
+        return any("ъэ".encode() in path.read_bytes() for path in home.iterdir())
+
+    stored = keep(store, "щъэ")
+    stored.release()
+    keep(store, "another")
+    assert on_the_disk()
+    store.delete(stored.id)
+    assert not on_the_disk()
+
+
+def test_a_session_that_went_on_elsewhere_is_not_written_over(store):
+    first = keep(store, "one")
+    stale = store.open(first.id)
+    first.append([Record(3, "note", "two")], [])
+    first.release()
+    with pytest.raises(CallboardError, match="has been continued in another Callboard"):
+        stale.append([Record(3, "note", "other")], [])
+    assert store.open(first.id).read()[-1].data == "two"
+
+
+def test_a_new_data_folder_is_for_the_user_alone(home, monkeypatch):
+    monkeypatch.setenv("CALLBOARD_HOME", str(folder := home / "new"))
+    NamedAnswers("agent").save("stock", "none", AnswerText("0"))
+    modes = [stat.S_IMODE(path.stat().st_mode) for path in (folder, folder / "answers.json")]
+    assert modes == [0o700, 0o600]

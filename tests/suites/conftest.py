@@ -1,17 +1,9 @@
 import json
 
 import pytest
-from click.testing import CliRunner
 
 from tests.support.server import APP, Response
 from tests.transport.frames import output
-from tui.cli.main import callboard
-
-
-@pytest.fixture
-def cli():
-    """The command line, in this process."""
-    return lambda *words: CliRunner().invoke(callboard, map(str, words), catch_exceptions=False)
 
 
 @pytest.fixture

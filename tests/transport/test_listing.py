@@ -1,3 +1,4 @@
+import asyncio
 import time
 from urllib.parse import parse_qs, urlsplit
 
@@ -77,3 +78,10 @@ async def test_a_listing_signs_in_once(server, key_file):
     await list_agents("shop", Profile(target="", **settings))
     tokens = {r.headers["authorization"] for r in server.requests if r.method == "GET"}
     assert tokens == {"Bearer minted-1"}
+
+
+async def test_a_list_that_repeats_a_page_is_refused(server, profile):
+    server.routes["/us/apps"] = Response({"apps": [{"name": APP}], "nextPageToken": "again"})
+    agents, failures = await asyncio.wait_for(list_agents("shop", profile, ["us"]), 10)
+    assert agents == [] and "a list that repeats" in failures[0].cause
+    assert sum("/us/apps" in request.path for request in server.requests) == 2

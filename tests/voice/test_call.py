@@ -1,5 +1,6 @@
 import asyncio
 import json
+from types import SimpleNamespace
 
 import pytest
 
@@ -330,3 +331,14 @@ async def test_hanging_up_does_not_wait_for_a_deaf_server(switchboard, session, 
     await call.ended()
     line.socket.transport.abort()
     assert (state(session), session.voice_call) == ("stopped", None)
+
+
+async def test_an_input_is_sent_only_once_it_is_stored(switchboard, session, place, gate):
+    place(session)
+    line = await switchboard.line()
+    session.log.archive = SimpleNamespace(append=lambda *_: gate.wait(20), release=lambda: None)
+    session.send(Say("Hello"))
+    await line.more_chunks()
+    assert line.inputs == []
+    gate.set()
+    await until(lambda: line.inputs == [{"text": "Hello"}])
