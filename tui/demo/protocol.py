@@ -1,7 +1,7 @@
 """What both demo services share: paced messages, times and refusals."""
 
 import json
-from datetime import datetime
+from datetime import UTC, datetime
 from http import HTTPStatus
 from typing import NamedTuple, TypeVar
 
@@ -46,6 +46,10 @@ def page_of(key: str, items: list[JsonObject], query: dict[str, str]) -> JsonObj
         raise RefusalError("Invalid page.")
     end = int(token) + (int(size) or 50)
     return {key: items[int(token) : end]} | ({"nextPageToken": str(end)} if items[end:] else {})
+
+
+def now() -> str:
+    return timestamp(datetime.now(UTC))
 
 
 def timestamp(moment: datetime) -> str:

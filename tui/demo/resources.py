@@ -7,22 +7,22 @@ from models.values import JsonObject
 from tui.demo.protocol import RefusalError
 
 if TYPE_CHECKING:
-    from tui.demo.analytics.history import History as DataHistory
-    from tui.demo.support.history import History as AppHistory
+    from tui.demo.analytics.history import DataHistory
+    from tui.demo.support.history import AppHistory
 
 
 class Resources:
     @cached_property
     def app_history(self) -> "AppHistory":
-        from tui.demo.support.history import History
+        from tui.demo.support.history import AppHistory
 
-        return History()
+        return AppHistory()
 
     @cached_property
     def data_history(self) -> "DataHistory":
-        from tui.demo.analytics.history import History
+        from tui.demo.analytics.history import DataHistory
 
-        return History()
+        return DataHistory()
 
     def get(self, name: str, query: dict[str, str]) -> JsonObject:
         match name.split("/"):

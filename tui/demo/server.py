@@ -67,8 +67,8 @@ class _Listener(ThreadingTCPServer):
     def stop(self) -> None:
         if not self.stopping.is_set():
             self.stopping.set()
-            with suppress(OSError), socket.socket() as knock:  # wakes handle_request()
-                knock.connect(("127.0.0.1", self.port))
+            with suppress(OSError), socket.socket() as waker:  # wakes handle_request()
+                waker.connect(("127.0.0.1", self.port))
 
     def process_request(self, request: Any, client_address: Any) -> None:
         self._connections.add(request)
@@ -79,7 +79,7 @@ class _Listener(ThreadingTCPServer):
         super().close_request(request)
 
     def handle_error(self, request: Any, client_address: Any) -> None:
-        """The screen draws on stderr. The client sees a cut connection and reports that."""
+        """Print nothing, as the screen draws on stderr. The client reports a cut connection."""
 
 
 class _Handler(BaseHTTPRequestHandler):

@@ -1,4 +1,4 @@
-"""Telling which scripted question was asked, and quoting the user in an answer."""
+"""Finds which scripted question was asked, and quotes the user in an answer."""
 
 import re
 import unicodedata
@@ -17,7 +17,7 @@ _FILLER = frozenset(
 
 
 def words_of(text: str) -> list[str]:
-    """In lower case, without accents or punctuation. A number keeps its point and its sign."""
+    """Return the words in lower case, with no accents. Only a number keeps a point or sign."""
     if len(text) > MAX_QUESTION_LENGTH:
         return []
     letters = unicodedata.normalize("NFKD", text.casefold())
@@ -43,8 +43,14 @@ class Phrase:
 
 
 def escaped(text: str) -> str:
-    """Markdown that reads as the text does, on one line."""
+    """Return Markdown that reads as the text does, on one line."""
     return re.sub(r"[\\`*\[\]<|~&$]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", " ".join(text.split()))
+
+
+def byte_span(text: str, claim: str) -> tuple[int, int]:
+    """Return where a claim starts and ends in a text, in UTF-8 bytes as citations count."""
+    start = text.encode().index(claim.encode())
+    return start, start + len(claim.encode())
 
 
 def listed(items: Sequence[str]) -> str:

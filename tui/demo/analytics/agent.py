@@ -4,7 +4,7 @@ from models.values import JsonObject
 from tui.demo.agents import AGENTS
 from tui.demo.analytics import prompts
 from tui.demo.analytics.charts import SHARES_EXAMPLE
-from tui.demo.analytics.database import COLUMNS
+from tui.demo.analytics.database import SCHEMA
 from tui.demo.analytics.messages import CACHED_JOB, TABLE
 from tui.demo.protocol import RefusalError
 
@@ -50,14 +50,6 @@ def read_bigquery(path: list[str]) -> JsonObject:
         case ["projects", "demo", "datasets", "world", "tables"]:
             return {"tables": [{"tableReference": _REFERENCE}]}
         case ["projects", "demo", "datasets", "world", "tables", "gapminder"]:
-            fields = [
-                {"name": name, "type": kind, "description": about}
-                for name, (kind, about) in COLUMNS.items()
-            ]
             about = "Gapminder's figures for each country and year."
-            return {
-                "tableReference": _REFERENCE,
-                "description": about,
-                "schema": {"fields": fields},
-            }
+            return {"tableReference": _REFERENCE, "description": about, "schema": SCHEMA}
     raise RefusalError("The demo has only the table demo.world.gapminder.", "NOT_FOUND")

@@ -1,14 +1,13 @@
 """The `:chat` method: which answer each question gets, and at what pace."""
 
 from collections.abc import Callable, Iterator
-from datetime import UTC, datetime
 
 from tui.demo.analytics import charts, prompts, tables
 from tui.demo.analytics.agent import STAGING_YEAR
 from tui.demo.analytics.forecast import forecast
 from tui.demo.analytics.messages import Answer, follow_ups, say
 from tui.demo.analytics.question import Question
-from tui.demo.protocol import Paced, RefusalError, Request, parse, timestamp
+from tui.demo.protocol import Paced, RefusalError, Request, now, parse
 from tui.demo.wording import Phrase
 
 # In seconds, at a lifelike pace.
@@ -77,7 +76,7 @@ def _topic(question: Question) -> Callable[[Question], Answer] | None:
 def _paced(answer: Answer) -> Iterator[Paced]:
     pause = _STEP
     for message in answer:
-        yield Paced(pause, {"timestamp": timestamp(datetime.now(UTC)), "systemMessage": message})
+        yield Paced(pause, {"timestamp": now(), "systemMessage": message})
         pause = _THOUGHT if message.get("text", {}).get("textType") == "THOUGHT" else _STEP
 
 

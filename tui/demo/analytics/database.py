@@ -18,6 +18,12 @@ COLUMNS = {
     "population": ("INTEGER", "The number of people."),
     "gdp_per_capita": ("FLOAT", "In dollars, adjusted for inflation."),
 }
+SCHEMA = {
+    "fields": [
+        {"name": name, "type": kind, "description": about}
+        for name, (kind, about) in COLUMNS.items()
+    ]
+}
 _AFFINITIES = {"STRING": "TEXT", "INTEGER": "INTEGER", "FLOAT": "REAL"}
 
 

@@ -71,7 +71,7 @@ def forecast(_: Question) -> Answer:
 
 
 def _run(program: str, scope: JsonObject) -> list[tuple[str, str]]:
-    """Runs one of the two constants above; nothing from a request comes here."""
+    """Run one of the two programs above. Nothing from a request comes here."""
     output = StringIO()
     scope["print"] = partial(print, file=output)
     try:

@@ -2,14 +2,13 @@
 
 import json
 from collections.abc import Iterator
-from datetime import UTC, datetime
 from typing import NamedTuple
 
 from models.values import JsonObject, to_json_bytes
 from tui.demo.agents import AGENTS
 from tui.demo.analytics import prompts
 from tui.demo.analytics.chat import chat
-from tui.demo.protocol import Paced, RefusalError, page_of, parse, timestamp
+from tui.demo.protocol import Paced, RefusalError, now, page_of, parse
 
 _AGENT = AGENTS["analytics"].target
 _COLLECTION = f"{_AGENT.partition('/dataAgents/')[0]}/conversations"
@@ -20,7 +19,7 @@ class _Stored(NamedTuple):
     messages: list[JsonObject]  # oldest first
 
 
-class History:
+class DataHistory:
     def __init__(self) -> None:
         self._stored: dict[str, _Stored] = {}
         name = self.create("largest-countries", to_json_bytes({"title": prompts.LARGEST}))["name"]
@@ -29,16 +28,15 @@ class History:
         list(self.chat(to_json_bytes(request)))
 
     def create(self, identity: str, body: bytes) -> JsonObject:
-        own = {"name": f"{_COLLECTION}/{identity}", "agents": [_AGENT], "createTime": _now()}
+        own = {"name": f"{_COLLECTION}/{identity}", "agents": [_AGENT], "createTime": now()}
         return self._stored.setdefault(identity, _Stored(parse(body, dict) | own, [])).conversation
 
     def get(self, identity: str) -> JsonObject:
         return self._find(identity).conversation
 
     def page(self, query: dict[str, str]) -> JsonObject:
-        return page_of(
-            "conversations", [s.conversation for s in self._stored.values()][::-1], query
-        )
+        newest_first = [stored.conversation for stored in reversed(self._stored.values())]
+        return page_of("conversations", newest_first, query)
 
     def messages(self, identity: str, query: dict[str, str]) -> JsonObject:
         kept = enumerate(self._find(identity).messages)
@@ -49,17 +47,13 @@ class History:
         """Answer in the light of the stored messages, and store the new ones."""
         request = json.loads(body)
         stored = self._find(request["conversationReference"]["conversation"].rpartition("/")[2])
-        asked = [message | {"timestamp": _now()} for message in request["messages"]]
+        asked = [message | {"timestamp": now()} for message in request["messages"]]
         answer = list(chat(to_json_bytes(request | {"messages": stored.messages + asked})))
         stored.messages.extend([*asked, *(paced.message for paced in answer)])
-        stored.conversation["lastUsedTime"] = _now()
+        stored.conversation["lastUsedTime"] = now()
         return iter(answer)
 
     def _find(self, identity: str) -> _Stored:
         if identity not in self._stored:
             raise RefusalError(f"The demo has no conversation {identity}.", "NOT_FOUND")
         return self._stored[identity]
-
-
-def _now() -> str:
-    return timestamp(datetime.now(UTC))

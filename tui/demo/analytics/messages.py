@@ -5,6 +5,7 @@ from uuid import uuid4
 
 from models.values import JsonObject
 from tui.demo.analytics.database import COLUMNS, QueryRows, distinct
+from tui.demo.wording import byte_span
 
 Answer: TypeAlias = list[JsonObject]
 
@@ -24,11 +25,11 @@ def say(text: str) -> JsonObject:
 
 
 def cite(text: str, claims: dict[str, JsonObject]) -> JsonObject:
-    """`claims` gives the source for each cited stretch of the text."""
+    """Return a reply with citations. `claims` gives the source of each cited stretch."""
     anchors = []
     for claim, source in claims.items():
-        start = text.encode().index(claim.encode())
-        span = {"startOffsetBytes": start, "endOffsetBytes": start + len(claim.encode())}
+        start, end = byte_span(text, claim)
+        span = {"startOffsetBytes": start, "endOffsetBytes": end}
         anchors.append({"textMessageAnchor": span | {"sourceIds": [source["id"]]}})
     return say(text) | {"citation": {"sources": list(claims.values()), "anchors": anchors}}
 
@@ -42,7 +43,7 @@ def thinking(plan: str, result: QueryRows) -> Answer:
 
 
 def query(name: str, result: QueryRows, matched: JsonObject | None = None) -> Answer:
-    """The query, its SQL, its job and, last, its result."""
+    """Return the messages of a query, its SQL, its job and, last, its result."""
     job_id = f"{CACHED_JOB if matched else 'sqlite'}_{uuid4().hex[:8]}"
     job = {"projectId": "demo", "jobId": job_id, "location": "US"}
     fields = [
@@ -61,7 +62,7 @@ def query(name: str, result: QueryRows, matched: JsonObject | None = None) -> An
 def charted(
     name: str, result: QueryRows, spec: JsonObject, matched: JsonObject | None = None
 ) -> Answer:
-    """The service repeats a query, without its result, before the chart of it."""
+    """Return a query and its chart. As in the service, the query is repeated between them."""
     steps = query(name, result, matched)
     return [
         *steps,

@@ -86,7 +86,7 @@ class Question:
         return cls(tokens)
 
     def after(self, earlier: "Question") -> "Question":
-        """Reads "What about 1952?" as the earlier question, for that year."""
+        """Read a follow-up such as "What about 1952?" as the earlier question, for that year."""
         opening = " ".join(token.word for token in self._tokens[:2])
         if not (re.match(r"and |(what|how) about", opening) and _FOLLOW_UP.matches(self.words)):
             return self
@@ -96,7 +96,7 @@ class Question:
 
     @property
     def words(self) -> set[str]:
-        """With the plural of each kind that is named twice, which few questions allow."""
+        """The words, with the plural of each kind that is named twice, which few topics allow."""
         kinds = {token.kind for token in self._tokens if token.kind}
         plurals = {kind for kind in kinds if len(self.values(kind)) > 1}
         return {token.word for token in self._tokens} | plurals

@@ -3,7 +3,7 @@
 import sqlite3
 
 from tui.demo.analytics import prompts
-from tui.demo.analytics.database import COLUMNS, distinct, select
+from tui.demo.analytics.database import SCHEMA, distinct, select
 from tui.demo.analytics.messages import (
     TABLE,
     Answer,
@@ -31,12 +31,8 @@ _LOOKER_FIELDS = {
 
 
 def schema(_: Question) -> Answer:
-    fields = [
-        {"name": name, "type": kind, "description": description}
-        for name, (kind, description) in COLUMNS.items()
-    ]
     countries = len(distinct("country"))
-    table = TABLE | {"schema": {"fields": fields}}
+    table = TABLE | {"schema": SCHEMA}
     return [
         thought("Reading the schema", "There is one table."),
         {"schema": {"query": {"question": prompts.SCHEMA}}},
@@ -120,7 +116,7 @@ def above(question: Question) -> Answer:
 
 
 def falls(_: Question) -> Answer:
-    """The first query is wrong on purpose, and the error is SQLite's own."""
+    """List the steepest falls, after a query that is wrong on purpose and really fails."""
     draft = f"SELECT country, year\nFROM gapminder\nWHERE {_CHANGE} < 0"
     answer = [thought("Running a query", f"Executing: {draft}")]
     try:

@@ -15,6 +15,7 @@ from tui.demo.support.steps import (
     TransferStep,
     offer,
 )
+from tui.demo.wording import byte_span
 
 _WATERING = "Water deeply, and only when the top 3 cm of soil is dry."
 _FEEDING = "Big varieties such as Cœur de Bœuf and 桃太郎 (Momotarō) need feeding every week."
@@ -118,6 +119,5 @@ def sunflower() -> ScriptedReply:
 
 
 def _anchor(text: str, claim: str, source: int) -> JsonObject:
-    start = text.encode().index(claim.encode())
-    end = start + len(claim.encode())
+    start, end = byte_span(text, claim)
     return {"startIndex": start, "endIndex": end, "citedChunkIndices": [source]}

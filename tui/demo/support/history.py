@@ -22,15 +22,14 @@ _CUSTOMERS: dict[str, tuple[JsonObject, list[str | JsonObject]]] = {
 _CONDITION = re.compile(r'ces_transcript\.search\((".*")\)|customer_conversation_id=".*"')
 
 
-class History:
+class AppHistory:
     def __init__(self) -> None:
         self._own: dict[str, JsonObject] = {}
         self._unlogged: set[str] = set()
 
     def record(self, session: str, body: bytes, outputs: Iterable[Paced]) -> None:
-        if any(
-            i.get("recordingControl") == "RECORDING_DISABLED" for i in json.loads(body)["inputs"]
-        ):
+        inputs = json.loads(body)["inputs"]
+        if any(item.get("recordingControl") == "RECORDING_DISABLED" for item in inputs):
             self._unlogged.add(session)
         if session not in self._unlogged:
             _log(self._own, session.rpartition("/")[2], outputs)

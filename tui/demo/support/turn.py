@@ -61,9 +61,8 @@ def answer(
         session.variables |= part.variables | (part.event.variables if part.event else {})
     reply = script.reply_to(inputs, session, in_call)
     session.waiting = False
-    return ScriptedTurn(
-        session, config, [chunk for part in inputs for chunk in _chunks(part)]
-    ).play(reply)
+    user_chunks = [chunk for part in inputs for chunk in _chunks(part)]
+    return ScriptedTurn(session, config, user_chunks).play(reply)
 
 
 def _chunks(part: RequestInput) -> Iterator[JsonObject]:
