@@ -1,5 +1,9 @@
-"""Other people's programs, each in an environment of its own."""
+"""Other people's programs, each in an environment of its own.
 
+They are installed in this folder, or in the one that BENCHMARK_PEERS names.
+"""
+
+import os
 import shutil
 import subprocess
 import sys
@@ -38,7 +42,7 @@ def node_program(peer):
 
 
 def _installed(peer, install):
-    folder = Path(__file__).with_name(f".venv-{peer}")
+    folder = Path(os.environ.get("BENCHMARK_PEERS", Path(__file__).parent), f".venv-{peer}")
     stamp, wanted = folder / "installed", " ".join(PINS[peer])
     if not (stamp.exists() and stamp.read_text("utf-8") == wanted):
         print(f"Installing {wanted} ...", file=sys.stderr)
