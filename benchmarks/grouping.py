@@ -24,7 +24,7 @@ def grouping(lab):
         with lab.chat(DATA_AGENT) as screen:
             warmed(screen, "greet").ask("rows", frames.IN_GRID)
             screen.prepare("\x1bOR", "\x1b[C" * 3)  # f3, and on to the column of days
-            by_key = screen.press("b", f"orders by {day}")
+            by_key = screen.press("b", f"orders_by_{day}")
             screen.prepare("\x1b", "\x1b")
             pasted = screen.press(f"/sql {group}\r", "sql_1")
             screen.settle()
