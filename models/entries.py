@@ -88,7 +88,7 @@ class Turn(Struct, eq=False):
     first_byte: float | None = None  # seconds after the start
     seconds: float = 0  # spent waiting for the service, so not for a tool's answer
     running_since: float | None = None
-    answered: bool = False  # a call can still fail after this
+    answered: bool = False  # a voice call can still fail after this
 
     @property
     def response(self) -> list[Entry]:

@@ -39,7 +39,7 @@ class Heard(Event, frozen=True):
 
 
 class Completed(Event, frozen=True):
-    """The agent has said all that it will for now. In a call this can come more than once."""
+    """The agent has finished for now. In a voice call this can come more than once."""
 
 
 class Failed(Event, frozen=True):
@@ -253,7 +253,7 @@ class Span(Value, frozen=True):
 
 
 class Traced(Event, frozen=True):
-    """For the trace alone. An analytics step is a span with a start and no duration."""
+    """What only the trace shows. An analytics step is a span with a start and no duration."""
 
     span: Span | None = None
     context: tuple[Json, ...] = ()  # for external guardrails

@@ -1,4 +1,4 @@
-"""An answer as the JSON text that people type, and back, with nothing lost on the way."""
+"""Converts a tool's answer to and from the JSON text that people type, with no loss."""
 
 import json
 import re
@@ -28,7 +28,7 @@ _PLAIN_WORDS = {
 
 
 class JsonError(InputError):
-    """Says where the fault is. Lines and columns count from 1."""
+    """Invalid JSON, with the line and column of the fault, which count from 1."""
 
     def __init__(self, text: str, offset: int, reason: str) -> None:
         self.line = text.count("\n", 0, offset) + 1
@@ -37,7 +37,7 @@ class JsonError(InputError):
 
 
 def parse_answer(text: str) -> Json:
-    """Strict JSON. What could not be sent exactly as it is written is refused."""
+    """Parse strict JSON, and refuse what could not be sent exactly as it is written."""
     if len(text) > ANSWER_LIMIT:
         raise InputError(f"The answer is larger than the limit of {ANSWER_LIMIT >> 20} MB.")
     text = text.removeprefix("\ufeff")
@@ -53,7 +53,7 @@ def parse_answer(text: str) -> Json:
 
 
 def answer_text(value: Json, indent: int | None = 2) -> str:
-    """JSON that is safe in an editor: what a terminal would act on is escaped, not replaced."""
+    """Return JSON for an editor, with escapes for the characters that a terminal acts on."""
     text = to_json(value)
     if indent and len(text) <= INDENT_LIMIT:
         text = to_json(value, indent)
@@ -86,7 +86,7 @@ def answer_of(call: ToolCall, written: AnswerText) -> Answer:
 
 
 def is_json_error(text: str) -> bool:
-    """An error is plain words, unless it begins as JSON does."""
+    """Return whether a typed error begins as JSON does. Any other is sent as plain words."""
     return text.lstrip().startswith(("{", "[", '"'))
 
 

@@ -116,7 +116,7 @@ class AudienceView(FullView):
     shows_details = False
 
     def __init__(self, conversation: Conversation, for_presenter: bool = False) -> None:
-        """`for_presenter` ends each turn with a `Details` entry that holds what was left out."""
+        """With `for_presenter`, end each turn with a `Details` entry of what was left out."""
         super().__init__(conversation)
         self._for_presenter = for_presenter
         self._turns: list[Turn] = []

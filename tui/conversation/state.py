@@ -149,7 +149,7 @@ class Conversation:
         return entry
 
     def _restart(self, start: Start, at: float) -> None:
-        """A new session on the server runs no old turn, and knows no old call."""
+        """Begin a new session on the server, where no old turn runs and no old tool call waits."""
         self.start, self.ended = start, None
         self._leave_turn(at)
         if has_answers(self.last_sent):
@@ -245,9 +245,8 @@ class Conversation:
     def _add_audio(self, audio: ev.Audio, at: float, position: int) -> None:
         speech = self._open_speech
         if not speech or speech.format != audio.format:
-            speech = self._open_speech = self._place(
-                Speech(audio.format, position, position, at=at)
-            )
+            speech = self._place(Speech(audio.format, position, position, at=at))
+            self._open_speech = speech
         _changed(speech).last = position
         speech.seconds += len(audio.data) / audio.format.bytes_per_second
 

@@ -1,4 +1,4 @@
-"""From a log's records to events."""
+"""Translates a log's records into events."""
 
 from collections.abc import Callable
 
@@ -14,12 +14,12 @@ from tui.services.common.dialect import MALFORMED, Dialect
 
 
 def translator() -> Callable[[Record], list[ev.Event]]:
-    """A reader for one log, to be given each record in order. It never raises."""
+    """Return a function that translates one log's records, given in order. It never raises."""
     return _Translator()
 
 
 def dialect_for(start: Start) -> Dialect:
-    """The first call imports pydantic, so a screen does well to make one early, in a thread."""
+    """Return the reader of a service's frames. The first call imports pydantic, which is slow."""
     if start.service == "ces":
         from tui.services.ces.translate import CesDialect
 
@@ -86,7 +86,7 @@ class _Translator:
         self._dialect = self._dialect or dialect_for(self._start)
         if record.kind == "sent":
             return self._dialect.sent(frame)
-        if "error" in frame:  # the failure record that follows tells of it
+        if "error" in frame:  # the failure record that follows reports it
             frame = {key: value for key, value in frame.items() if key != "error"}
         return self._dialect.received(frame)
 
