@@ -6,7 +6,8 @@ from tests.support.frames import buttons, calls, ces, result, said, sql
 from tests.support.server import APP, DATA_AGENT, Response
 from tests.support.snapshots import matches_snapshot
 from tui.core.session import Session
-from tui.render import wording
+from tui.render.wording import clock
+from tui.ui.tools import call_lines
 
 SMALL, WIDE = (80, 24), (140, 40)
 STARTER = "begin with a suggestion"
@@ -50,8 +51,8 @@ SALES = [
 
 @pytest.fixture(autouse=True)
 def still_clocks(monkeypatch):
-    clock = wording.clock
-    monkeypatch.setattr(wording, "clock", lambda seconds: clock(seconds // 60 * 60))
+    """A tool call has always just arrived, and a turn has always taken the same time."""
+    monkeypatch.setattr(call_lines, "clock", lambda seconds: clock(seconds // 30 * 30))
     monkeypatch.setattr(Session, "seconds", lambda _, turn: 1.5 if turn.seconds else 0)
 
 
