@@ -108,6 +108,17 @@ async def test_a_page_down_begins_with_the_table_that_was_cut(server, connect):
         assert screen.place_of("totals")[1] == 1
 
 
+async def test_what_is_unfolded_at_the_end_comes_into_view(server, connect):
+    server.reply([said(LONG), sql("SELECT\n" + "a,\n" * 9 + "last_column")])
+    async with connect(DATA_AGENT, size=SMALL) as screen:
+        await screen.say("go")
+        await screen.settled(1)
+        await screen.press("ctrl+end")
+        await screen.click("▸ SQL")
+        await screen.sees("▾ SQL")
+        assert "last_column" in screen.text
+
+
 def test_a_chart_goes_before_a_table_that_is_too_long_to_show():
     short, long = (Result(Table((), [{}] * rows)) for rows in (15, 16))
     chart = Chart({})

@@ -26,7 +26,7 @@ from tui.ui.widgets.other_programs import open_link
 
 QUESTION_ROWS = 5  # the most that stay above an answer at rest
 
-_ROWS_AROUND_CHAT = 4  # the header, the prompt with its rule, and the status line
+_ROWS_AROUND_CHAT = 5  # the header, "more below", the prompt with its rule, and the status line
 _CHART_ROWS = 26  # a taller chart gains nothing, except on a stage
 
 
@@ -190,6 +190,7 @@ class Transcript(Window):
             block.unfolded = not block.unfolded
             self.marked = None
             self.show_from(self.rows[0][0])
+            self._reveal(self.document.blocks.index(block), 1)
         else:
             self.post_message(self.Act(name, block))
 

@@ -122,9 +122,10 @@ class Window(Widget, can_focus=True):
         """Scroll by a page. Going down, begin with any chart or table that the edge had cut."""
         if direction > 0 and self.more_below:
             start = self.rows[-1][0]._replace(line=0)
-            ahead = islice(self.document.forward(start), self.page_rows + 1)
+            ahead = islice(self.document.forward(start), self.page_rows + 2)
             piece = [place for place, _ in ahead if place[:2] == start[:2]]
-            if self.rows[-1][0] < piece[-1] and len(piece) <= self.page_rows:
+            fits = len(piece) <= self.page_rows + 1  # a chart's caption may be left below
+            if fits and self.rows[0][0] < start and self.rows[-1][0] < piece[-1]:
                 self.show_from(start)
                 return
         self.scroll_lines(direction * max(self.page_rows - 1, 1))
