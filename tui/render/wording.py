@@ -46,7 +46,7 @@ def ending(ended: Ended) -> str:
 
 
 def said(utterance: Utterance) -> str:
-    """The user's words, typed or spoken."""
+    """Return the user's words, typed or spoken."""
     return words_in(utterance.inputs) or utterance.heard.strip()
 
 
@@ -67,7 +67,7 @@ def describe(item: Input) -> str:
 
 
 def gist(entry: Entry) -> str:
-    """What the user gave at this entry."""
+    """Return the message or tool answer that the user gave at this entry, if any."""
     if isinstance(entry, ToolExchange) and entry.answer:
         call = shorten(one_line(signature(entry.call.name, entry.call.args)), 40)
         return f"  {call} → {to_json(entry.answer.response)}"

@@ -28,7 +28,7 @@ def header(comparison: Comparison, width: int) -> Line:
     is_scripted = any(side.session.conversation.start.scripted for side in comparison.sides)
     facts: Line = [("scripted demo", MUTED)] if is_scripted else []
     line = [("  ", PLAIN), *spread(words, facts, width - 4), (" " * width, PLAIN)]
-    return [(text, style._replace(background="surface")) for text, style in line]
+    return [(text, style._replace(background="panel")) for text, style in line]
 
 
 def asker(name: str, width: int) -> Line:

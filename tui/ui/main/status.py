@@ -1,4 +1,4 @@
-"""What the header and the status line say."""
+"""Draws the header and the status line."""
 
 from collections.abc import Iterator
 

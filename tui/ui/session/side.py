@@ -1,4 +1,4 @@
-"""The side of a session's view: one of its panes, each built when it is first needed."""
+"""The area beside or beneath the chat. It shows one pane, and builds each when first needed."""
 
 from importlib import import_module
 from typing import Any
@@ -28,6 +28,7 @@ class Side(Widget):
         self.panes: dict[str, Pane] = {}
         self._mounting: dict[str, AwaitMount] = {}
         self.current = ""  # empty while the side is closed
+        self._least_rows = 0
         self._names = Caption(self._draw_names, self, "panes")
 
     @property
@@ -81,8 +82,10 @@ class Side(Widget):
 
     def fit(self) -> None:
         """Grow to the rows that the pane wants, as far as that leaves some for the chat."""
-        wanted = self.panes[self.current].wanted_rows + _OWN_ROWS if self.current else 0
-        self.styles.min_height = max(min(wanted, self.app.size.height - _ROWS_ELSEWHERE), 0)
+        wanted = self.panes[self.current].wanted_rows if self.current else 0
+        rows = min(wanted + _OWN_ROWS, self.app.size.height - _ROWS_ELSEWHERE) if wanted else 0
+        if rows != self._least_rows:  # setting a style lays the screen out again
+            self._least_rows, self.styles.min_height = rows, max(rows, 0)
 
     def _draw_names(self, width: int) -> list[Line]:
         line: Line = []

@@ -14,6 +14,7 @@ def chart_in(block: EntryBlock) -> Chart | None:
 
 
 def abilities(block: EntryBlock, shown: FullView) -> set[str]:
+    """Return the names of the actions that apply to a block."""
     entry, chart = block.entry, chart_in(block)
     answered = isinstance(entry, ToolExchange) and entry.state == "answered"
     applies = {

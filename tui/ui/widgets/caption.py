@@ -21,7 +21,7 @@ class Caption(Widget):
     def __init__(
         self, draw: Callable[[int], list[Line]], actor: DOMNode, id: str | None = None
     ) -> None:
-        """`draw` makes the lines for a width. A click runs its ink's action on `actor`."""
+        """`draw` makes the lines for a width. A click runs its style's action on `actor`."""
         super().__init__(id=id)
         self._draw, self._actor = draw, actor
         self._width = 0
@@ -47,7 +47,7 @@ class Caption(Widget):
 
 
 def links(actions: dict[str, str]) -> Line:
-    """Words to click, each with its action."""
+    """Return a line of words to click, each with its action."""
     line: Line = []
     for word, action in actions.items():
         line += [("  ", PLAIN), (word, TextStyle("primary", action=action))]
@@ -57,7 +57,10 @@ def links(actions: dict[str, str]) -> Line:
 def choice_lines(
     count: int, chosen: int, describe: Callable[[int], Line], width: int, pane_height: int
 ) -> list[Line]:
-    """A list, as long as the pane can spare. Its actions are `choose`, `step` and `list`."""
+    """Draw the items around the chosen one, as many as suit the pane's height.
+
+    A click runs the action `choose`, `step` or `list`.
+    """
     height = max(1, min(count, MOST_CHOICES, pane_height // 7))
     first = max(0, min(chosen - height // 2, count - height))
     lines = []

@@ -46,11 +46,11 @@ class CursorView(ScrollView, can_focus=True, inherit_bindings=False):
         self.count = 0
 
     def draw_line(self, y: int) -> Line:
-        """The line that is `y` from the top of the view."""
+        """Return the line that is `y` from the top of the view."""
         raise NotImplementedError
 
     def clicked(self, x: int, row: int, twice: bool) -> None:
-        """`row` is negative in the header."""
+        """Handle a click. `row` is negative in the header."""
         raise NotImplementedError
 
     @property
@@ -79,7 +79,7 @@ class CursorView(ScrollView, can_focus=True, inherit_bindings=False):
         self.post_message(self.Changed())
 
     def under_cursor(self, line: Line) -> Line:
-        """The line on a band as wide as the view."""
+        """Return the line on a band as wide as the view."""
         filled = [*line, (" " * (self.line_room - line_width(line)), PLAIN)]
         return [
             (text, style._replace(background=style.background or "surface"))
@@ -87,7 +87,7 @@ class CursorView(ScrollView, can_focus=True, inherit_bindings=False):
         ]
 
     def copy(self, make_text: Callable[[], str], what: str) -> None:
-        """The text may be long, so it is made and encoded in a thread."""
+        """Copy a text. It may be long, so it is made and encoded in a thread."""
         app = self.app
         self.run_worker(lambda: copy(app, make_text(), what), thread=True)
 
@@ -121,7 +121,7 @@ class CursorView(ScrollView, can_focus=True, inherit_bindings=False):
 
 
 class SearchLine(TextLine):
-    """Out of sight until it is opened. Enter keeps its words and Esc drops them."""
+    """A search field that is hidden until it is opened. Enter keeps its words; Esc clears it."""
 
     DEFAULT_CSS = "SearchLine { display: none; background: $surface; }"
     BINDINGS = [Binding("escape", "drop", "Clear", id="search.clear")]

@@ -29,7 +29,7 @@ class LinesView(ScrollView, can_focus=True):
             self.refresh()
 
     def render_lines(self, crop: Region) -> list[Strip]:
-        if self.scrollable_content_region.width != self._width:  # a paint precedes a resize's news
+        if self.scrollable_content_region.width != self._width:  # a paint precedes the resize event
             self.redraw()
         return super().render_lines(crop)
 

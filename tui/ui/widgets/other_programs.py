@@ -24,7 +24,7 @@ _QUIET: dict[str, Any] = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEV
 
 
 def copy(app: App[Any], text: str, what: str = "text") -> None:
-    """Use both routes: OSC 52 crosses SSH, and a native program serves terminals that ignore it."""
+    """Copy text by OSC 52, which crosses SSH, and by a program, for terminals that ignore that."""
     text = text.encode("utf-8", "replace").decode()
     through_terminal = len(text) <= LARGEST_THROUGH_TERMINAL
     if through_terminal:
@@ -80,7 +80,7 @@ def launch(app: App[Any], location: str) -> None:
 
 
 def edit(app: App[Any], text: str, suffix: str) -> str | None:
-    """What the user's editor saved, however it ended. None if it saved nothing."""
+    """Open the text in the user's editor. Return what it saved, or None if nothing changed."""
     written = text.encode("utf-8", "replace")
     with TemporaryDirectory(prefix="callboard-") as folder:
         path = Path(folder, f"draft{suffix}")
@@ -110,12 +110,12 @@ def editor_command(setting: str, windows: bool) -> list[str]:
 
 
 def _run_editor(path: Path) -> str:
-    """Why it failed, if it did. It must not raise, or Textual never resumes."""
+    """Run the editor, and return why it failed or "". If it raised, Textual would not resume."""
     windows = sys.platform == "win32"
     editor = (
         os.environ.get("VISUAL") or os.environ.get("EDITOR") or ("notepad" if windows else "vi")
     )
-    usual = _handle_keys(dict.fromkeys(_KEY_SIGNALS, signal.SIG_IGN))  # they are the editor's now
+    usual = _handle_keys(dict.fromkeys(_KEY_SIGNALS, signal.SIG_IGN))  # ctrl+c is for the editor
     heed_keys = partial(_handle_keys, dict.fromkeys(_KEY_SIGNALS, signal.SIG_DFL))
     try:
         command = [*editor_command(editor, windows), str(path)]
@@ -131,5 +131,5 @@ def _run_editor(path: Path) -> str:
 
 
 def _handle_keys(handlers: dict[int, Any]) -> dict[int, Any]:
-    """Returns the handlers that these replace."""
+    """Set these signal handlers, and return the ones that they replace."""
     return {number: signal.signal(number, handler) for number, handler in handlers.items()}

@@ -1,4 +1,4 @@
-"""Where the user types."""
+"""The field in which the user types messages and commands."""
 
 from collections.abc import Callable
 

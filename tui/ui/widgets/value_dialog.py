@@ -17,7 +17,7 @@ from tui.ui.widgets.dialogs import Dialog
 from tui.ui.widgets.lines_view import LinesView
 from tui.ui.widgets.other_programs import copy
 
-# Of anything longer a sheet shows the start. A copy is always whole.
+# The dialog shows only the start of anything longer. A copy is always whole.
 MOST_LINES = 1_000
 MOST_CHARACTERS = 30_000
 
