@@ -77,7 +77,7 @@ def sessions(lab):
 
 
 def fill_store(lab, number):
-    lab.new_home()
+    lab.new_home(follow=False)
     random = Random(5)
     lab.fill(stores.exchanges(random, 2) for _ in range(number))
 

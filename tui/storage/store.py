@@ -2,7 +2,7 @@
 
 import os
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
@@ -20,6 +20,8 @@ from tui.storage.database import Database, DiskFullError, storable
 from tui.storage.stored_session import StoredSession
 
 _OF_AGENT = "(?1 IS NULL OR agent_key = ?1)"
+# A session that has a parent is listed as that parent.
+_AS_LISTED = "SELECT ifnull(parent, number) FROM sessions WHERE number IN ({})"
 _SUMMARY = """SELECT id, title, agent, target, created, updated,
     turns + (SELECT ifnull(sum(turns), 0) FROM sessions AS child WHERE parent = sessions.number),
     draft, version FROM sessions"""
@@ -94,12 +96,14 @@ class Store:
         if not query.strip() or not self.database.path.exists():
             clause = f"WHERE parent IS NULL AND {wanted} ORDER BY updated DESC LIMIT ?2"
             return self._summaries(clause, key, limit or -1)
-        sql = f"{_SUMMARY} WHERE {wanted} AND number = ?2"
+        sql = f"{_SUMMARY} WHERE {wanted} AND number IN ({_AS_LISTED})"
+        found: dict[str, Summary] = {}
         with self.database.reading() as db:
-            numbers = _as_listed(db, search_index.matches(db, query))
-            matching = (row for number in numbers for row in db.execute(sql, (key, number)))
-            found = [Summary(*row) for row in islice(matching, limit)]
-        return sorted(found, key=lambda summary: -summary.updated)
+            numbers = search_index.matches(db, query)
+            while some := list(islice(numbers, limit and limit - len(found))):
+                matching = db.execute(sql.format(",".join(map(str, some))), (key,))
+                found |= {row[0]: Summary(*row) for row in matching}
+        return sorted(found.values(), key=lambda summary: -summary.updated)
 
     def with_feedback(self, agent_key: str | None = None) -> list[str]:
         """Return the ids of the visitors' sessions that hold feedback."""
@@ -163,16 +167,6 @@ class Store:
             return []
         with self.database.reading() as db:
             return db.execute(sql, values).fetchall()
-
-
-def _as_listed(db: sqlite3.Connection, numbers: Iterator[int]) -> Iterator[int]:
-    """Yield each session's parent, once, or else the session itself."""
-    seen = set()
-    sql = "SELECT ifnull(parent, number) FROM sessions WHERE number = ?"
-    for (listed,) in (row for number in numbers for row in db.execute(sql, (number,))):
-        if listed not in seen:
-            seen.add(listed)
-            yield listed
 
 
 def _erase(db: sqlite3.Connection, id: str) -> None:

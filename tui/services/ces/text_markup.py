@@ -15,7 +15,7 @@ LONGEST = 50_000  # characters of one widget or state; a longer one is shown as 
 
 _LONGEST_TAG = 300
 _OPENING = re.compile(r"[<{`]|\[(?!\d)")
-_SIGN = re.compile(r"[<{]|``*|\[(?![\w ]*\]\()")  # a link's label is words
+_SIGN = re.compile(r"<|\{|``*|\[(?![\w ]*\]\()")  # a link's label is words
 _SIGN_IN_CODE = re.compile(r"``*|\n")
 _STATE = re.compile(r"<(\w*state_update\w*)>|<(\w*state\w*)>(?=\s*(?:\{|\Z))")
 _WIDGET = re.compile(
@@ -56,7 +56,7 @@ class TextMarkup:
     def split(self, text: str, last: bool) -> list[Part]:
         """Return the parts that are now certain. After the `last` piece nothing is held back."""
         text, self._held = self._held + text, ""
-        if not last and len(text) < self._next_reading:
+        if not text or (not last and len(text) < self._next_reading):
             self._held = text
             return []
         parts: list[Part] = []

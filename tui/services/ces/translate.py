@@ -39,6 +39,9 @@ class CesDialect:
         events: list[ev.Event] = []
         inputs: list[Input] = []
         for raw in frame["inputs"]:
+            if raw.keys() == {"text"} and isinstance(raw["text"], str):
+                inputs.append(Say(raw["text"]))  # as most are; validating each would slow a resume
+                continue
             item, unknown, malformed = ces.SessionInput.read(raw)
             inputs += _inputs(item)
             if item.audio:
