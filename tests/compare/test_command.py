@@ -31,7 +31,7 @@ def test_the_demos_regressions_are_found_and_its_rewordings_are_not(compare, cli
     }
     code, report = compare("demo:support", "demo:support-candidate", *found, *DEMO_ANSWERS)
     assert (code, kinds(report)) == (1, list(found.values()))
-    assert report["turns"][0]["summary"] == "Same behaviour, in other words"
+    assert report["turns"][0]["summary"].endswith("not checked for meaning: the reply")
     stored = report["left"]["session"], report["right"]["session"]
     assert kinds(compare(*stored)[1]) == kinds(report)
     assert kinds(compare(stored[0], "demo:support-candidate")[1]) == kinds(report)
@@ -45,7 +45,7 @@ def test_the_demos_staging_context_differs(cli):
     assert done.exit_code == 1
     assert "the headline, 1,318,683,096 against 1,280,400,000" in done.stdout
     assert "where year = [-2007-] {+2002+} order by" in done.stdout
-    assert "[-Nigeria | Africa | 135031164-]" in done.stdout
+    assert "[-Nigeria | Africa | 135,031,164-]" in done.stdout
 
 
 @pytest.mark.parametrize(
@@ -61,6 +61,11 @@ def test_the_demos_staging_context_differs(cli):
         ),
         (says("Returns take 30 days."), says("You have **30** days."), []),
         (says("Returns take 30 days."), says("Returns take 14 days."), ["headline"]),
+        (
+            says("Mint is $2, sage $3, dill $4, bay $6. We have 8 pots."),
+            says("Prices: mint is $2, sage $3, dill $4, bay $6. We have 9 pots."),
+            ["headline"],
+        ),
         (card(title="Mint"), says("Mint"), ["widgets"]),
     ],
 )
@@ -68,6 +73,28 @@ def test_what_counts_as_behaviour(compare, agents, old, new, found):
     agents.reply(old, new)
     code, report = compare("old", "new", "Hi")
     assert (code, kinds(report)) == (int(bool(found)), [found])
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "summary"),
+    [
+        (says("It is 30 days."), says("It is 30 days."), ""),
+        (says("It is 30 days."), says("You have 30 days."), " and headline"),
+        (
+            says("You may."),
+            says("You may not."),
+            ". Reworded, and not checked for meaning: the reply",
+        ),
+        (
+            traced(tool("send", to="the big red house")),
+            traced(tool("send", to="the small blue shed")),
+            ". Reworded, and not checked for meaning: arguments",
+        ),
+    ],
+)
+def test_the_same_claims_only_what_was_checked(compare, agents, old, new, summary):
+    agents.reply(old, new)
+    assert compare("old", "new", "Hi")[1]["turns"][0]["summary"] == f"Same behaviour{summary}"
 
 
 def test_a_wrong_figure_is_found_in_two_saved_bodies_with_no_network(compare, folder):

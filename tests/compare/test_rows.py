@@ -41,7 +41,7 @@ def test_a_fraction_is_its_percentage_and_a_long_id_is_exact():
     assert row_changes(table([("a", str(2**62))]), table([("a", str(2**62 + 1))])).matter
 
 
-def test_two_short_listings_differ_only_in_their_leading_row_or_in_most():
+def test_two_short_lists_may_differ_in_length_and_ties_and_in_nothing_else():
     def matter(rows, query):
         return row_changes(
             table(SALES, query="SELECT a, b LIMIT 4"), table(rows, "xy", query)
@@ -51,8 +51,37 @@ def test_two_short_listings_differ_only_in_their_leading_row_or_in_most():
     assert not matter(SALES[:2], "SELECT x, y LIMIT 2;")
     assert not matter(tail_changed, "SELECT x, y LIMIT 4")
     assert matter(tail_changed, "select a,b\nlimit 4")
-    assert matter(SALES[:2], "SELECT x, y LIMIT 4")
+    assert matter([*SALES[:3], ("West", 20.5)], "SELECT x, y LIMIT 4")
+    assert matter([*SALES[:3], ("Isles", 20.5)], "SELECT x, y LIMIT 4")
+    assert matter([SALES[0], *SALES[2:]], "SELECT x, y LIMIT 3")
     assert matter([("North", 1300.456), *SALES[1:]], "SELECT x, y LIMIT 4")
+
+
+@pytest.mark.parametrize(
+    ("rows", "names", "matter"),
+    [
+        ([(*row, 1) for row in SALES], "abc", False),
+        ([(*row, 1) for row in SALES[:3]], "abc", True),
+        ([(*SALES[2], 1)], "abc", False),
+        (SALES[:1], "ab", True),
+        ([("Isles", 3.5, 1)], "abc", True),
+        ([(name, 1, total * 0.9) for name, total in SALES], "xyz", True),
+    ],
+)
+def test_a_list_with_no_limit_is_compared_whole(rows, names, matter):
+    changes = row_changes(table(SALES, query="SELECT 1"), table(rows, names, "SELECT 2"))
+    assert changes.matter == matter
+
+
+def test_ties_may_be_numbered_and_cut_in_other_ways():
+    def matter(names, rows, others):
+        return row_changes(table(rows, names, "LIMIT 3"), table(others, names, "b LIMIT 3")).matter
+
+    ranked = [("A", 82, 1), ("B", 82, 1), ("C", 81, 3)]
+    assert not matter(["a", "b", "rank"], ranked, [*ranked[:2], ("C", 81, 2)])
+    assert matter(["a", "b", "orders"], ranked, [*ranked[:2], ("C", 81, 2)])
+    seasons = [(2001, 8.5), (2004, 7.7), (2002, 6.5)]
+    assert not matter("ab", seasons, [*seasons[:2], (2009, 6.5)])
 
 
 @given(st.integers(0, 2**32), st.integers(0, 5))

@@ -5,8 +5,9 @@ from collections.abc import Hashable, Iterable, Sequence
 from contextlib import suppress
 from decimal import Decimal
 from functools import cached_property
-from itertools import product
+from itertools import product, starmap
 
+from models.column_types import name_words
 from models.tables import Column, Table
 from models.values import Json
 from tui.render.cells import is_identifier
@@ -15,7 +16,8 @@ SAMPLE_ROWS = 20
 LEAST_LIKENESS = 0.6  # of two columns with different names, for them to count as one
 FLOAT_NOISE = 1e-12  # a sum's last digits depend on the order of adding
 FLOAT_DIGITS = 15
-SMALLEST_ROUNDED_WHOLE = 100  # a smaller whole number is a count, and no rounding
+YEARS = range(1900, 2101)
+SMALLEST_ROUNDED_WHOLE = 100  # a smaller whole number is taken for an exact count
 
 
 class ColumnValues:
@@ -59,9 +61,20 @@ class ColumnValues:
         numbers = (cell for cell in self.cells[:SAMPLE_ROWS] if type(cell) in (int, float))
         return [number for number in numbers if abs(number) < 1e300]
 
-    @property
+    @cached_property
     def is_label(self) -> bool:
-        return not self.type.numeric or is_identifier(self.column.name)
+        """Whether it says what a row is about, as a name, an id or a year does."""
+        are_years = bool(self.numbers) and all(number in YEARS for number in self.numbers)
+        return not self.type.numeric or is_identifier(self.column.name) or are_years
+
+    @property
+    def is_rank(self) -> bool:
+        """Whether it numbers the rows, which RANK and DENSE_RANK do differently after a tie."""
+        return not {"rank", "ranking"}.isdisjoint(name_words(self.column.name))
+
+    @property
+    def is_measure(self) -> bool:
+        return not (self.is_label or self.is_rank)
 
 
 class ColumnPair:
@@ -119,7 +132,16 @@ def paired_columns(left: Table, right: Table) -> list[ColumnPair]:
         has_measure = any(not pair.left.is_label for pair in pairs)
         rest = [ColumnPair(a, b) for a, b in zip(lefts, rights, strict=True) if _are_alike(a, b)]
         take(pair for pair in rest if pair.in_place or not has_measure)
+    if all(pair.left.is_label for pair in pairs):  # then no figure would be compared at all
+        measures = ([each for each in side if each.is_measure] for side in (lefts, rights))
+        take(sorted(starmap(ColumnPair, product(*measures)), key=_gap)[:1])
     return sorted(pairs, key=lambda pair: order.index(pair.left))
+
+
+def _gap(pair: ColumnPair) -> float:
+    """Return how far apart in size two columns' numbers are."""
+    left, right = (max(map(abs, side.numbers), default=0) for side in (pair.left, pair.right))
+    return abs(math.log(left + 1) - math.log(right + 1))
 
 
 def _are_alike(left: ColumnValues, right: ColumnValues) -> bool:
@@ -137,7 +159,7 @@ def _scale(left: list[float], right: list[float]) -> float:
 def _rounding(left: list[float], right: list[float]) -> float:
     """Return how far off the rougher column's numbers may be, or 0 if neither is rounded.
 
-    One cell with more decimals than the other side's is a change, and most of a column is not.
+    A column counts as rounded only if most of the other one's numbers have more decimals.
     """
     rough, fine = sorted((list(map(_decimals, side)) for side in (left, right)), key=max)
     places = max(rough)

@@ -6,18 +6,18 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from models.events import Chart
 from models.scalars import as_text
-from models.tables import Table
+from models.tables import Column, Table
+from models.values import to_json
 from tui.checks.behaviour import Behaviour
 from tui.checks.sql import sql_tokens
-from tui.compare.differences import TurnDifferences
+from tui.compare.differences import TurnDifferences, calls_text, variables_set
 from tui.compare.rows import RowChanges
+from tui.render.cells import ColumnCells
 from tui.render.waterfall import Waterfall
-from tui.render.wording import count, elapsed, signature
+from tui.render.wording import count, elapsed
 
 ROWS_SHOWN = 20  # of each kind of change
-MOST_WORDS_MATCHED = (
-    2_000  # matching takes quadratic time, so a longer stretch is shown as replaced
-)
+MOST_WORDS_MATCHED = 2_000  # matching takes quadratic time, so a longer text shows as replaced
 WORDS_OF_CONTEXT = 6
 
 Edit: TypeAlias = tuple[Literal["kept", "gone", "added"], str]
@@ -66,8 +66,16 @@ def detail_of(turn: TurnDifferences) -> Iterator[Part]:
 
     if left.question and right.question:
         yield from if_unlike("Question", lambda side: side.question)
-    if not any(each.kind in ("tools", "order", "arguments") for each in turn.found):
-        yield from if_unlike("Calls, in other words", _calls)
+    kinds = {each.kind for each in turn.found}
+    if kinds.isdisjoint(("tools", "order", "arguments")):
+        yield from if_unlike("Calls, in other words", lambda side: calls_text(side.calls))
+    if "variables" in turn.reworded and "variables" not in kinds:
+        old, new = map(to_json, variables_set(left, right))
+        yield Beside("Variables, in other words", old, new)
+    if "widgets" in turn.reworded and "widgets" not in kinds:
+        yield from if_unlike("Widgets, in other words", lambda side: to_json(side.widgets))
+    if "ending" not in kinds:
+        yield from if_unlike("The ending, in other words", _ending)
     yield from _edited("Words", left.seen_text.split(), right.seen_text.split())
     yield from _edited("SQL", _query(left), _query(right))
     yield from if_unlike("Columns", _columns)
@@ -87,8 +95,8 @@ def _cost(side: Behaviour) -> str:
     return ", ".join(filter(None, (elapsed(side.turns[-1].seconds), tokens)))
 
 
-def _calls(side: Behaviour) -> str:
-    return "\n".join(signature(call.name, call.args) for call in side.calls)
+def _ending(side: Behaviour) -> str:
+    return f"{side.ended.reason} {to_json(side.ended.metadata)}" if side.ended else ""
 
 
 def _columns(side: Behaviour) -> str:
@@ -126,11 +134,11 @@ def _edited(label: str, left: Sequence[str], right: Sequence[str]) -> Iterator[E
 
 def _row_lines(rows: RowChanges) -> Iterator[list[Edit]]:
     for left, right in rows.changed[:ROWS_SHOWN]:
-        changed = rows.changed_columns(left, right)
         line: list[Edit] = []
+        changed = rows.changed_columns(left, right)
         for pair in rows.columns:
-            old = as_text(rows.left.rows[left].get(pair.left.column.name))
-            new = as_text(rows.right.rows[right].get(pair.right.column.name))
+            old = _cell(rows.left, pair.left.column, left)
+            new = _cell(rows.right, pair.right.column, right)
             if pair in changed:
                 line += [("kept", f"{pair.left.column.name}:"), ("gone", old), ("added", new)]
             elif pair.left.is_label:
@@ -145,4 +153,11 @@ def _row_lines(rows: RowChanges) -> Iterator[list[Edit]]:
 
 
 def _row(table: Table, index: int) -> str:
-    return " | ".join(as_text(table.rows[index].get(column.name)) for column in table.columns)
+    return " | ".join(_cell(table, column, index) for column in table.columns)
+
+
+def _cell(table: Table, column: Column, index: int) -> str:
+    """Return a cell as the chat shows it, unless that would round away what may have changed."""
+    exact = as_text(table.rows[index].get(column.name))
+    shown = ColumnCells(table, column).tidied(index)
+    return shown if isinstance(shown, str) and shown.replace(",", "") == exact else exact

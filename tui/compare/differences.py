@@ -3,16 +3,15 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from operator import ne
 from typing import Literal, NamedTuple, TypeAlias
 
 from models.values import Json, JsonObject, Value, to_json
 from tui.checks.behaviour import Behaviour, MadeCall
-from tui.checks.figures import Figure
-from tui.checks.headline import MOST_ROWS_SEARCHED, Headline, headline_of
-from tui.checks.key_words import LONGEST_PHRASE, facts_of, plain_figures_of
-from tui.checks.scenario.judging.text import gives, shows
+from tui.checks.key_words import LONGEST_PHRASE
 from tui.checks.scenario.proposing import FLEETING
 from tui.checks.words import fold
+from tui.compare.headlines import compare_headlines
 from tui.compare.rows import RowChanges, row_changes
 from tui.conversation.outcome import Outcome
 from tui.render.wording import count, signature
@@ -42,14 +41,16 @@ class Difference(Value, frozen=True):
 
 
 class TurnDifferences(NamedTuple):
-    """A side is None if it has no such turn."""
+    """All that differs in one turn. A side is None if it has no such turn."""
 
     left: Behaviour | None
     right: Behaviour | None
     found: list[Difference]
     rows: RowChanges | None = None
     outcome: Outcome = Outcome()  # the worse of the two sides'
-    is_compared: bool = True  # it is not if a side did not finish
+    is_compared: bool = True  # False if a side did not finish
+    has_same_headline: bool = False
+    reworded: tuple[str, ...] = ()  # the parts with other words, whose meaning nothing checked
 
     @property
     def verdict(self) -> Literal["same", "different", "not compared"]:
@@ -57,30 +58,61 @@ class TurnDifferences(NamedTuple):
 
     @property
     def summary(self) -> str:
+        """The verdict in one line, which also says what was let pass."""
         if not self.is_compared:
             return f"Not compared. {self.outcome.reason}"
         if self.found:
             line = f"Differs: {'; '.join(dict.fromkeys(each.summary for each in self.found))}"
-        elif self.rows and self.rows.summary:
-            line = "Same behaviour, with other rows lower down"
         else:
-            reworded = self.left and self.right and self.left.text != self.right.text
-            line = "Same behaviour, in other words" if reworded else "Same behaviour"
+            line = "Same behaviour and headline" if self.has_same_headline else "Same behaviour"
+            if self.rows and self.rows.summary:
+                line += f". The lists differ only in ties or length: {self.rows.summary}"
+            elif self.rows and self.rows.has_unpaired_columns:
+                line += ", in the columns that both have"
+            if self.reworded:
+                line += f". Reworded, and not checked for meaning: {', '.join(self.reworded)}"
         return f"{line}. {self.outcome.reason}" if self.outcome.reason else line
 
 
 def differences(left: Behaviour, right: Behaviour, is_data_agent: bool) -> TurnDifferences:
+    """Compare two finished turns."""
     found = [*_of_calls(left.calls, right.calls), *_of_conduct(left, right)]
     if not is_data_agent:  # its follow-up questions and payloads are wording
         found += _of_widgets(left, right)
+    has_same_headline = False
     if left.text != right.text:
-        found += _of_headline(left, right)
+        headlines = compare_headlines(left, right)
+        has_same_headline = bool(headlines.left or headlines.right) and not headlines.differ
+        if headlines.differ:
+            shown = headlines.left or "none", headlines.right or "none"
+            found.append(Difference("headline", f"the headline, {' against '.join(shown)}", *shown))
     old, new = left.table, right.table
     rows = row_changes(old, new) if old and new and old.rows != new.rows else None
     if bool(old) != bool(new) or (rows and rows.matter):
         sizes = (count(len(table.rows), "row") if table else "no result" for table in (old, new))
         found.append(Difference("rows", rows.summary if rows else "only one has a result", *sizes))
-    return TurnDifferences(left, right, found, rows)
+    arguments = [call.args for call in right.calls]
+    has_other_words = {
+        "the reply": left.replies != right.replies and not has_same_headline,
+        "arguments": any(call.args not in arguments for call in left.calls),
+        "variables": ne(*variables_set(left, right)),
+        "widgets": left.widgets != right.widgets and not is_data_agent,
+        "the ending": left.ended != right.ended,
+    }
+    reworded = tuple(part for part, applies in has_other_words.items() if applies)
+    return TurnDifferences(
+        left, right, found, rows, has_same_headline=has_same_headline, reworded=reworded
+    )
+
+
+def variables_set(left: Behaviour, right: Behaviour) -> list[JsonObject]:
+    """Return each side's values of the variables that either agent set in this turn."""
+    names, sides = left.set_variables | right.set_variables, (left.variables, right.variables)
+    return [{name: values[name] for name in names if name in values} for values in sides]
+
+
+def calls_text(calls: list[MadeCall]) -> str:
+    return "\n".join(signature(call.name, call.args) for call in calls) or "no call"
 
 
 def changed_fields(left: Json, right: Json, path: str = "") -> Iterator[tuple[str, Json, Json]]:
@@ -100,7 +132,7 @@ def changed_fields(left: Json, right: Json, path: str = "") -> Iterator[tuple[st
 
 
 def _is_rewording(left: str, right: str) -> bool:
-    """Two sentences with the same numbers, two moments or two random ids count as the same."""
+    """Return whether both are timestamps or random ids, or sentences with the same numbers."""
     if FLEETING.search(left) and FLEETING.search(right):
         return True
     are_prose = min(len(left.split()), len(right.split())) > LONGEST_PHRASE
@@ -108,7 +140,7 @@ def _is_rewording(left: str, right: str) -> bool:
 
 
 def _of_fields(kind: Kind, label: str, left: Json, right: Json) -> Iterator[Difference]:
-    """The path of each field that differs follows the label."""
+    """Yield a difference for each changed field. Its summary is the label and the field's path."""
     for path, *values in changed_fields(left, right):
         shown = ("not there" if value is _ABSENT else to_json(value) for value in values)
         yield Difference(kind, label + path, *shown)
@@ -116,10 +148,7 @@ def _of_fields(kind: Kind, label: str, left: Json, right: Json) -> Iterator[Diff
 
 def _of_calls(left: list[MadeCall], right: list[MadeCall]) -> Iterator[Difference]:
     names = [call.name for call in left], [call.name for call in right]
-    listed = [
-        "\n".join(signature(call.name, call.args) for call in calls) or "no call"
-        for calls in (left, right)
-    ]
+    listed = calls_text(left), calls_text(right)
     unshared = (Counter(names[0]) - Counter(names[1])) + (Counter(names[1]) - Counter(names[0]))
     if unshared:
         yield Difference("tools", f"calls of {', '.join(unshared)}", *listed)
@@ -142,9 +171,7 @@ def _of_conduct(left: Behaviour, right: Behaviour) -> Iterator[Difference]:
     if list(map(fold, left.path)) != list(map(fold, right.path)):
         paths = (" → ".join(side.path) or "no transfer" for side in (left, right))
         yield Difference("path", "the path of agents", *paths)
-    names = left.set_variables | right.set_variables
-    held = ({k: side.variables[k] for k in names if k in side.variables} for side in (left, right))
-    yield from _of_fields("variables", "the variable ", *held)
+    yield from _of_fields("variables", "the variable ", *variables_set(left, right))
     if left.ended and right.ended:
         endings = ({"reason": end.reason} | end.metadata for end in (left.ended, right.ended))
         yield from _of_fields("ending", "the ending's ", *endings)
@@ -166,36 +193,3 @@ def _of_widgets(left: Behaviour, right: Behaviour) -> Iterator[Difference]:
     if bool(left.choices) != bool(right.choices):
         labels = (", ".join(c["label"] for c in side.choices) or "none" for side in (left, right))
         yield Difference("widgets", "the choices", *labels)
-
-
-def _of_headline(left: Behaviour, right: Behaviour) -> Iterator[Difference]:
-    left, right = (side.with_first_rows(MOST_ROWS_SEARCHED) for side in (left, right))
-    headlines = _headline(left), _headline(right)
-    if headlines[0] == headlines[1]:
-        return
-    missed = _missed(headlines[0], right), _missed(headlines[1], left)
-    if any(missed):
-        shown = [
-            ", ".join(lacking or [*each.names[:1], *(_grouped(figure) for figure in each.figures)])
-            or "none"
-            for each, lacking in zip(headlines, missed, strict=True)
-        ]
-        yield Difference("headline", f"the headline, {shown[0]} against {shown[1]}", *shown)
-
-
-def _headline(behaviour: Behaviour) -> Headline:
-    if behaviour.table:
-        return headline_of(behaviour)
-    return Headline(plain_figures_of(behaviour), facts_of(behaviour)[:1])
-
-
-def _missed(headline: Headline, other: Behaviour) -> list[str]:
-    """Return the parts of a headline that the other side does not give."""
-    missed = [_grouped(figure) for figure in headline.figures if not gives(other, figure)]
-    is_named = any(shows(other, name) for name in headline.names)
-    return missed if is_named else headline.names[:1] + missed
-
-
-def _grouped(figure: Figure) -> str:
-    """Return a figure with commas between its thousands."""
-    return _DIGITS.sub(lambda digits: f"{int(digits[0]):,}", figure.written, count=1)

@@ -2,20 +2,20 @@
 
 from collections import Counter, defaultdict, deque
 from collections.abc import Hashable, Iterator, Sequence
+from decimal import Decimal
 from typing import NamedTuple
 
 from models.tables import Table
-from tui.checks.figures import as_figure
-from tui.checks.headline import is_telling
+from models.values import Json
 from tui.checks.sql import sql_tokens
 from tui.compare.columns import ColumnPair, paired_columns
 from tui.render.wording import count
 
-MOST_ROWS_LISTED = 25  # a longer result is the data itself, and no model's choice of examples
+MOST_ROWS_LISTED = 25  # a longer result is taken for the full data, where every row counts
 
 
 class RowChanges(NamedTuple):
-    """Rows are given by their indices."""
+    """How one result differs from another. Rows are given by their indices."""
 
     left: Table
     right: Table
@@ -34,34 +34,43 @@ class RowChanges(NamedTuple):
         return [p for p in self.columns if not p.same(p.left.cells[left], p.right.cells[right])]
 
     @property
+    def has_unpaired_columns(self) -> bool:
+        return len(self.columns) < max(len(self.left.columns), len(self.right.columns))
+
+    @property
     def matter(self) -> bool:
         """Return whether the changes are a difference in behaviour.
 
-        Two right queries for a short list differ in its length, and in its lower rows, where ties
-        and method tell. There only the leading row's figures count, or a change to most rows.
+        Two right queries for a short list may stop at different lengths, and break ties in
+        different ways. Every other change counts.
         """
-        if not (self.summary and self._are_two_listings):
+        if not (self.summary and self._are_two_lists):
             return bool(self.summary)
-        shorter = min(len(self.left.rows), len(self.right.rows))
-        unmatched = len(self.changed) + min(len(self.gone), len(self.added))
-        leading = (
-            as_figure(pair.left.cells[left])
-            for left, right in self.changed
-            if 0 in (left, right)
-            for pair in self.changed_columns(left, right)
-        )
-        return 2 * unmatched > shorter or any(each and is_telling(each) for each in leading)
+        changed = (pair for rows in self.changed for pair in self.changed_columns(*rows))
+        if not all(pair.left.is_rank for pair in changed):
+            return True
+        short, long = sorted((len(self.left.rows), len(self.right.rows)))
+        if short == 1 and self.has_unpaired_columns:  # the other may give that row among others
+            return bool(self.gone and self.added)
+        if short < long and not (_stops_at_limit(self.left) or _stops_at_limit(self.right)):
+            return True
+        replaced = {index for index in self.gone + self.added if index < short}
+        return bool(replaced) and (len(replaced) == short or not self._rank_alike())
 
     @property
-    def _are_two_listings(self) -> bool:
-        """Return whether two different queries each chose which few rows or columns to show."""
-        short, long = sorted((self.left, self.right), key=lambda table: len(table.rows))
-        if not short.rows or len(long.rows) > MOST_ROWS_LISTED:
-            return False
-        tokens, others = ([t for t in sql_tokens(each.query) if t != ";"] for each in (short, long))
-        is_limited = tokens[-2:] == ["limit", str(len(short.rows))]
-        is_reshaped = len(self.columns) < max(len(short.columns), len(long.columns))
-        return tokens != others and (is_limited or is_reshaped)
+    def _are_two_lists(self) -> bool:
+        """Whether two different queries each returned a few rows."""
+        sides = self.left, self.right
+        are_short = all(0 < len(table.rows) <= MOST_ROWS_LISTED for table in sides)
+        return are_short and bool(self.columns) and _tokens(self.left) != _tokens(self.right)
+
+    def _rank_alike(self) -> bool:
+        """Return whether both are sorted by a figure, and have the same one in each place."""
+        return any(
+            _is_sorted(pair.left.cells) and all(map(pair.same, pair.left.cells, pair.right.cells))
+            for pair in self.columns
+            if pair.left.is_measure
+        )
 
 
 def row_changes(left: Table, right: Table) -> RowChanges:
@@ -86,6 +95,19 @@ def row_changes(left: Table, right: Table) -> RowChanges:
             changed.append((index, other))
     added = sorted(index for indices in waiting.values() for index in indices)
     return RowChanges(left, right, pairs, gone, added, changed)
+
+
+def _tokens(table: Table) -> list[str]:
+    return [token for token in sql_tokens(table.query) if token != ";"]
+
+
+def _stops_at_limit(table: Table) -> bool:
+    return _tokens(table)[-2:] == ["limit", str(len(table.rows))]
+
+
+def _is_sorted(cells: list[Json]) -> bool:
+    numbers = [cell for cell in cells if isinstance(cell, int | float | Decimal)]
+    return cells in (sorted(numbers), sorted(numbers, reverse=True))
 
 
 def _lacking(rows: Sequence[Hashable], others: Sequence[Hashable]) -> Iterator[int]:
