@@ -63,7 +63,7 @@ def _replaced_figures(left: Behaviour, right: Behaviour) -> Iterator[tuple[Figur
 
 def _sentences_by_wording(behaviour: Behaviour) -> dict[str, list[str]]:
     sentences = defaultdict(list)
-    for sentence in _SENTENCE_END.split(ITEM_NUMBER.sub("", behaviour.seen_text)):
+    for sentence in _SENTENCE_END.split(ITEM_NUMBER.sub("", "\n".join(behaviour.replies))):
         sentences[_NUMBER.sub("0", sentence.casefold())].append(sentence)
     return sentences
 
