@@ -70,7 +70,7 @@ def _results(rows):
 
 def _delays(lab):
     lab.new_home()
-    with lab.screen(*lab.callboard("compare", APP, APP)) as screen:
+    with lab.screen(*lab.callboard("compare", APP, APP, "--yes")) as screen:
         screen.shown("Type a message", screen.started)
         screen.settle()
         screen.ask("hello", "Same behaviour")

@@ -137,12 +137,13 @@ def test_a_source_runs_again_with_its_answers_and_stops_at_a_call_with_none(comp
     assert (compare("old.jsonl", "new")[0], len(agents.new.turns)) == (3, 4)
 
 
-def test_a_command_answers_only_its_own_side(compare, agents):
+def test_a_command_answers_only_its_own_side(cli, agents):
     command = json.dumps([sys.executable, "-c", "print('{}')"])
     agents.configure(old=f"tools.lookup = {{ command = {command}, automatic = true }}")
     agents.reply(calls({}), calls({}))
     agents.old.reply(says("Done."))
-    assert compare("old", "new", "Hi")[0] == 3
+    done = cli("compare", "old", "new", "Hi", "--format", "text")
+    assert (done.exit_code, "--answer lookup=JSON" in done.stderr) == (3, True)
     assert (len(agents.old.turns), len(agents.new.turns)) == (2, 1)
 
 
@@ -152,6 +153,11 @@ def test_a_logged_conversation_runs_again_only_with_yes(compare, cli, agents):
         refused = cli("compare", source, "new", "--format", "text")
         assert (refused.exit_code, "--yes" in refused.stderr, agents.new.requests) == (2, True, [])
     assert compare(LOGGED, "demo:support", "--yes")[0] == 0
+
+
+def test_a_comparison_is_refused_while_presenting(cli, agents):
+    refused = cli("--present", "compare", "old", "new", "Hi", "--format", "html")
+    assert (refused.exit_code, "audience" in refused.stderr, agents.old.turns) == (2, True, [])
 
 
 def test_the_page_and_the_text_keep_remote_text_as_text(cli, agents):

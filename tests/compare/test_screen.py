@@ -15,10 +15,10 @@ from tui.ui.compare.app import CompareApp
 
 
 @asynccontextmanager
-async def comparing(*names, size=(140, 40)):
+async def comparing(*names, size=(140, 40), confirmed=True):
     with closing(Workspace(Flags(), attended=True)) as workspace:
         comparison = open_comparison([find_side(name, workspace) for name in names], workspace)
-        app = CompareApp(workspace.config, comparison, confirmed=False)
+        app = CompareApp(workspace.config, comparison, confirmed)
         async with app.run_test(size=size, notifications=True) as pilot:
             yield Screen(app, pilot)
 
@@ -116,3 +116,52 @@ async def test_what_was_typed_and_not_sent_is_kept(agents):
         await screen.sees("Half a thought")
     async with open_screen(opener=lambda sessions: sessions.resume("last")) as screen:
         await screen.sees("Half a thought")
+
+
+async def test_two_targets_are_sent_nothing_until_the_user_has_agreed_once(agents):
+    for text in ("One.", "Two."):
+        agents.reply(says(text), says(text))
+    async with comparing("old", "new", confirmed=False) as screen:
+        await screen.sees("Each message goes to both agents")
+        await screen.say("First")
+        await screen.sees("Server-side")
+        await screen.press("enter")
+        await screen.sees("> First")
+        assert not (agents.old.turns or agents.new.turns)
+        await screen.press("enter")
+        await screen.sees("Server-side")
+        await screen.press("down", "enter")
+        await screen.sees("1 turn: 1 same")
+        await screen.say("Second")
+        await screen.sees("2 turns: 2 same")
+        assert "Each message goes" not in screen.text
+
+
+async def test_data_agents_need_no_agreement_and_a_long_answer_rests_at_its_start():
+    async with comparing(
+        "demo:analytics", "demo:analytics@staging", size=(80, 24), confirmed=False
+    ) as screen:
+        await screen.say("Tell me about Japan")
+        await screen.sees("Same behaviour")
+        assert screen.place_of("Tell me about Japan")[1] < 3
+        assert screen.place_of("Same behaviour")[1] == 23
+        await screen.press("ctrl+end")
+        await screen.sees("1 turn: 1 same")
+        await screen.sees("▸ Same behaviour")
+
+
+async def test_a_toast_covers_nothing_and_ctrl_c_copies_what_is_marked(agents):
+    agents.reply(says("In 30 days."), says("In 30 days."))
+    async with comparing("old", "new") as screen:
+        await screen.say("When?")
+        await screen.sees("1 turn: 1 same")
+        x, y = screen.place_of("In 30")
+        await screen.pilot.mouse_down(offset=(x, y))
+        await screen.pilot.hover(offset=(x + 4, y))
+        await screen.pilot.mouse_up(offset=(x + 4, y))
+        await screen.press("ctrl+c", "ctrl+p")
+        await screen.say("/nothing")
+        await screen.sees("A comparison has /retry")
+        await screen.sees("> /nothing")
+        await screen.sees("1 turn: 1 same")
+        assert screen.app.clipboard.startswith("In 3")

@@ -51,6 +51,7 @@ def compare(
     again on a target. With --format, the exit code is 1 if behaviour differs.
     """
     from tui.compare.opening import find_side, open_comparison
+    from tui.core.turns import how_to_answer
     from tui.core.typed_inputs import given_answers, variables
 
     workspace = open_workspace(on_screen=not format)
@@ -73,6 +74,8 @@ def compare(
             f"{comparison.warning} It is a logged conversation, so add --yes to go on."
         )
     write_out(asyncio.run(_compared(comparison, format)))
+    if comparison.unanswered:
+        click.echo(clean(how_to_answer(comparison.unanswered)), err=True)
     click.get_current_context().exit(comparison.exit_code)
 
 

@@ -4,7 +4,6 @@ import asyncio
 from typing import Any
 
 import click
-from msgspec.structs import replace
 
 from tui.cli.common.logs import log_to_stderr
 from tui.cli.common.options import (
@@ -40,7 +39,7 @@ def share(target: str, no_screen: bool, **options: Any) -> None:
 
     workspace = open_workspace(on_screen=True)  # a visitor is there, even with no screen
     given = {name: value for name, value in options.items() if value is not None}
-    workspace.config = replace(workspace.config, share=replace(workspace.config.share, **given))
+    workspace.adjust_share(**given)
     address = Address(workspace.config.share)
     if not no_screen:
         from tui.cli.screen import run_main_screen, session_with

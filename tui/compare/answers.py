@@ -15,7 +15,7 @@ def are_alike(first: ToolCall, second: ToolCall) -> bool:
 
 
 class RecordedAnswers(PreparedAnswers):
-    """A source's answers in one turn. Each is used once, and then the last that fits again."""
+    """Answers calls as a source did in one turn, in order. The last answer that fits is reused."""
 
     def __init__(self, turn: Turn, others: PreparedAnswers) -> None:
         super().__init__({})

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from itertools import takewhile
 
 from models.errors import InputError
-from models.inputs import Input, words_in
+from models.inputs import Input, ToolCall, words_in
 from tui.compare.pairs import TurnPair, compared, pairs_of_sources
 from tui.compare.running import SideRunner
 from tui.compare.sides import Side
@@ -36,7 +36,7 @@ class Comparison:
             self._validate(pair.message)
         self._notify: Callable[[Remark | None], None] = lambda _: None
         self._unsubscribe: list[Callable[[], None]] = []
-        self._compared = 0  # how many of the first pairs
+        self._compared = 0  # the number of pairs, from the first, that have a verdict
         self._comparing: asyncio.Task[None] | None = None
         self._closing: asyncio.Task[None] | None = None
         self._is_advancing = self._is_stale = False
@@ -54,13 +54,21 @@ class Comparison:
 
     @property
     def warning(self) -> str:
-        """What to know before a source runs again."""
-        source, target = sorted(self.sides, key=lambda side: side.is_live)
-        effects = "Its queries really run."
-        if not target.session.capabilities.data_results:
-            effects = "Server-side tools really run, so a refund could be made twice."
-        turns = count(len(self.pairs), "turn")
-        return f"This sends {turns} of {source.label} to {target.label}. {effects}"
+        """What to agree to before anything is sent, or "" if nothing needs that."""
+        first, second = sorted(self.sides, key=lambda side: side.is_live)
+        has_tools = any(runner.session.capabilities.server_tools for runner in self._runners)
+        effects = "Server-side tools really run, so a refund could be made twice."
+        if self.is_rerun:
+            sends = (
+                f"This sends {count(len(self.pairs), 'turn')} of {first.label} to {second.label}."
+            )
+            return f"{sends} {effects if has_tools else 'Its queries really run.'}"
+        sends = f"Each message goes to {first.label} and to {second.label}."
+        return f"{sends} {effects}" if has_tools else ""
+
+    @property
+    def unanswered(self) -> list[ToolCall]:
+        return [each.call for runner in self._runners for each in runner.session.tools.unanswered]
 
     @property
     def summary(self) -> str:
@@ -71,7 +79,7 @@ class Comparison:
 
     @property
     def notes(self) -> list[str]:
-        """Sentences about the sides themselves."""
+        """Sentences that say which side is cut short, and where each is stored."""
         cut = [f"{side.label} is cut short." for side in self.sides if side.is_cut]
         return cut + [f"{s.label} is stored as {s.stored_as}." for s in self.sides if s.stored_as]
 
@@ -81,7 +89,7 @@ class Comparison:
         if any(turn.found for turn in turns):
             return 1
         states = {turn.outcome.state for turn in turns}
-        if "waiting" in states or any(r.session.tools.unanswered for r in self._runners):
+        if "waiting" in states or self.unanswered:
             return 3
         return 4 if states - {"whole"} or any(side.is_cut for side in self.sides) else 0
 
@@ -106,7 +114,7 @@ class Comparison:
         self._advance()
 
     def set_draft(self, draft: str) -> None:
-        """Have the left side's session keep what is typed, with all that has not been sent."""
+        """Store the typed text and the unsent messages as the left session's draft."""
         self._draft = draft
         if self.takes_messages:
             taken = max(runner.taken for runner in self._runners)

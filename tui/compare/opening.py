@@ -39,6 +39,8 @@ def open_comparison(
     answers: dict[str, list[Json]] | None = None,
 ) -> Comparison:
     """Return a comparison that has sent nothing yet. It blocks, and raises InputError."""
+    if workspace.flags.present:
+        raise InputError("A comparison shows tool calls and more, so it is not for an audience.")
     agents = [each.what for each in named if isinstance(each.what, Agent)]
     if (texts or event) and len(agents) < 2:
         raise InputError("A SOURCE has its own inputs, so TEXT and --event need two targets.")

@@ -14,7 +14,7 @@ class SideRunner:
         self._answers = side.answers
         self._index, self._pairs, self._is_rerun = index, pairs, is_rerun
         self._turn_before = 0  # the number of the session's turn when the latest input was sent
-        self._has_passed = False  # it has left behind a turn that did not finish
+        self._has_passed = False  # a turn did not finish, and the user went on without it
 
     @property
     def is_halted(self) -> bool:
@@ -27,16 +27,18 @@ class SideRunner:
         return bool(conversation.pending) and not self._source_went_on_unanswered()
 
     def is_at_rest(self) -> bool:
+        """Return whether it has taken every input that it can."""
         return not self.session.working and (self.taken == len(self._pairs) or self.is_halted)
 
     def is_through_with(self, pair: TurnPair) -> bool:
+        """Return whether its turn in this pair is over, or will not be taken."""
         if self.taken > pair.number:
             return True
         is_waiting = self.session.conversation.turn.state == "waiting"
         return self.is_at_rest() and not is_waiting
 
     def pass_over_failure(self) -> None:
-        """If its last turn did not finish, leave that and the inputs that waited behind it."""
+        """If its last turn did not finish, skip that turn and the inputs that waited for it."""
         if self.is_halted and self.session.conversation.turn.state in ("failed", "stopped"):
             self.taken, self._has_passed = len(self._pairs), True
 

@@ -1,10 +1,10 @@
 """What a session learns about its agent in the background, and the tools that it runs by hand."""
 
 import asyncio
-from collections.abc import Callable, Coroutine, Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from itertools import islice
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from models.description import AgentDescription, AgentTool, DataSource, ToolResult
 from models.errors import CallboardError, InputError, ServiceError
@@ -16,6 +16,7 @@ from models.values import JsonObject
 from tui.conversation.log import Log
 from tui.conversation.ports import Service
 from tui.core.changes import AgentDescribed, Notify, Remark
+from tui.core.tasks import Tasks
 from tui.typed_toml import nearest
 
 if TYPE_CHECKING:
@@ -23,11 +24,11 @@ if TYPE_CHECKING:
 
 RECENT_SESSIONS = 3
 NAME_SECONDS, CHECK_SECONDS = 0.25, 2
-_PROBLEMS_TOLD = 3
+_MOST_PROBLEMS = 3
 
 
 class AgentInfo:
-    """It asks for nothing until `identify`. A failed read is kept in `error`, and not reported."""
+    """Reads nothing until `identify` is called. A failure is kept in `error`, and not raised."""
 
     def __init__(
         self, log: Log, service: Service | None, outbox: Callable[[], Outbox], notify: Notify
@@ -41,8 +42,8 @@ class AgentInfo:
         self._service = service
         self._outbox = outbox
         self._notify = notify
-        self._tasks: set[asyncio.Task[None]] = set()
-        self._is_asked = self._checks = False
+        self._tasks = Tasks()
+        self._is_asked = self._may_warn = False
 
     @property
     def is_denied(self) -> bool:
@@ -52,27 +53,27 @@ class AgentInfo:
         """Read the agent's name and version, and record them in the log."""
         if self._service and not self._is_asked:
             self._is_asked = True
-            self._spawn(self._identify(keeps_name))
+            self._tasks.start(self._identify(keeps_name))
 
     def describe(self) -> None:
         """Read the whole description, or try again after a failure."""
         if self._service and not self.is_whole:
-            self._spawn(self._describe())
+            self._tasks.start(self._describe())
 
     def list_recent(self, store: "Store") -> None:
-        self._spawn(self._list_recent(store))
+        self._tasks.start(self._list_recent(store))
 
     def check_variables(self, names: Iterable[str]) -> None:
         """Warn of each variable that the app does not declare, once that is known."""
         if self._is_asked and (names := list(names)):
-            self._checks = True
-            self._spawn(self._check_variables(names))
+            self._may_warn = True
+            self._tasks.start(self._check_variables(names))
 
     def check_answer(self, answer: Answer) -> None:
         """Warn if an answer that no person has seen goes against its tool's schema."""
         if self._is_asked and not answer.failed:
-            self._checks = True
-            self._spawn(self._check_answer(answer))
+            self._may_warn = True
+            self._tasks.start(self._check_answer(answer))
 
     async def with_details(self, part: AgentTool | DataSource) -> AgentTool | DataSource:
         """Return a tool with its schemas, or a table with its columns. Raises CallboardError."""
@@ -100,14 +101,12 @@ class AgentInfo:
 
     async def settle(self) -> None:
         """Wait a little for the reads under way, and longer if a warning may come of them."""
-        if self._tasks:
-            await asyncio.wait(self._tasks, timeout=CHECK_SECONDS if self._checks else NAME_SECONDS)
+        if running := self._tasks.running:
+            await asyncio.wait(running, timeout=CHECK_SECONDS if self._may_warn else NAME_SECONDS)
 
     async def aclose(self) -> None:
         self._service, self._is_asked = None, False
-        for task in self._tasks:
-            task.cancel()
-        await asyncio.gather(*self._tasks, return_exceptions=True)
+        await self._tasks.aclose()
 
     @property
     def _live(self) -> Service:
@@ -158,13 +157,9 @@ class AgentInfo:
         schema, value = Schema(info.response_schema), answer.response
         if value.keys() == {"output"} and "output" not in schema.properties:
             value = value["output"]
-        if problems := " ".join(map(str, islice(schema.problems(value), _PROBLEMS_TOLD))):
+        if problems := " ".join(map(str, islice(schema.problems(value), _MOST_PROBLEMS))):
             whose = "the draft's" if info.from_draft else "its"
             self._warn(f"The answer to {answer.call.name} goes against {whose} schema: {problems}")
 
     def _warn(self, text: str) -> None:
         self._notify(Remark(text, is_detail=True))
-
-    def _spawn(self, work: Coroutine[Any, Any, None]) -> None:
-        self._tasks.add(task := asyncio.create_task(work))
-        task.add_done_callback(self._tasks.discard)

@@ -2,8 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Coroutine, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 from models.entries import ToolExchange
 from models.errors import BackEndError, CallboardError, UnansweredError
@@ -17,6 +16,7 @@ from tui.core.changes import AnswerNeeded, Notify, PendingCallsChanged, Remark
 from tui.core.outbox import OutboxKeeper
 from tui.core.pending_call import PendingCall
 from tui.core.prepared_answers import PreparedAnswers, parsed_answer
+from tui.core.tasks import Tasks
 from tui.core.tool_command import run_back_end
 
 AUTOMATIC_ROUNDS = 25
@@ -31,7 +31,7 @@ NOT_DELIVERED = "The answer did not get through."
 
 
 class Answering:
-    """Its public methods are intents, except the session's `follow` and `take_answers`."""
+    """Front ends may call its public methods, except `follow` and `take_answers`."""
 
     def __init__(
         self,
@@ -55,13 +55,18 @@ class Answering:
         self._offered: list[Answer] = []
         self._changing: Answer | None = None
         self._commands: dict[PendingCall, asyncio.Task[None]] = {}
-        self._tasks: set[asyncio.Task[None]] = set()
+        self._tasks = Tasks()
         self._command_slots = asyncio.Semaphore(COMMANDS_AT_ONCE)
         self._rounds = self._rounds_turn = 0
 
     @property
     def unanswered(self) -> list[PendingCall]:
         return [pending for pending in self.pending if pending.state in ("open", "running")]
+
+    @property
+    def open_calls(self) -> list[PendingCall]:
+        """The calls that only a person can answer."""
+        return [pending for pending in self.pending if pending.state == "open"]
 
     def tool(self, call: ToolCall) -> Tool:
         return self._tools.get(call.name, Tool())
@@ -119,9 +124,9 @@ class Answering:
             self.pending.append(pending)
         for gone in before.values():
             self._stop_command(gone)
-        possible = self._attended or all(self.is_automatic(one.call) for one in waiting)
+        all_answerable = self._attended or all(self.is_automatic(one.call) for one in waiting)
         for pending in new:
-            self._begin(pending, possible)
+            self._begin(pending, all_answerable)
         self._notify(PendingCallsChanged())
 
     def take_answers(self) -> list[Answer]:
@@ -144,32 +149,31 @@ class Answering:
     async def aclose(self) -> None:
         """Stop every command and look-up, and wait for them to end."""
         self._service = None
-        for task in self._tasks:
-            task.cancel()
-        await asyncio.gather(*self._tasks, return_exceptions=True)
+        await self._tasks.aclose()
 
-    def _begin(self, pending: PendingCall, possible: bool) -> None:
+    def _begin(self, pending: PendingCall, all_answerable: bool) -> None:
+        """Start on a new call: answer it, run its command, or hand it to a person."""
         exchange, call, tool = pending.exchange, pending.call, self.tool(pending.call)
         if self._rounds_turn != self._log.conversation.turn.number:
             self._rounds, self._rounds_turn = 0, self._log.conversation.turn.number
-        alone = possible and self._may_start_alone(exchange)
+        unasked = all_answerable and self._may_start_unasked(exchange)
         if exchange.answer:
             self._open(pending, NOT_DELIVERED, text_of(exchange.answer))
         elif exchange.command_started:
             self._open(pending, MAY_HAVE_RUN, self._written_for(pending))
         elif proposal := self._written_for(pending) or self._take_offered(pending):
             self._open(pending, proposal=proposal)
-        elif alone and self.is_automatic(call):
-            self._answer_alone(pending)
-        elif alone and self._attended and tool.has_back_end and not tool.confirm:
+        elif unasked and self.is_automatic(call):
+            self._answer_automatically(pending)
+        elif unasked and self._attended and tool.has_back_end and not tool.confirm:
             self._start_command(pending, sends_output=False)
         else:
             usual = AnswerText(answer_text(call.usual_result)) if call.usual_result else None
             self._open(pending, proposal=usual)
         if self._attended:
-            self._spawn(self._describe(pending))
+            self._tasks.start(self._describe(pending))
 
-    def _may_start_alone(self, exchange: ToolExchange) -> bool:
+    def _may_start_unasked(self, exchange: ToolExchange) -> bool:
         """Whether the call is new, or was resumed while fresh in a session that is being stored."""
         fresh = time.time() - exchange.asked_at < FRESH_SECONDS
         stored = bool(self._log.archive) and not self._log.store_error
@@ -188,7 +192,7 @@ class Answering:
         self._offered.remove(offered)
         return text_of(offered)
 
-    def _answer_alone(self, pending: PendingCall) -> None:
+    def _answer_automatically(self, pending: PendingCall) -> None:
         if self._rounds >= AUTOMATIC_ROUNDS:
             endless = f"{ENDLESS} The agent still calls {pending.call.name}."
             self._fail(pending, UnansweredError(endless))
@@ -203,7 +207,7 @@ class Answering:
     def _start_command(self, pending: PendingCall, sends_output: bool) -> None:
         self._stop_command(pending)
         pending.state, pending.note = "running", ""
-        self._commands[pending] = self._spawn(self._run_command(pending, sends_output))
+        self._commands[pending] = self._tasks.start(self._run_command(pending, sends_output))
 
     def _stop_command(self, pending: PendingCall) -> None:
         if command := self._commands.pop(pending, None):
@@ -261,8 +265,3 @@ class Answering:
         pending.proposal = proposal or pending.proposal
         pending.times_opened += 1
         self._notify(AnswerNeeded())
-
-    def _spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
-        self._tasks.add(task := asyncio.create_task(work))
-        task.add_done_callback(self._tasks.discard)
-        return task

@@ -73,14 +73,18 @@ def questions_in(conversation: Conversation) -> list[str]:
 
 
 class Cue(NamedTuple):
-    """Where a presentation stands. Speech is never recognised alike twice, so it has no line."""
+    """The turn at which to take up a rehearsal.
+
+    A spoken turn has no `line` and is found by its number, since recognised words vary.
+    """
 
     line: str
-    earlier_times: int  # that the line was said and answered
+    earlier_times: int  # how often the line has been answered already
     turn: int
 
 
 def cue(conversation: Conversation, next_line: str) -> Cue:
+    """Return the cue for the latest turn if it got no answer, or else for the next line."""
     latest = conversation.turn
     unanswered = bool(latest.number and not latest.answered)
     line = typed_in(latest) if unanswered else next_line

@@ -8,6 +8,7 @@ from models.entries import Entry, Reply
 from models.events import Card, Cards, Choice, Choices
 from tui.conversation.audience import FullView
 from tui.core.session import Session
+from tui.render.lines import shorten
 
 _INVITATION = "Ask anything, or begin with a suggestion."
 _LONGEST_DESCRIPTION = 300
@@ -21,7 +22,7 @@ def introduction(session: Session, shown: FullView) -> list[Entry]:
         return []
     described = shown.described(session.agent.description or AgentDescription())
     version = session.conversation.start.shown_version if shown.shows_details else ""
-    about = "" if agent.demo else _cut(described.description.strip(), _LONGEST_DESCRIPTION)
+    about = "" if agent.demo else shorten(described.description.strip(), _LONGEST_DESCRIPTION)
     facts = (
         _listed("Tools", [tool.name for tool in described.tools]),
         _listed("Data", [source.name.rpartition(".")[2] for source in described.sources]),
@@ -30,7 +31,7 @@ def introduction(session: Session, shown: FullView) -> list[Entry]:
     cards = [Card(shown.name(), version, text)] if text else []
     if shown.shows_details and (recent := session.agent.recent):
         listed = (
-            f"{datetime.fromtimestamp(one.updated):%b %d}  {_cut(one.title, _LONGEST_TITLE)}"
+            f"{datetime.fromtimestamp(one.updated):%b %d}  {shorten(one.title, _LONGEST_TITLE)}"
             for one in recent
         )
         cards.append(Card("Recent sessions", "/sessions opens one", "\n".join(listed)))
@@ -51,9 +52,5 @@ def _choices(questions: Sequence[str]) -> Choices:
 
 
 def _listed(title: str, names: list[str]) -> str:
-    listed = some_names([_cut(name, _LONGEST_NAME) for name in names])
+    listed = some_names([shorten(name, _LONGEST_NAME) for name in names])
     return f"{title}: {listed}" if names else ""
-
-
-def _cut(text: str, length: int) -> str:
-    return text if len(text) <= length else f"{text[: length - 1]}…"

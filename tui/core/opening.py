@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from models.entries import Entry, ToolExchange, Turn, Utterance
 from models.errors import CallboardError
-from models.inputs import Say, Trigger, words_in
+from models.inputs import Say, Trigger
 from models.outbox import Outbox
 from models.records import Record, latest_start
 from tui.config import Profile
@@ -19,6 +19,7 @@ from tui.core.replay import Replayer
 from tui.core.session import Opening, Session
 from tui.core.sources import Source, read_source
 from tui.core.workspace import Workspace
+from tui.render.wording import said
 from tui.services.translate import dialect_for, translator
 from tui.storage.stored_session import StoredSession
 
@@ -27,7 +28,7 @@ Open: TypeAlias = Callable[["SessionOpener"], Session]
 
 
 class SessionOpener:
-    """Its methods block, so a screen calls them in a thread. Await `begin` on what they return."""
+    """Its methods block, so call them in a thread. Then await the session's `begin`."""
 
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
@@ -46,7 +47,7 @@ class SessionOpener:
         return _warmed(self.workspace.new_session(agent, opening))
 
     def open_for_visitor(self, agent: Agent, name: str) -> Session:
-        """Open a session that is never `last` or a rehearsal, and whose tools are guarded."""
+        """Open a visitor's session. It never counts as `last`, and its tools are restricted."""
         opening = Opening(first_message=_greeting(agent))
         return _warmed(self.workspace.new_session(agent, opening, visitor=name))
 
@@ -67,7 +68,7 @@ class SessionOpener:
         return session
 
     def continue_log(self, records: Sequence[Record], stored: StoredSession | None) -> Session:
-        """Continue these records. `stored` holds them, and is claimed."""
+        """Open a session that continues these records. Claim `stored`, which holds them, first."""
         workspace = self.workspace
         agent = agent_of(latest_start(records), workspace.config, workspace.flags)
         log, outbox = workspace.log_of(records, stored), stored.outbox() if stored else Outbox()
@@ -87,7 +88,7 @@ class SessionOpener:
         A message returns to the draft. Otherwise the turn runs again, with its answers on offer.
         """
         inputs = turn.utterance.inputs if turn.utterance else ()
-        words = words_in(inputs) or (turn.utterance.heard.strip() if turn.utterance else "")
+        words = said(turn.utterance) if turn.utterance else ""
         opening = Opening(
             remark=self._remark_on_profile(session),
             old_answers=continuing.answers_in(turn),

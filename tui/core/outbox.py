@@ -30,7 +30,7 @@ class OutboxKeeper:
         self._change(staged=(*self.outbox.staged, item))
 
     def enqueue(self, message: Message) -> None:
-        """Queue a message, which the caller has made to hold the preset and staged inputs."""
+        """Queue a message and clear the preset and staged inputs, which it must already hold."""
         self._change(queue=(*self.outbox.queue, message), staged=(), preset=())
 
     def dequeue(self) -> Message:

@@ -15,7 +15,7 @@ from tui.core.continuing import Cue, typed_in
 LONGEST_WAIT = 1.5  # seconds; longer ones are shortened to this
 LONGEST_TYPING = 1.5
 SECONDS_A_KEY = 0.035
-CUT_FOLLOWS_WITHIN = 0.5  # seconds, after the input or the interruption that made it
+CUT_FOLLOWS_WITHIN = 0.5  # seconds from an input or interruption to the cut that it causes
 SPEEDS = (0.25, 0.5, 1, 1.5, 2, 4, 8)
 
 
@@ -29,7 +29,7 @@ class Viewer(Protocol):
         """Show that the replay has paused before an input."""
 
     async def wait_for_sound(self, seconds: float) -> None:
-        """Return when so much of the latest spoken reply has played, or no sound does."""
+        """Wait until these seconds of the latest spoken reply have played, or the sound stops."""
 
 
 class Replayer:
@@ -147,7 +147,7 @@ def _inputs_and_cuts(
     """
     inputs: dict[int, str] = {}
     cuts: dict[int, float] = {}
-    causes: list[int] = []  # of the next cut, perhaps
+    causes: list[int] = []  # the positions of records that may have caused the next cut
     speaking = False
     for position, record in enumerate(records):
         for event in translate(record):

@@ -39,7 +39,7 @@ class Sender:
         self._capabilities = CAPABILITIES[log.conversation.start.service]
         self._resends_on_quota = self._capabilities.resends_on_quota
         self._sent_position = -1  # in the log, of the latest frame that went over the voice call
-        self._queue_is_held = False  # it has waited for tool calls, so it waits for their turn too
+        self._queue_is_held = False  # behind tool calls, and then until their turn has ended
         self._skips_calls = self._advancing = self._closed = False
 
     @property

@@ -215,7 +215,7 @@ class Session:
         self.send(Say(choice.utterance))
 
     def skip_calls(self) -> None:
-        """Let the oldest queued message go, and leave the tool calls that hold it unanswered."""
+        """Send the oldest queued message now, and leave the waiting tool calls unanswered."""
         self._sender.skip_calls()
 
     def take_back(self, count: int) -> None:
@@ -252,7 +252,7 @@ class Session:
         return call
 
     def mark_playback_cut(self, seconds: float) -> None:
-        """Record that the user heard only so much of the latest spoken reply."""
+        """Record that the user heard only the first seconds of the latest spoken reply."""
         self.log.add("cut", round(seconds, 2))
 
     def keep_chart(self, spec: JsonObject) -> None:

@@ -60,7 +60,7 @@ class Turns:
             raise error
         if waiting := [pending.call for pending in session.tools.pending]:
             unknown = [call for call in waiting if not session.tools.is_automatic(call)]
-            raise UnansweredError(_how_to_answer(unknown or waiting))
+            raise UnansweredError(how_to_answer(unknown or waiting))
 
     async def _wait_for_the_end(self) -> None:
         session = self._session
@@ -89,7 +89,10 @@ async def taking_turns(session: Session, voice: bool) -> AsyncIterator[Turns]:
         yield Turns(session, call)
 
 
-def _how_to_answer(calls: Sequence[ToolCall]) -> str:
-    waiting = [f"The agent waits for an answer to {c.name}({to_json(c.args)})." for c in calls]
+def how_to_answer(calls: Sequence[ToolCall]) -> str:
+    """Return a message that names the calls, and the options that would answer them."""
+    waiting = dict.fromkeys(
+        f"The agent waits for an answer to {call.name}({to_json(call.args)})." for call in calls
+    )
     flags = dict.fromkeys(f"--answer {shlex.quote(f'{call.name}=JSON')}" for call in calls)
     return "\n".join([*waiting, f"Give it with {' '.join(flags)}"])

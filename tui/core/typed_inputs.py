@@ -14,7 +14,7 @@ LARGEST_ATTACHMENT = 20 << 20
 
 
 def variables(assignments: Iterable[str]) -> JsonObject:
-    """Each NAME=VALUE, where a value that is not JSON is text."""
+    """Read each NAME=VALUE. A value that is not JSON is taken as text."""
     values = {}
     for assignment in assignments:
         name, text = _split(assignment, "NAME=VALUE")

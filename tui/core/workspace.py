@@ -7,7 +7,7 @@ import time
 from collections.abc import AsyncIterator, Sequence
 from contextlib import aclosing, asynccontextmanager
 from functools import cached_property
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from msgspec import to_builtins
 from msgspec.structs import replace
@@ -42,6 +42,14 @@ class Workspace:
 
         return Store(data_folder() / "sessions.db")
 
+    def adjust_share(self, **settings: Any) -> None:
+        """Change these keys of the config's [share], for this run."""
+        self.config = replace(self.config, share=replace(self.config.share, **settings))
+
+    def stop_saving(self) -> None:
+        """Keep the sessions that are opened from now on off the disk."""
+        self.flags.no_save = True
+
     def targets(self) -> list[str]:
         return [*self.config.profiles, *DEMO_TARGETS]
 
@@ -66,7 +74,7 @@ class Workspace:
         parent: "Session | None" = None,
         visitor: str = "",
     ) -> "Session":
-        """With a `parent` for the same agent, it uses its connections and is stored as its part."""
+        """Return a new session. It shares a `parent`'s connections, and is stored under it."""
         from tui.core.session import Opening
 
         fresh = replace(self.fresh_start(agent), visitor=visitor)
@@ -83,7 +91,7 @@ class Workspace:
         stored: "StoredSession | None" = None,
         parent: "StoredSession | None" = None,
     ) -> "Log":
-        """`stored` holds the records already. Without it they become a new stored session."""
+        """Return a log of these records. Unless `stored` holds them, they are stored anew."""
         from tui.conversation.log import Log
         from tui.services.translate import translator
 

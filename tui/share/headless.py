@@ -50,7 +50,7 @@ class _Unattended:
             case changes.Remark(text):
                 problems = [text]
             case changes.AnswerNeeded():
-                waiting = [one for one in session.tools.pending if one.state == "open"]
+                waiting = session.tools.open_calls
                 problems = [one.note or f"{one.call.name} has no answer." for one in waiting[-1:]]
         for problem in problems:
             self.tell(f"{session.conversation.start.visitor}: {problem}")

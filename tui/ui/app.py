@@ -40,8 +40,11 @@ class Callboard(BaseApp):
         if self.main.view:
             self.main.attempt(self.main.view.session.sql.keep(message.table))
 
-    def leaves_interrupt_to_screen(self) -> bool:
-        return self.screen is self.main or super().leaves_interrupt_to_screen()
+    def action_command_palette(self) -> None:
+        from tui.ui.main.palette import Palette
+
+        if self.main.is_active:  # the commands are those of the main screen
+            self.push_screen(Palette())
 
     def on_table_view_chart_wanted(self, message: "TableView.ChartWanted") -> None:
         from tui.ui.figures.chart_screen import open_table_chart

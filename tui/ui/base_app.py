@@ -13,6 +13,7 @@ from models.errors import CallboardError
 from tui.config import Config
 from tui.files import data_folder, read_text, write_private
 from tui.ui.themes import DARK, LIGHT
+from tui.ui.widgets.chat_screen import ChatScreen
 from tui.ui.widgets.keys import textual_keys
 
 
@@ -24,7 +25,7 @@ class BaseApp(App[None]):
         scrollbar-background: $background; scrollbar-background-hover: $background;
     }
     ToastRack { margin: 0; max-height: 40%; overflow-y: hidden; }
-    MainScreen > ToastRack { dock: none; layer: default; }  /* it takes rows, and covers none */
+    ChatScreen > ToastRack { dock: none; layer: default; }  /* it takes rows, and covers none */
     Toast { width: 1fr; max-width: 100%; margin: 0; padding: 0 1; background: $surface; }
     Toast.-error { background: $error-muted; }
     """
@@ -52,10 +53,6 @@ class BaseApp(App[None]):
         """Close every session, and keep what was typed. It may be called more than once."""
         raise NotImplementedError
 
-    def leaves_interrupt_to_screen(self) -> bool:
-        """Return whether ctrl+c has a meaning of its own just now, such as to copy."""
-        return bool(getattr(self.focused, "selected_text", ""))
-
     def on_load(self) -> None:
         # From Python 3.12 Textual starts tasks eagerly. One order of events is enough to get right.
         asyncio.get_running_loop().set_task_factory(None)
@@ -75,8 +72,9 @@ class BaseApp(App[None]):
         self.run_worker(self._leave(0))
 
     async def action_quit_from_dialog(self) -> None:
-        if self.leaves_interrupt_to_screen():
-            raise SkipAction
+        selected = getattr(self.focused, "selected_text", "")
+        if selected or isinstance(self.screen, ChatScreen):
+            raise SkipAction  # there ctrl+c may copy
         await self.action_quit()
 
     async def _leave(self, return_code: int) -> None:
@@ -98,12 +96,6 @@ class BaseApp(App[None]):
         from tui.ui.widgets.other_programs import copy
 
         copy(self, text)
-
-    def action_command_palette(self) -> None:
-        from tui.ui.main.palette import Palette
-
-        if not isinstance(self.screen, Palette):
-            self.push_screen(Palette())
 
     def _handle_exception(self, error: Exception) -> None:
         """Keep the error for our own report. Textual's prints variables, which may be secrets."""

@@ -131,7 +131,7 @@ async def check_agent(workspace: Workspace, agent: Agent) -> AsyncIterator[Findi
 async def check_turn(workspace: Workspace, agent: Agent, message: str) -> Finding:
     from models.events import Failed
 
-    workspace.flags.no_save = True
+    workspace.stop_saving()
     async with aclosing(workspace.new_session(agent)) as session:
         session.send(Say(message))
         await session.idle()

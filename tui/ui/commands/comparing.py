@@ -19,12 +19,8 @@ if TYPE_CHECKING:
     options=lambda context, _: context.workspace.targets(),
 )
 async def compare(context: Context, other: str) -> None:
-    """A session that has turns stands as a source, and an empty one for its agent."""
+    """Open a comparison whose left side is this session, or its agent if it has no turn yet."""
     session, workspace, opener = context.session, context.workspace, context.tabs.opener
-    if workspace.flags.present:
-        raise CallboardError(
-            "A comparison shows tool calls and more, so it is not for an audience."
-        )
     if session.working:
         raise CallboardError("A comparison can start once this turn is over.")
 

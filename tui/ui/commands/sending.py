@@ -35,7 +35,7 @@ async def _ask_about_waiting_calls(context: Context) -> None:
     """Ask what becomes of any tool calls that hold up the message that was just queued."""
     session, view = context.session, context.view
     view.transcript.action_latest()
-    if not (waiting := [one for one in session.tools.pending if one.state == "open"]):
+    if not (waiting := session.tools.open_calls):
         return
     question = f"The agent waits for {wording.count(len(waiting), 'tool answer')}."
     options = [

@@ -10,6 +10,8 @@ from tui.ui.compare.screen import CompareScreen
 
 
 class CompareApp(BaseApp):
+    ENABLE_COMMAND_PALETTE = False
+
     def __init__(self, config: Config, comparison: Comparison, confirmed: bool) -> None:
         super().__init__(config)
         self._comparison, self._charts = comparison, ChartRenderer()

@@ -27,15 +27,17 @@ from tui.ui.transcript.layout import Layout, Place
 
 PIECE_LINES = 8
 NAME_STYLE = ACCENT._replace(bold=True)
+VERDICT_STYLES = {"same": MUTED, "different": WARNING, "not compared": ERROR}
 
 _NO_TURN = Turn(0, 0, 0, 0, "done")
-_VERDICT_STYLES = {"same": MUTED, "different": WARNING, "not compared": ERROR}
 
 
 class SideViewport:
-    """The place of one side's blocks, which the window keeps up to date."""
+    """What one side's blocks need in order to draw. The window keeps it up to date."""
 
-    offering: Turn | None = None  # one side's choice may be no choice on the other
+    offering: Turn | None = (
+        None  # choices cannot be picked, since the sides may offer different ones
+    )
 
     def __init__(self, name: str, seconds: Callable[[Turn], float], figures: FigureCache) -> None:
         self.name = name
@@ -154,9 +156,9 @@ class VerdictBlock(Block):
         turn, width = self.pair.differences, viewport.width
         assert turn
         if not index:
-            style = _VERDICT_STYLES[turn.verdict]._replace(action="open")
+            style = VERDICT_STYLES[turn.verdict]._replace(action="open")
             line: Line = [(f"{'▾' if self.unfolded else '▸'} {one_line(turn.summary)}", style)]
-            lines = wrap(line, width) if self.unfolded else [crop(line, width)]
+            lines = wrap(line, width) if self.unfolded or not turn.found else [crop(line, width)]
             return tuple(map(tuple, lines)), lambda: lines
         part = self._parts()[index - 1]
         if isinstance(part, Charts):
@@ -181,7 +183,8 @@ class VerdictBlock(Block):
         def draw() -> list[Line]:
             left, right = (lines() for _, lines in pieces)
             if _stacks(viewport):
-                return [[("Charts", MUTED)], *left, [], *right]
+                first, second = ([(side.name, NAME_STYLE)] for side in self._viewports)
+                return [[("Charts", MUTED)], first, *left, second, *right]
             return [[("Charts", MUTED)], *beside(left, right, viewport.width)]
 
         return tuple(key for key, _ in pieces), draw

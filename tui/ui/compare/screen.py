@@ -1,12 +1,9 @@
 """The comparison's screen: the turns, each side's waiting tool calls, and one prompt for both."""
 
-import asyncio
-import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 
 from textual.app import ComposeResult
-from textual.containers import Horizontal, Vertical
-from textual.screen import Screen
+from textual.containers import Vertical
 
 from models.errors import CallboardError, InputError
 from models.inputs import Say
@@ -14,31 +11,31 @@ from tui.compare.comparison import Comparison
 from tui.conversation.audience import FullView
 from tui.core.changes import Remark
 from tui.render.charts import ChartRenderer
-from tui.render.lines import Line, TextStyle
+from tui.render.lines import Line
 from tui.ui.compare import bars
 from tui.ui.compare.saving import save
 from tui.ui.compare.window import ComparedTurns
 from tui.ui.tools.pane import ToolsPane
 from tui.ui.widgets.caption import Caption
+from tui.ui.widgets.chat_screen import ChatScreen
 from tui.ui.widgets.dialogs import confirm, show_toast
+from tui.ui.widgets.frame_timer import FrameTimer
 from tui.ui.widgets.keys import SCREEN_KEYS
-from tui.ui.widgets.prompt import Prompt, is_command, message_in
+from tui.ui.widgets.prompt import is_command, message_in
 
 FRAME_SECONDS = 1 / 20  # each frame has two answers to draw
 CLOCK_SECONDS = 0.5
 
-_KEY_IDS = "stop", "retry", "leave", "answer", "page_up", "page_down"
+_KEY_IDS = "stop", "retry", "leave", "answer", "page_up", "page_down", "latest", "interrupt"
+_ROWS_ABOVE_PANE = 2  # the rule, and the line that says who asks
 
 
-class CompareScreen(Screen[None]):
+class CompareScreen(ChatScreen):
     AUTO_FOCUS = ""
     BINDINGS = [binding for binding in SCREEN_KEYS if binding.id in _KEY_IDS]
     DEFAULT_CSS = """
-    CompareScreen { overflow: hidden; background: $background; }
-    CompareScreen > #status { padding: 0 2; }
-    CompareScreen > #calls { height: 55%; max-height: 24; border-top: solid $panel; padding: 0 2; }
-    CompareScreen > #entry { height: auto; border-top: solid $panel; }
-    CompareScreen #mark { width: 2; }
+    CompareScreen > #introduction { padding: 1 2; }
+    CompareScreen > #calls { height: 40%; border-top: solid $panel; padding: 0 2; }
     """
 
     def __init__(
@@ -48,127 +45,138 @@ class CompareScreen(Screen[None]):
         leave: Callable[[], object],
         confirmed: bool = False,
     ) -> None:
-        """`leave` takes this screen away. Unless `confirmed`, it asks before a rerun."""
+        """`leave` takes this screen away. Unless `confirmed`, it asks before it first sends."""
         super().__init__()
-        self.comparison, self._charts = comparison, charts
-        self._leave, self._confirmed = leave, confirmed
-        self._names = comparison.labels
-        self.turns = ComparedTurns(comparison, charts)
-        self.prompt = Prompt(self._submit)
+        self.comparison, self._charts, self._leave = comparison, charts, leave
+        self._confirmed = confirmed or not comparison.warning
         self.prompt.placeholder, self.prompt.launching = "Type a message for both", False
+        self._turns = ComparedTurns(comparison, charts)
+        self._introduction = Caption(
+            lambda width: bars.introduction(comparison, width), self, "introduction"
+        )
         self._panes = [
             ToolsPane(side.session, FullView(side.session.conversation))
             for side in comparison.sides
         ]
         self._asking: int | None = None  # the side whose tool calls show
-        self._bars = [
-            Caption(lambda width: [bars.header(comparison, width)], self),
-            Caption(self._draw_asker, self),
-            Caption(lambda width: [bars.status(comparison, self.app, width)], self, "status"),
-        ]
-        self._calls = Vertical(self._bars[1], *self._panes, id="calls")
-        self._next_draw: asyncio.TimerHandle | None = None
-        self._drawn_at = 0.0
+        self._asker = Caption(lambda width: bars.asker(comparison, self._asking, width), self)
+        self._calls = Vertical(self._asker, *self._panes, id="calls")
+        self._frames = FrameTimer(self, self._draw)
+        self._entry.display, self._calls.display = comparison.takes_messages, False
+        self._introduction.display = not comparison.pairs
+
+    @property
+    def window(self) -> ComparedTurns:
+        return self._turns
 
     def compose(self) -> ComposeResult:
-        mark = Caption(lambda _: [[(">", TextStyle("primary", bold=True))]], self, "mark")
-        entry = Horizontal(mark, self.prompt, id="entry")
-        entry.display, self._calls.display = self.comparison.takes_messages, False
-        yield from (self._bars[0], self.turns, self._calls, entry, self._bars[2])
+        yield from (self._header, self._introduction, self._turns, self._calls, self._entry)
+        yield self._status
 
     def on_mount(self) -> None:
+        self._put_toasts_above(self._entry)
         if not any(side.is_live for side in self.comparison.sides):
-            self.turns.action_first()
+            self._turns.action_first()
         self._focus_home()
         self.run_worker(self._begin())
 
     async def on_unmount(self) -> None:
-        if self._next_draw:
-            self._next_draw.cancel()
         await self.comparison.aclose()
+        self._frames.cancel()
 
     async def _begin(self) -> None:
-        needs_asking = self.comparison.is_rerun and not self._confirmed
-        if needs_asking and not await confirm(self.app, self.comparison.warning, "Run it again"):
-            self._leave()
-        else:
-            await self.comparison.begin(self._on_change)
+        async with self._in_order:
+            if self.comparison.pairs and not await self._may_send():
+                self._leave()
+            else:
+                await self.comparison.begin(self._on_change)
+
+    async def _may_send(self) -> bool:
+        """Show the comparison's warning, unless the user has already agreed to it."""
+        if not self._confirmed:
+            yes = "Run it again" if self.comparison.is_rerun else "Send to both"
+            self._confirmed = await confirm(self.app, self.comparison.warning, yes)
+        return self._confirmed
 
     def _focus_home(self) -> None:
-        self.set_focus(self.prompt if self.comparison.takes_messages else self.turns)
+        self.set_focus(self.prompt if self.comparison.takes_messages else self._turns)
 
     # Drawing.
+
+    def _header_line(self, width: int) -> Line:
+        return bars.header(self.comparison, width)
+
+    def _status_line(self, width: int) -> Line:
+        return bars.status(self.comparison, self._turns, width)
 
     def _on_change(self, remark: Remark | None) -> None:
         if remark:
             show_toast(self.app, remark.text, remark.problem)
-        self._draw_within(FRAME_SECONDS)
-
-    def _draw_within(self, seconds: float) -> None:
-        loop = asyncio.get_running_loop()
-        when = loop.time() + max(self._drawn_at + seconds - time.monotonic(), 0)
-        if not self._next_draw or when < self._next_draw.when() - 0.001:
-            if self._next_draw:
-                self._next_draw.cancel()
-            self._next_draw = loop.call_at(when, self.call_later, self._draw)
+        self._frames.draw_after(FRAME_SECONDS)
 
     def _draw(self) -> None:
-        self._next_draw, self._drawn_at = None, time.monotonic()
-        self.turns.sync()
-        if self.turns.has_focus and self.turns.cursor is None:
-            self.turns.on_focus()
+        self._introduction.display = not self.comparison.pairs
         self._show_waiting_calls()
-        self.on_descendant_focus()
+        self._turns.sync()
+        self._asker.redraw()
+        self._status.redraw()
         if self.comparison.is_busy:
-            self._draw_within(CLOCK_SECONDS)
+            self._frames.draw_after(CLOCK_SECONDS)
 
     def on_descendant_focus(self) -> None:
-        for bar in self._bars:
-            bar.redraw()
+        self._status.redraw()
+
+    def on_compared_turns_moved(self) -> None:
+        self._status.redraw()
 
     def _show_waiting_calls(self) -> None:
         """Show one side's calls at a time. The other's may then be answered along with them."""
-        sessions = (side.session for side in self.comparison.sides)
-        waiting = [
-            index
-            for index, session in enumerate(sessions)
-            if any(pending.state == "open" for pending in session.tools.pending)
-        ]
-        before = self._asking
+        sides, before = self.comparison.sides, self._asking
+        waiting = [index for index, side in enumerate(sides) if side.session.tools.open_calls]
         self._asking = before if before in waiting else next(iter(waiting), None)
         if self._asking != before:
             self._calls.display = self._asking is not None
             for index, pane in enumerate(self._panes):
                 pane.display = index == self._asking
         if self._asking is not None:
-            self._panes[self._asking].sync()
+            pane = self._panes[self._asking]
+            pane.sync()
+            rows = pane.wanted_rows + _ROWS_ABOVE_PANE
+            self._calls.styles.min_height = min(rows, self.size.height * 2 // 3)
+            self._turns.rest = None  # the call that waits is at the end
             if self._asking != before and not self.prompt.text:
-                self._panes[self._asking].take_focus()
+                pane.take_focus()
         elif before is not None:
             self._focus_home()
-
-    def _draw_asker(self, width: int) -> list[Line]:
-        return [] if self._asking is None else [bars.asker(self._names[self._asking], width)]
 
     # Messages and keys.
 
     def _submit(self, text: str) -> None:
-        self.prompt.submitted.remove(text)
-        try:
-            if not is_command(text):
-                self.comparison.send(Say(message_in(text)))
-                self.turns.action_latest()
-            elif (name := text[1:].strip().lower()) in ("retry", "save", "leave", "quit"):
-                self.action_command(name)
-            else:
-                raise InputError("A comparison has /retry, /save, /leave and /quit.")
-        except CallboardError as error:
-            self.prompt.restore(text)
-            show_toast(self.app, str(error), problem=True)
+        self.run_worker(self._reporting(self._take(text)))
 
-    def on_text_area_changed(self, message: Prompt.Changed) -> None:
-        if message.text_area is self.prompt:
-            self.comparison.set_draft(self.prompt.unsent)
+    async def _take(self, text: str) -> None:
+        """Send a message or run a command. If that does not happen, the text is given back."""
+        async with self._in_order:
+            may_go = is_command(text) or await self._may_send()
+            self.prompt.submitted.remove(text)
+            try:
+                if not may_go:
+                    self.prompt.restore(text)
+                elif not is_command(text):
+                    self.comparison.send(Say(message_in(text)))
+                    self._turns.rest_at_latest()
+                elif (name := text[1:].strip().lower()) in ("retry", "save", "leave", "quit"):
+                    self.action_command(name)
+                else:
+                    raise InputError("A comparison has /retry, /save, /leave and /quit.")
+            except CallboardError:
+                self.prompt.restore(text)
+                raise
+            finally:
+                self.on_text_area_changed()
+
+    def on_text_area_changed(self) -> None:
+        self.comparison.set_draft(self.prompt.unsent)
 
     def action_command(self, name: str) -> None:
         match name:
@@ -176,21 +184,14 @@ class CompareScreen(Screen[None]):
                 self.comparison.retry()
             case "answer" if self._asking is not None:
                 self._panes[self._asking].send_answers()
+            case "latest":
+                self._turns.action_latest()
             case "save":
-                self.run_worker(self._reporting(save(self.app, self.comparison, self._charts)))
-            case "leave":
+                self.attempt(save(self.app, self.comparison, self._charts))
+            case "leave" if self.is_active:
                 self._leave()
             case "quit":
                 self.app.call_later(self.app.action_quit)
-
-    async def _reporting(self, work: Awaitable[None]) -> None:
-        try:
-            await work
-        except CallboardError as error:
-            show_toast(self.app, str(error), problem=True)
-
-    def action_page(self, direction: int) -> None:
-        self.turns.scroll_lines(direction * max(self.turns.size.height - 2, 1))
 
     async def action_escape(self) -> None:
         if self.comparison.is_busy:

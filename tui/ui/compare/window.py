@@ -3,9 +3,11 @@
 from itertools import islice
 
 from textual.binding import Binding
+from textual.message import Message
 
 from models.entries import Turn
 from tui.compare.comparison import Comparison
+from tui.compare.differences import TurnDifferences
 from tui.compare.lines import column_width
 from tui.render.charts import ChartRenderer
 from tui.render.figures import Figure
@@ -43,6 +45,9 @@ class ComparedTurns(Window):
         Binding("end", "latest", "Latest turn", show=False, id="compare.latest"),
     ]
 
+    class Moved(Message):
+        """The window has scrolled."""
+
     offering: Turn | None = None
 
     def __init__(self, comparison: Comparison, charts: ChartRenderer) -> None:
@@ -74,6 +79,23 @@ class ComparedTurns(Window):
         for side in self._sides:
             side.revision += 1
         self.redraw(afresh)
+        if self.has_focus and self.cursor is None:
+            self.on_focus()
+
+    def rest_at_latest(self) -> None:
+        """Follow the newest turn until its question reaches the top, as the chat does."""
+        self.action_latest()
+        self.rest = Place((len(self._comparison.pairs) - 1) * BLOCKS_A_TURN)
+
+    @property
+    def verdict_below(self) -> TurnDifferences | None:
+        """The newest turn's verdict, while the window rests above it."""
+        is_resting = self.more_below and not self.top
+        return self._comparison.pairs[-1].differences if is_resting else None
+
+    def show_from(self, place: Place | None) -> None:
+        super().show_from(place)
+        self.post_message(self.Moved())
 
     def _lay_out(self, afresh: bool = False) -> None:
         for side in self._sides:
@@ -126,7 +148,7 @@ class ComparedTurns(Window):
             self.redraw()
 
     def action_next_difference(self) -> None:
-        """Go to the next turn that is not the same, round from the end, and unfold it."""
+        """Unfold the next turn that is not the same. After the last comes the first again."""
         verdicts = [
             (index, block)
             for index, block in enumerate(self.document.blocks)
@@ -148,6 +170,7 @@ class ComparedTurns(Window):
     def action_latest(self) -> None:
         blocks = self.document.blocks
         self.cursor = len(blocks) - 1 if blocks and self.has_focus else None
+        self.rest = None
         self.show_from(None)
 
     def _is_visible(self, index: int | None) -> bool:

@@ -2,22 +2,21 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable
 from contextlib import suppress
 from functools import cached_property
 from importlib import import_module
 from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
-from textual.containers import Horizontal, Vertical
-from textual.screen import Screen
+from textual.containers import Vertical
 from textual.widget import Widget
 from textual.worker import Worker
 
 from models.errors import CallboardError
 from tui.core.workspace import Workspace
-from tui.render.lines import PLAIN, Line, TextStyle
+from tui.render.lines import Line
 from tui.ui.widgets.caption import Caption
+from tui.ui.widgets.chat_screen import BRAND, ChatScreen
 from tui.ui.widgets.keys import SCREEN_KEYS
 from tui.ui.widgets.prompt import Prompt
 
@@ -32,47 +31,41 @@ if TYPE_CHECKING:
     from tui.ui.transcript.widget import Transcript
 
 KEYS_WAIT_SECONDS = 0.08
-_BRAND = TextStyle("primary", bold=True)
 
 
-class MainScreen(Screen[None]):
+class MainScreen(ChatScreen):
     """Its methods import what they need, because the first frame must not wait for that."""
 
     AUTO_FOCUS = "Prompt"
     BINDINGS = list(SCREEN_KEYS)
     DEFAULT_CSS = """
-    MainScreen { overflow: hidden; background: $background; }
-    MainScreen > #status, MainScreen > #completions { padding: 0 2; }
+    MainScreen > #completions { padding: 0 2; }
     MainScreen > #tabs { padding: 0 1; }
     MainScreen > #body { height: 1fr; }
-    MainScreen > #entry { height: auto; border-top: solid $panel; }
-    MainScreen #mark { width: 2; }
     """
 
     def __init__(self, workspace: Workspace, first: "Open") -> None:
-        super().__init__()
+        super().__init__(workspace.flags.present)
         self.workspace = workspace
         self.tabs: Tabs | None = None  # None until the first session is open
-        self.prompt = Prompt(self._submit)
         self.error: CallboardError | None = None  # why the first session could not be opened
         self.takes_keys = asyncio.Event()
         self.ready = asyncio.Event()
         self._first = first
         self._leaving: asyncio.Task[None] | None = None
-        self._in_order = asyncio.Lock()  # submitted lines take effect in the order typed
-        self._header = Caption(self._draw_header, self)
         self._strip = Caption(self._draw_tabs, self, "tabs")
         self._body = Vertical(id="body")
         self._completions = Caption(self._draw_completions, self, "completions")
-        mark = Caption(lambda _: [[(">", _BRAND)]], self, "mark")
-        self._entry = Horizontal(mark, self.prompt, id="entry")
-        self._status = Caption(self._draw_status, self, "status")
         self._strip.display = self._completions.display = False
 
     @property
     def view(self) -> "SessionView | None":
         """The session in front."""
         return self.tabs.front if self.tabs else None
+
+    @property
+    def window(self) -> "Transcript | None":
+        return self.view.transcript if self.view else None
 
     @property
     def context(self) -> "Context | None":
@@ -88,8 +81,7 @@ class MainScreen(Screen[None]):
         yield self._status
 
     def on_mount(self) -> None:
-        for toasts in self.query("ToastRack"):  # between the chat and the prompt, covering neither
-            self.move_child(toasts, before=self._completions)
+        self._put_toasts_above(self._completions)
         self.set_focus(self.prompt)
         self.takes_keys.set()
         self.call_after_refresh(self.run_worker, self._start)
@@ -152,14 +144,12 @@ class MainScreen(Screen[None]):
     def on_screen_resume(self) -> None:
         self.redraw_bars()
 
-    def _draw_header(self, width: int) -> list[Line]:
-        words: Line = [("Callboard", _BRAND)]
-        if self.view:
-            from tui.ui.main.status import header
+    def _header_line(self, width: int) -> Line:
+        if not self.view:
+            return [("Callboard", BRAND)]
+        from tui.ui.main.status import header
 
-            words = header(self.view, width - 4)
-        line = [("  ", PLAIN), *words, (" " * width, PLAIN)]
-        return [[(text, style._replace(background="panel")) for text, style in line]]
+        return header(self.view, width)
 
     def _draw_tabs(self, width: int) -> list[Line]:
         if not (self.tabs and self.view and len(self.tabs.views) > 1):
@@ -168,12 +158,12 @@ class MainScreen(Screen[None]):
 
         return tab_strip(self.tabs.views, self.view, width)
 
-    def _draw_status(self, width: int) -> list[Line]:
+    def _status_line(self, width: int) -> Line:
         if not (self.tabs and self.view):
-            return [[]]
+            return []
         from tui.ui.main.status import status
 
-        return [status(self.view, len(self.tabs.views), width)]
+        return status(self.view, len(self.tabs.views), width)
 
     def _draw_completions(self, width: int) -> list[Line]:
         if not (context := self.context):
@@ -183,20 +173,6 @@ class MainScreen(Screen[None]):
         return completion_lines(context, self.prompt.text, width)
 
     # Messages and commands.
-
-    def attempt(self, work: Awaitable[object]) -> Worker[None]:
-        """Run something that the user asked for, and tell them if it cannot be done."""
-        return self.app.run_worker(self._reporting(work))
-
-    async def _reporting(self, work: Awaitable[object]) -> None:
-        try:
-            await work
-        except CallboardError as error:
-            from tui.conversation.audience import error_sentence
-            from tui.ui.widgets.dialogs import show_toast
-
-            text = error_sentence(error) if self.workspace.flags.present else str(error)
-            show_toast(self.app, text, problem=True)
 
     async def _settled_context(self, typed: str) -> "Context | None":
         """Wait for any session that is being opened. Return None if the app is closing."""
@@ -299,21 +275,6 @@ class MainScreen(Screen[None]):
             return self.focused
         return super().focus_previous(selector)
 
-    def action_page(self, direction: int) -> None:
-        if self.view:
-            self.view.transcript.turn_page(direction)
-
     async def action_escape(self) -> None:
         if self.view:
             await self.view.escape()
-
-    def action_copy_or_quit(self) -> None:
-        text = getattr(self.focused, "selected_text", "") or self.get_selected_text()
-        if self.view and not text:
-            transcript = self.view.transcript
-            text, transcript.marked = transcript.marked_text(), None
-            transcript.redraw()
-        if text:
-            self.app.copy_to_clipboard(text)
-        else:
-            self.app.call_later(self.app.action_quit)

@@ -20,7 +20,8 @@ from tui.render.lines import (
 )
 from tui.ui.session.urgent_keys import urgent_keys
 from tui.ui.session.view import SessionView
-from tui.ui.widgets.keys import focus_hints, hint, key_of
+from tui.ui.widgets.chat_screen import BRAND
+from tui.ui.widgets.keys import focus_hints, hint, key_of, with_hints
 
 _STATES = {
     "running": ("working", ACCENT),
@@ -28,7 +29,6 @@ _STATES = {
     "failed": ("failed", ERROR),
     "stopped": ("stopped", WARNING),
 }
-_BRAND = TextStyle("primary", bold=True)
 _DOT = (" · ", TextStyle("faint"))
 
 
@@ -41,9 +41,9 @@ def header(view: SessionView, width: int) -> Line:
     right = _dotted([(counted, MUTED), _turn_state(view)])
     room = width - line_width(right) - 2
     name = shorten(one_line(view.shown.name()), room - 20)
-    brand: Line = [] if name and not detailed else [("Callboard  ", _BRAND)]
+    brand: Line = [] if name and not detailed else [("Callboard  ", BRAND)]
     facts = [
-        (True, name, BOLD if detailed else _BRAND),
+        (True, name, BOLD if detailed else BRAND),
         (view.replayer, "replay", ACCENT),
         (start.scripted, "scripted demo", MUTED),
         (detailed, start.shown_version, MUTED),
@@ -72,11 +72,7 @@ def _turn_state(view: SessionView) -> StyledText:
 def status(view: SessionView, tabs: int, width: int) -> Line:
     parts = [part for part in _states(view) if part]
     left = [span for part in parts for span in (_DOT, *part)][1:]
-    right: Line = []
-    for line in _hints(view, tabs):
-        if line_width(left) + line_width(right) + line_width(line) < width or not right:
-            right += line
-    return spread(left, right, width)
+    return with_hints(left, _hints(view, tabs), width)
 
 
 def _dotted(spans: Line) -> Line:

@@ -22,7 +22,7 @@ class NamedOffers:
         self._answers: dict[str, AnswerText] = {}
 
     def names(self) -> list[str]:
-        pending = next((one for one in self._session.tools.pending if one.state == "open"), None)
+        pending = next(iter(self._session.tools.open_calls), None)
         if pending is not self._read_for:  # it reads a file, so not on every frame
             self._read_for, self._answers = pending, self._read(pending) if pending else {}
         return list(self._answers)[:MOST_OFFERS]

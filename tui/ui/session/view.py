@@ -1,7 +1,6 @@
 """One session on the screen: its chat and its side panes, kept up with the session's changes."""
 
 import asyncio
-import time
 from typing import Any
 
 from textual.app import ComposeResult
@@ -18,6 +17,7 @@ from tui.ui.session.sound import Sound
 from tui.ui.session.surroundings import Surroundings
 from tui.ui.transcript.widget import Transcript
 from tui.ui.widgets.dialogs import show_toast
+from tui.ui.widgets.frame_timer import FrameTimer
 from tui.ui.widgets.prompt import as_typed
 
 FRAME_SECONDS = 1 / 30
@@ -66,8 +66,7 @@ class SessionView(Widget):
         self.typed_command = ""  # it is no draft, so the session does not keep it
         self.has_news = False  # a turn ended while this view was behind another
         self._answer_needed = False
-        self._next_draw: asyncio.TimerHandle | None = None
-        self._drawn_at = 0.0
+        self._frames = FrameTimer(self, self._draw)
         self._unsubscribe = session.subscribe(self._on_change)
 
     @property
@@ -86,7 +85,7 @@ class SessionView(Widget):
     @property
     def waits_for_user(self) -> bool:
         """Whether a tool call needs an answer that nothing gives automatically."""
-        return any(pending.state == "open" for pending in self.session.tools.pending)
+        return bool(self.session.tools.open_calls)
 
     @property
     def named_answers(self) -> list[str]:
@@ -101,7 +100,7 @@ class SessionView(Widget):
         self.display, self.has_news = True, False
         self.set_class(self.app.size.width >= WIDE, "wide")
         self.sound.switch_on()
-        self._draw()
+        self._frames.draw_now()
 
     def go_behind(self) -> None:
         self.display = False
@@ -110,8 +109,7 @@ class SessionView(Widget):
     async def close(self) -> None:
         """Close the session. The widget itself stays until it is removed."""
         self._unsubscribe()
-        if self._next_draw:
-            self._next_draw.cancel()
+        self._frames.cancel()
         await asyncio.gather(self.session.aclose(), self.sound.aclose())
 
     def on_resize(self) -> None:
@@ -173,7 +171,7 @@ class SessionView(Widget):
             case changes.Remark(text, problem, detail) if self.shown.shows_details or not detail:
                 show_toast(self.app, text, problem)
         if self.display:
-            self._draw_within(self._drawn_at + pause - time.monotonic())
+            self._frames.draw_after(pause)
         elif not isinstance(change, changes.Logged) or self.session.voice_call:
             self.around.redraw_bars()  # only its tab shows, and streamed words do not change that
 
@@ -221,16 +219,7 @@ class SessionView(Widget):
         if self.around.config.bell and not (self.around.presenting or self.replayer):
             self.app.bell()
 
-    def _draw_within(self, seconds: float) -> None:
-        loop = asyncio.get_running_loop()
-        when = loop.time() + max(seconds, 0)
-        if not self._next_draw or when < self._next_draw.when() - 0.001:
-            if self._next_draw:
-                self._next_draw.cancel()
-            self._next_draw = loop.call_at(when, self.call_later, self._draw)
-
     def _draw(self) -> None:
-        self._next_draw, self._drawn_at = None, time.monotonic()
         if not self.display:
             return
         self.transcript.sync()
@@ -241,4 +230,4 @@ class SessionView(Widget):
             self.call_later(self._show_waiting_calls)
         working = self.session.conversation.turn.state == "running" and not self.replayer
         if working or self.session.quota_wait:
-            self._draw_within(0.5)  # a clock shows
+            self._frames.draw_after(0.5)  # a clock shows

@@ -7,7 +7,7 @@ from textual.app import App
 from textual.binding import Binding, BindingType
 from textual.keys import key_to_character
 
-from tui.render.lines import MUTED, PLAIN, Line, TextStyle, one_line
+from tui.render.lines import MUTED, PLAIN, Line, TextStyle, line_width, one_line, spread
 
 _NAMES = {
     "escape": "esc",
@@ -102,6 +102,15 @@ def hint(key: str, label: str) -> Line:
     action = f"app.simulate_key({key!r})"
     name, muted = one_line(key_name(key)), MUTED._replace(action=action)
     return [("   ", PLAIN), (name, TextStyle(action=action)), (f" {label}", muted)]
+
+
+def with_hints(left: Line, hints: Iterable[Line], width: int) -> Line:
+    """Return a status line that ends with the first hint, and those of the others that fit."""
+    right: Line = []
+    for line in hints:
+        if line_width(left) + line_width(right) + line_width(line) < width or not right:
+            right += line
+    return spread(left, right, width)
 
 
 def focus_hints(app: App[Any]) -> Iterator[Line]:
