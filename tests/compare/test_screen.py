@@ -54,6 +54,11 @@ async def test_a_typed_answer_is_shared_only_with_the_same_call(agents):
         for number in (1, 2, 3):
             await screen.sees("waits for an answer")
             await screen.pilot.pause()
+            if number == 1:
+                await screen.sees("Each side waits")
+                await screen.press("escape")
+                await screen.sees("tab answer")
+                await screen.press("tab")
             await screen.type(f'{{"n": {number}}}')
             await screen.press("ctrl+s")
             sent = number + 3

@@ -69,6 +69,8 @@ def _hints(comparison: Comparison, turns: ComparedTurns) -> Iterator[Line]:
     if any(side.session.can_retry for side in comparison.sides):
         yield hint(key_of(app, "retry"), "retry")
     if isinstance(app.focused, Prompt) and comparison.pairs:
+        if comparison.unanswered:
+            yield hint(key_of(app, "focus"), "answer")
         yield hint("shift+tab", "detail")
     yield from focus_hints(app)
     yield hint(key_of(app, "leave"), "close")

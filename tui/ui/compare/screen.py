@@ -26,7 +26,17 @@ from tui.ui.widgets.prompt import is_command, message_in
 FRAME_SECONDS = 1 / 20  # each frame has two answers to draw
 CLOCK_SECONDS = 0.5
 
-_KEY_IDS = "stop", "retry", "leave", "answer", "page_up", "page_down", "latest", "interrupt"
+_KEY_IDS = (
+    "stop",
+    "retry",
+    "leave",
+    "answer",
+    "page_up",
+    "page_down",
+    "latest",
+    "interrupt",
+    "focus",
+)
 _ROWS_ABOVE_PANE = 2  # the rule, and the line that says who asks
 
 
@@ -192,6 +202,13 @@ class CompareScreen(ChatScreen):
                 self._leave()
             case "quit":
                 self.app.call_later(self.app.action_quit)
+
+    def action_complete(self) -> None:
+        """Move the focus on. From the prompt it goes first to a tool call that waits."""
+        if self.prompt.has_focus and self._asking is not None:
+            self._panes[self._asking].take_focus()
+        else:
+            self.focus_next()
 
     async def action_escape(self) -> None:
         if self.comparison.is_busy:

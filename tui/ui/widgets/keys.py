@@ -108,7 +108,7 @@ def with_hints(left: Line, hints: Iterable[Line], width: int) -> Line:
     """Return a status line that ends with the first hint, and those of the others that fit."""
     right: Line = []
     for line in hints:
-        if line_width(left) + line_width(right) + line_width(line) < width or not right:
+        if line_width(left + right + line) <= width - 2 or not right:
             right += line
     return spread(left, right, width)
 
