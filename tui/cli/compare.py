@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     type=click.Choice(["text", "json", "html"], case_sensitive=False),
     help="Print the comparison, with no screen.",
 )
-@click.option("--yes", is_flag=True, help="Run a source again without asking first.")
+@click.option("--yes", is_flag=True, help="Let server-side tools run without asking.")
 @click.option(
     "--answer",
     "answers",

@@ -68,7 +68,7 @@ class Callboard(BaseApp):
         self.main.focus_home()
 
     def on_text_area_changed(self) -> None:
-        if self.main.tabs:
+        if self.main.tabs and self.main.prompt.is_attached:  # the app may be closing
             self.main.tabs.place_prompt()
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
