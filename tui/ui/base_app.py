@@ -13,7 +13,7 @@ from models.errors import CallboardError
 from tui.config import Config
 from tui.files import data_folder, read_text, write_private
 from tui.ui.themes import DARK, LIGHT
-from tui.ui.widgets.chat_screen import ChatScreen
+from tui.ui.transcript.screen import ChatScreen
 from tui.ui.widgets.keys import textual_keys
 
 

@@ -7,7 +7,7 @@ from tui.render.lines import BOLD, MUTED, PLAIN, WARNING, Line, crop, one_line, 
 from tui.render.wrap import wrap
 from tui.ui.compare.blocks import NAME_STYLE, VERDICT_STYLES
 from tui.ui.compare.window import ComparedTurns
-from tui.ui.widgets.chat_screen import BRAND
+from tui.ui.transcript.screen import BRAND
 from tui.ui.widgets.keys import focus_hints, hint, key_of, with_hints
 from tui.ui.widgets.prompt import Prompt
 

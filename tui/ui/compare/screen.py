@@ -16,8 +16,8 @@ from tui.ui.compare import bars
 from tui.ui.compare.saving import save
 from tui.ui.compare.window import ComparedTurns
 from tui.ui.tools.pane import ToolsPane
+from tui.ui.transcript.screen import ChatScreen
 from tui.ui.widgets.caption import Caption
-from tui.ui.widgets.chat_screen import ChatScreen
 from tui.ui.widgets.dialogs import confirm, show_toast
 from tui.ui.widgets.frame_timer import FrameTimer
 from tui.ui.widgets.keys import SCREEN_KEYS

@@ -15,8 +15,8 @@ from textual.worker import Worker
 from models.errors import CallboardError
 from tui.core.workspace import Workspace
 from tui.render.lines import Line
+from tui.ui.transcript.screen import BRAND, ChatScreen
 from tui.ui.widgets.caption import Caption
-from tui.ui.widgets.chat_screen import BRAND, ChatScreen
 from tui.ui.widgets.keys import SCREEN_KEYS
 from tui.ui.widgets.prompt import Prompt
 

@@ -20,7 +20,7 @@ from tui.render.lines import (
 )
 from tui.ui.session.urgent_keys import urgent_keys
 from tui.ui.session.view import SessionView
-from tui.ui.widgets.chat_screen import BRAND
+from tui.ui.transcript.screen import BRAND
 from tui.ui.widgets.keys import focus_hints, hint, key_of, with_hints
 
 _STATES = {
