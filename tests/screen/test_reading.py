@@ -188,6 +188,21 @@ async def test_a_named_answer_takes_one_key(home, server, connect, present):
     assert sent["response"] == {"error": "Down."}
 
 
+async def test_on_stage_a_form_opens_only_for_the_call_that_needs_one(home, server, connect):
+    profile = "[profiles.shop]\ntarget = 'projects/p/locations/us/apps/a'\n[profiles.shop.tools]"
+    tools = "login = { automatic = 'ok', answers.ok = {} }\nstock.answers.plenty = { n = 5 }"
+    (home / "config.toml").write_text(f"{profile}\n{tools}")
+    server.reply(ces(calls("login")))
+    server.reply(ces(calls("stock", "price")))
+    async with connect("shop", size=SMALL, present=True) as screen:
+        await screen.say("go")
+        await screen.sees("alt+1 plenty")
+        assert not screen.view.side.panes
+        await screen.press("alt+1")
+        await screen.sees("Send ^s")
+        assert screen.view.side.panes["tools"].entry.call.name == "price"
+
+
 labels = st.lists(st.text("ab 語", min_size=1, max_size=90), min_size=1, max_size=12)
 
 

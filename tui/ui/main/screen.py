@@ -248,11 +248,8 @@ class MainScreen(ChatScreen):
             await asyncio.sleep(0.002)
 
     def action_choose(self, number: int) -> None:
-        async def answer(view: "SessionView") -> None:
-            view.offers.send(number)
-
         if self.view and self.view.named_answers:
-            self.attempt(answer(self.view))
+            self.attempt(self.view.send_named_answer(number))
         else:
             self.run_command("choose", str(number))
 

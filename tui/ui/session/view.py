@@ -61,7 +61,7 @@ class SessionView(Widget):
         )
         self.side = Side(session, self.shown)
         self.sound = Sound(self, session, around.config.sound, around.volume, around.redraw_bars)
-        self.offers = NamedOffers(session)
+        self._offers = NamedOffers(session)
         self.lines_used = 0  # of the prepared ones
         self.typed_command = ""  # it is no draft, so the session does not keep it
         self.has_news = False  # a turn ended while this view was behind another
@@ -90,7 +90,7 @@ class SessionView(Widget):
     @property
     def named_answers(self) -> list[str]:
         """The tool answers that the choice keys send, while the agent offers no choices."""
-        return [] if self.choices else self.offers.names()
+        return [] if self.choices else self._offers.names()
 
     def compose(self) -> ComposeResult:
         yield self.transcript
@@ -121,6 +121,10 @@ class SessionView(Widget):
         if focus and self.display:
             pane.take_focus()
         return pane
+
+    async def send_named_answer(self, number: int) -> None:
+        self._offers.send(number)
+        await self._show_waiting_calls()  # the next call may need its form
 
     def close_side(self) -> None:
         if self.side.has_focus_within:
