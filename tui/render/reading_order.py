@@ -30,6 +30,8 @@ def in_reading_order(entries: Sequence[Entry]) -> list[Item]:
 
     A chart goes before a long table, since it shows all the rows and the table only the first.
     """
+    if all(isinstance(entry, Reply) and not entry.sources for entry in entries):
+        return list(entries)  # as in most turns; a long session orders them all when it opens
     ordered: list[Item] = []
     notes: list[Item] = []  # they wait for any tables and charts that follow them
     after_data = False

@@ -163,8 +163,9 @@ def _bare_text(raw: JsonObject) -> str:
     """Return the text of a frame that holds nothing else, as most do, without validating it."""
     match raw:
         case {"outputs": [{"text": str(text)} as output]} if len(raw) == 1:
-            others = len(output) - 1
-            if not others or (others == 1 and type(output.get("turnIndex")) is int):
+            # Over HTTP, a turn's number and its completion make no event.
+            idle = (type(output.get("turnIndex")) is int) + (output.get("turnCompleted") is True)
+            if len(output) == 1 + idle:
                 return text
     return ""
 
