@@ -5,7 +5,7 @@ from hypothesis import given
 from msgspec import to_builtins
 
 from models.errors import InputError, ServiceError
-from models.inputs import Say, ToolCall
+from models.inputs import Say
 from models.records import Record, Start, latest_start
 from models.targets import parse_target, split_context
 from tests.catalogue.apps import DEPLOYED, LOOKUP, paged, query_of, serve_app
@@ -55,17 +55,16 @@ async def test_a_deployment_is_described_by_its_own_version(server, service):
     deployed = service(DEPLOYED)
     app = await deployed.catalogue.describe()
     assert (app.description, app.version) == ("Older.", "Web (Autumn)")
-    info = await deployed.describe_tool(ToolCall("lookup", {}, "", {"tool": LOOKUP["name"]}))
-    assert (info.response_schema["required"], info.from_draft) == (["code"], False)
+    info = await deployed.catalogue.called_tool({"tool": LOOKUP["name"]})
+    assert (info.output_schema["required"], info.from_draft) == (["code"], False)
     assert len(server.requests) == 2
     assert (await deployed.catalogue.with_schemas(app.tools[1])).from_draft
 
 
 async def test_a_deployment_that_cannot_be_read_falls_back_on_the_drafts_schema(server, service):
     server.routes["/tools/t-1"] = Response(LOOKUP)
-    call = ToolCall("lookup", {}, "", {"tool": LOOKUP["name"]})
-    info = await service(DEPLOYED).describe_tool(call)
-    assert (info.response_schema["required"], info.from_draft) == (["status"], True)
+    info = await service(DEPLOYED).catalogue.called_tool({"tool": LOOKUP["name"]})
+    assert (info.output_schema["required"], info.from_draft) == (["status"], True)
 
 
 async def test_a_part_that_cannot_be_read_is_named(server, service):

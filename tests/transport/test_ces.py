@@ -5,8 +5,7 @@ import re
 import pytest
 
 from models.errors import InputError
-from models.inputs import Answer, Attach, Dtmf, Say, SetVariables, ToolCall, Trigger
-from models.tool_info import ToolInfo
+from models.inputs import Answer, Attach, Dtmf, Say, SetVariables, Trigger
 from tests.support.google_types import check_request
 from tests.support.server import APP, Response
 from tests.transport.frames import HELLO, error, output
@@ -171,19 +170,23 @@ async def test_a_tool_is_looked_up_once(server, chat):
     function = {"description": "Finds an order.", "response": {"type": "OBJECT"}}
     server.routes["/tools/t1"] = Response({"clientFunction": function, "timeout": "12.5s"})
     service = chat().service
-    call = ToolCall("lookup", {}, address={"tool": "projects/123/locations/us/apps/help/tools/t1"})
-    found = await asyncio.gather(*(service.describe_tool(call) for _ in range(3)))
-    assert found == [ToolInfo("Finds an order.", {"type": "OBJECT"}, 12.5)] * 3
+    address = {"tool": "projects/123/locations/us/apps/help/tools/t1"}
+    found = await asyncio.gather(*(service.catalogue.called_tool(address) for _ in range(3)))
+    facts = [
+        (tool.description, tool.output_schema, tool.timeout, tool.from_draft) for tool in found
+    ]
+    assert facts == [("Finds an order.", {"type": "OBJECT"}, 12.5, False)] * 3
+    assert all(tool.client for tool in found)
     assert [request.path for request in server.requests] == [f"/v1/{APP}/tools/t1"]
 
 
 async def test_a_toolset_member_has_a_schema_too(server, chat):
     server.routes[":retrieveToolSchema"] = Response({"outputSchema": {"type": "STRING"}})
-    info = await chat().service.describe_tool(ToolCall("find", {}, "", {"toolsetTool": MEMBER}))
-    assert info.response_schema == {"type": "STRING"}
+    info = await chat().service.catalogue.called_tool({"toolsetTool": MEMBER})
+    assert info.output_schema == {"type": "STRING"}
 
 
 @pytest.mark.parametrize(("tool", "requests"), [(CALL["tool"], 1), ("a/..", 0), (7, 0)])
 async def test_a_tool_that_cannot_be_read_is_no_error(server, chat, tool, requests):
-    assert await chat().service.describe_tool(ToolCall("x", {}, "", {"tool": tool})) is None
+    assert await chat().service.catalogue.called_tool({"tool": tool}) is None
     assert len(server.requests) == requests

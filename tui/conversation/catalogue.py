@@ -22,6 +22,9 @@ class Catalogue(Protocol):
 
     async def with_columns(self, source: DataSource) -> DataSource: ...
 
+    async def called_tool(self, address: JsonObject) -> AgentTool | None:
+        """Look up the tool that a tool call names. Return None if it cannot be read."""
+
     async def job_cost(self, name: JobName) -> JobCost: ...
 
     def tool_by_id(self, identity: str) -> AgentTool:

@@ -4,9 +4,8 @@ from collections.abc import AsyncGenerator, Callable, Sequence
 from typing import Protocol, TypeAlias
 
 from models.events import Event
-from models.inputs import Input, ToolCall
+from models.inputs import Input
 from models.records import Record
-from models.tool_info import ToolInfo
 from models.values import Json
 from tui.conversation.catalogue import Catalogue
 
@@ -25,9 +24,6 @@ class Service(Protocol):
 
     def exchange(self, frame: Json, log: Sequence[Record]) -> AsyncGenerator[Json, None]:
         """Send a frame, and yield each frame of the response. Raises ServiceError."""
-
-    async def describe_tool(self, call: ToolCall) -> ToolInfo | None:
-        """Look up a client tool. Return None if that fails, or the user may not read tools."""
 
     def curl(self, frame: Json, log: Sequence[Record]) -> str:
         """Return the request as a shell command, with a placeholder for each secret."""

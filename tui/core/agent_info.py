@@ -151,10 +151,10 @@ class AgentInfo:
                 self._warn(f"The app declares no variable {name}, so it is ignored. {hint}")
 
     async def _check_answer(self, answer: Answer) -> None:
-        info = await self._live.describe_tool(answer.call)
-        if not (info and info.response_schema):
+        info = await self._live.catalogue.called_tool(answer.call.address)
+        if not (info and info.output_schema):
             return
-        schema, value = Schema(info.response_schema), answer.response
+        schema, value = Schema(info.output_schema), answer.response
         if value.keys() == {"output"} and "output" not in schema.properties:
             value = value["output"]
         if problems := " ".join(map(str, islice(schema.problems(value), _MOST_PROBLEMS))):

@@ -246,7 +246,8 @@ class Answering:
             self._open(pending, str(error), text_of(answer))
 
     async def _describe(self, pending: PendingCall) -> None:
-        if self._service and (info := await self._service.describe_tool(pending.call)):
+        address = pending.call.address
+        if self._service and (info := await self._service.catalogue.called_tool(address)):
             pending.info = info
             self._notify(PendingCallsChanged())
 

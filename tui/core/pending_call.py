@@ -2,11 +2,11 @@
 
 from typing import Literal, TypeAlias
 
+from models.description import AgentTool
 from models.entries import ToolExchange
 from models.errors import CallboardError
 from models.inputs import Answer
 from models.outbox import AnswerText
-from models.tool_info import ToolInfo
 
 CallState: TypeAlias = Literal[
     "open",  # it waits for a person
@@ -27,7 +27,7 @@ class PendingCall:
         self.proposal: AnswerText | None = None  # the latest text for a person to start from
         self.by_user = False  # a person has written or approved the answer
         self.comes_first = False  # the user rewound in order to change this answer
-        self.info = ToolInfo()
+        self.info = AgentTool(exchange.call.name)
         self.times_opened = 0
         self.note = ""  # why it was last handed to a person
         self.error: CallboardError | None = None  # the same, if something failed

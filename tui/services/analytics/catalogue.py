@@ -85,6 +85,9 @@ class DataCatalogue:
     async def with_schemas(self, tool: AgentTool) -> AgentTool:
         return tool
 
+    async def called_tool(self, address: JsonObject) -> AgentTool | None:
+        return None
+
     async def job_cost(self, name: JobName) -> JobCost:
         async with self._reads.slots:
             return await self._bigquery.job_cost(name)

@@ -5,10 +5,9 @@ from collections.abc import AsyncGenerator, Sequence
 from contextlib import aclosing
 
 from models.errors import ServiceError
-from models.inputs import Input, ToolCall
+from models.inputs import Input
 from models.records import Record, Start, latest_start
 from models.targets import Target
-from models.tool_info import ToolInfo
 from models.values import Json, JsonObject
 from tui.config import Profile
 from tui.services.analytics.catalogue import DataCatalogue
@@ -45,9 +44,6 @@ class AnalyticsService:
         async with aclosing(self.http.stream(self._chat(frame, log))) as frames:
             async for received in frames:
                 yield received
-
-    async def describe_tool(self, call: ToolCall) -> ToolInfo | None:
-        return None  # this service has no client tools
 
     def curl(self, frame: Json, log: Sequence[Record]) -> str:
         return curl_command(self.http, self._chat(frame, log))

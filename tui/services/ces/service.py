@@ -4,10 +4,9 @@ from collections.abc import AsyncGenerator, Callable, Sequence
 from contextlib import aclosing
 from functools import partial
 
-from models.inputs import Input, ToolCall
+from models.inputs import Input
 from models.records import Record, Start, latest_start
 from models.targets import Target
-from models.tool_info import ToolInfo
 from models.values import Json, JsonObject
 from tui.config import Profile
 from tui.conversation.ports import Translate
@@ -56,12 +55,6 @@ class CesService:
         async with aclosing(self.http.stream(request)) as frames:
             async for received in frames:
                 yield secrets.mask(received)
-
-    async def describe_tool(self, call: ToolCall) -> ToolInfo | None:
-        if not (tool := await self.catalogue.called_tool(call.address)):
-            return None
-        timeout = tool.timeout if tool.client else None
-        return ToolInfo(tool.description, tool.output_schema, timeout, tool.from_draft)
 
     def curl(self, frame: Json, log: Sequence[Record]) -> str:
         return curl_command(self.http, self._request(frame, self._config(log)))

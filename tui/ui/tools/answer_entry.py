@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
+from models.description import AgentTool
 from models.errors import InputError
 from models.inputs import Answer
 from models.outbox import AnswerText
-from models.tool_info import ToolInfo
 from tui.answer_json import answer_of
 from tui.core.pending_call import CallState, PendingCall
 from tui.ui.tools.form import UNSET
@@ -18,7 +18,7 @@ class AnswerEntry(ValueEntry):
         super().__init__("The result, as JSON")
         self.pending = pending
         self.call = pending.call
-        self.info = ToolInfo()
+        self.info = AgentTool(pending.call.name)
         self._edited = edited
         self._proposal: AnswerText | None = None
         self._times_opened = 0
@@ -39,7 +39,7 @@ class AnswerEntry(ValueEntry):
             self.fill(pending.proposal)
         if pending.info != self.info:
             self.info = pending.info
-            self.use_schema(pending.info.response_schema)
+            self.use_schema(pending.info.output_schema)
         opened = pending.times_opened != self._times_opened
         if opened or pending.state == "running":
             self._times_opened, self.note = pending.times_opened, pending.note

@@ -126,7 +126,8 @@ def _state(entry: AnswerEntry, brief: bool = False) -> StyledText:
         return ("error ready", ERROR) if entry.pending.answer.failed else ("ready", SUCCESS)
     if entry.state == "sent":
         return "sending", MUTED
-    waited, limit = time.time() - entry.pending.exchange.asked_at, entry.info.timeout
+    waited = time.time() - entry.pending.exchange.asked_at
+    limit = entry.info.timeout if entry.info.client else None
     words = f"{'running' if entry.state == 'running' else 'waited'} {_clock(waited)}"
     style = WARNING if limit and waited > limit else MUTED
     if brief:
