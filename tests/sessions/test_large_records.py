@@ -7,7 +7,7 @@ import pytest
 from models.events import Completed, Text
 from models.records import Record
 from tui.storage.database import DiskFullError
-from tui.storage.search_index import INDEXED_CHARACTERS
+from tui.storage.search_words import INDEXED_CHARACTERS
 
 START = Record(1, "start", {"service": "ces", "label": "Help"})
 

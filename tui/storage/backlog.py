@@ -6,7 +6,7 @@ from models import events as ev
 from models.inputs import words_in
 from models.outbox import Outbox
 from models.records import Record
-from tui.storage import search_index
+from tui.storage.search_words import words_of
 
 
 class Backlog:
@@ -23,7 +23,7 @@ class Backlog:
     def add(self, records: Sequence[Record], events: Sequence[ev.Event]) -> None:
         self.records += records
         self.used |= any(record.kind not in ("start", "named") for record in records)
-        self.words += filter(None, map(search_index.words_of, events))
+        self.words += filter(None, map(words_of, events))
         for event in events:
             if isinstance(event, ev.Sent) and (text := words_in(event.inputs)):
                 self.prompts.append(text)

@@ -14,23 +14,18 @@ import unicodedata
 from collections.abc import Iterator
 from contextlib import suppress
 
-from models import events as ev
-from models.inputs import Answer, words_in
-from models.values import Value, to_json
+from models.values import Value
 
 SCHEMA = "CREATE TABLE unindexed (id INTEGER PRIMARY KEY, text TEXT NOT NULL)"
 SHIFT = 32  # a row's id is its session's number, then its place in the log
 TITLE = (1 << SHIFT) - 1
-INDEXED_ROWS = 50  # of each result
-INDEXED_CHARACTERS = 1_000_000  # of each event; the index is several times as large as its text
 
 _TAIL_CHARACTERS = 2000
 _CARRIED_CHARACTERS = 40  # of a word that the end of a row cuts in two
 _IN_SESSION = "WHERE rowid BETWEEN ? AND ?"
 _STEPS_BEFORE_A_SEEK = 100  # a seek costs about as much
-_CJK = (
-    "[\u1100-\u11ff\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff]"  # slow to compile, and seldom needed
-)
+# This pattern is slow to compile, and ASCII text never needs it.
+_CJK = "[\u1100-\u11ff\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff]"
 _STRETCH = re.compile(r".{1,20000}\S*", re.DOTALL)  # it ends between words
 _ACCENTS = re.compile("[\u0300-\u036f]")
 
@@ -56,32 +51,6 @@ def has_index(db: sqlite3.Connection) -> bool:
             raise
         return False
     return True
-
-
-def words_of(event: ev.Event) -> str:
-    return _all_words_of(event)[:INDEXED_CHARACTERS]
-
-
-def _all_words_of(event: ev.Event) -> str:
-    match event:
-        case ev.Text(text, delta):
-            return text if delta else f" {text}"
-        case ev.Started(start):
-            return f" {start.label} {start.shown_version} "
-        case ev.Named(label, version):
-            return f" {label} {version} "
-        case ev.Sent(inputs):
-            answers = (to_json(item.response) for item in inputs if isinstance(item, Answer))
-            return f" {' '.join([words_in(inputs), *answers])} "
-        case ev.Heard(text) | ev.Code(text=text):
-            return f" {text} "
-        case ev.ToolCalls(calls):
-            return "".join(f" {call.name} {to_json(call.args)} " for call in calls)
-        case ev.Cards(cards):
-            return "".join(f" {card.title} {card.subtitle} {card.text} " for card in cards)
-        case ev.Result(table):
-            return f" {table.name} {to_json(table.rows[:INDEXED_ROWS])} "
-    return ""
 
 
 def extend(

@@ -6,9 +6,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from models import events as ev
 from models.errors import InputError
 from models.outbox import AnswerText
 from models.records import Record
@@ -17,7 +16,10 @@ from tui.files import VERBOSE_LOG
 from tui.storage import outboxes, rows, search_index
 from tui.storage.claims import Claim
 from tui.storage.database import Database, DiskFullError, storable
-from tui.storage.stored_session import StoredSession
+
+if TYPE_CHECKING:  # a list of sessions need not wait for these to load
+    from models.events import Event
+    from tui.storage.stored_session import StoredSession
 
 _OF_AGENT = "(?1 IS NULL OR agent_key = ?1)"
 # A session that has a parent is listed as that parent.
@@ -50,13 +52,15 @@ class Store:
     def begin(
         self,
         records: Sequence[Record],
-        events: Sequence[ev.Event],
-        parent: StoredSession | None = None,
-    ) -> StoredSession:
+        events: Sequence["Event"],
+        parent: "StoredSession | None" = None,
+    ) -> "StoredSession":
         """Return a new session. It reaches the disk only once something is added to it.
 
         One with a `parent` is found by its id, but is listed and deleted as a part of that parent.
         """
+        from tui.storage.stored_session import StoredSession
+
         return StoredSession.begin(self.database, records, events, parent)
 
     def set_parent(self, id: str, parent_id: str) -> None:
@@ -80,7 +84,9 @@ class Store:
             raise InputError(f"There is no stored session {what}.")
         return found[0]
 
-    def open(self, id: str) -> StoredSession:
+    def open(self, id: str) -> "StoredSession":
+        from tui.storage.stored_session import StoredSession
+
         return StoredSession.open(self.database, id)
 
     def search(

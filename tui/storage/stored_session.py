@@ -19,6 +19,7 @@ from tui.storage import outboxes, rows, search_index
 from tui.storage.backlog import Backlog
 from tui.storage.claims import Claim
 from tui.storage.database import Database, StoreError, storable
+from tui.storage.search_words import words_of
 
 TITLE_LENGTH = 80
 _SLOW_FAILURE_SECONDS = 0.1
@@ -64,7 +65,7 @@ class StoredSession:
         session._keeps_claim = True
         session._visitor = latest_start(records).visitor
         session._parent = (parent._stored.number or None) if parent else None
-        session._backlog = Backlog(records, "".join(map(search_index.words_of, events)))
+        session._backlog = Backlog(records, "".join(map(words_of, events)))
         session._follow(events)
         return session
 
