@@ -13,6 +13,7 @@ from types import FrameType, TracebackType
 from typing import Any
 
 _SIGHUP_SECONDS = 2  # for SIGHUP to end the app first
+_REPEAT_SECONDS = 0.5  # a signal that comes again so soon is the same request
 
 
 class Signals:
@@ -20,6 +21,7 @@ class Signals:
 
     def __init__(self) -> None:
         self._received = 0
+        self._received_at = 0.0
 
     @property
     def exit_code(self) -> int:
@@ -33,9 +35,12 @@ class Signals:
                 signal.signal(number, self._interrupt)
 
     def _interrupt(self, number: int, frame: FrameType | None) -> None:
-        if self._received and number != signal.SIGTERM:  # a closed terminal sends SIGHUP twice
+        # A closed terminal sends SIGHUP twice, and `timeout` sends SIGTERM twice. A second
+        # interrupt can land inside the event loop, which then waits for a task that it has lost.
+        is_repeat = time.monotonic() - self._received_at < _REPEAT_SECONDS
+        if self._received and (is_repeat or number != signal.SIGTERM):
             return
-        self._received = number
+        self._received_at, self._received = time.monotonic(), number
         handler = signal.getsignal(signal.SIGINT)  # asyncio has its own while it runs
         if callable(handler):
             handler(signal.SIGINT, frame)
