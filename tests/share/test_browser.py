@@ -1,13 +1,15 @@
 """The page in Chromium, which all these tests share."""
 
 import asyncio
+import io
 import shutil
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, closing
 from pathlib import Path
 
 import numpy as np
 import pytest
 import pytest_asyncio
+from PIL import Image
 from playwright.async_api import async_playwright, expect
 
 from models.sound import AudioFormat
@@ -18,6 +20,7 @@ from tests.support.server import APP
 from tests.support.waiting import until
 from tests.voice.signals import tone
 from tests.workbench.agent import burst, editing
+from tui.render.charts import ChartRenderer
 from tui.voice.codecs import to_wav
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
@@ -156,6 +159,9 @@ async def test_charts_and_tables_on_both_links_at_both_widths(browser):
                 await expect(chart).to_be_visible(timeout=40_000)
                 assert await chart.evaluate("(img) => img.decode().then(() => img.naturalWidth)")
                 await expect(page.locator("#working")).to_be_hidden()
+                picture = Image.open(io.BytesIO(await chart.screenshot())).convert("L")
+                _, commonest = max(picture.getcolors())
+                assert (commonest < 64) == (device == PHONE)  # whose page is dark
                 if url == watch:  # the chart stays beside the words after it, and covers none
                     words = await page.locator(".agent > p").last.bounding_box()
                     assert words["x"] + words["width"] <= (await chart.bounding_box())["x"]
@@ -189,6 +195,37 @@ async def test_a_stream_stays_text_and_outlasts_a_sleeping_phone(browser, server
         assert await page.locator("#chat table").count() == 1
         assert await page.locator("#chat :is(img, script, a:not([href^=http]))").count() == 0
     assert len(server.turns) == 1
+
+
+async def test_a_visitor_reads_a_long_answer_from_its_start_and_hears_cells_apart(browser, server):
+    table = "| a | b |\n|--|--|\n| 12 | 34 |\n\n"
+    for word in ("First", "Second"):
+        server.reply(ces(f"{word} answer.\n\n", table, "More.\n\n" * 60))
+    async with serving(APP, endpoint=server.url) as url, opened(browser, url, PHONE) as page:
+        for turn, word in enumerate(("First", "Second"), 1):
+            await say(page, "Go on")
+            await expect(page.locator(".rate button[value=good]")).to_have_count(turn)
+            await expect(page.locator("#chat").get_by_text(f"{word} answer.")).to_be_in_viewport()
+            await expect(page.get_by_role("status")).to_contain_text("12 34")
+            await button(page, "Comment").scroll_into_view_if_needed()
+        await page.set_viewport_size({"width": 360, "height": 667})
+        await button(page, "Good answer").click()
+        await expect(button(page, "Good answer")).to_have_attribute("aria-pressed", "true")
+        await expect(button(page, "Good answer")).to_be_in_viewport()
+
+
+async def test_a_charts_labels_fit_in_the_browsers_own_font(browser):
+    rows = [{"land": "United States of America", "n": 3}, {"land": "Peru", "n": 1}]
+    y = {"field": "land", "type": "nominal", "title": None}
+    encoding = {"y": y, "x": {"field": "n", "type": "quantitative"}}
+    spec = {"data": {"values": rows}, "mark": "bar", "encoding": encoding}
+    with closing(ChartRenderer()) as charts:
+        drawings = [await charts.svg(spec), await charts.phone_svg(spec)]
+    async with await browser.new_page() as page:
+        for svg in drawings:
+            await page.set_content(svg.decode())
+            label = await page.get_by_text("United States").bounding_box()
+            assert label["x"] >= (await page.locator("svg").bounding_box())["x"]
 
 
 async def test_the_page_says_why_plain_http_has_no_microphone_and_still_plays(browser):

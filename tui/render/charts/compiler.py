@@ -10,7 +10,7 @@ import vl_convert
 from models.errors import CallboardError
 from models.values import JsonObject, to_json_bytes
 from tui.render.charts.specs import with_literal_fields
-from tui.render.charts.svg import inert_svg, rasterise, with_lone_points
+from tui.render.charts.svg import inert_svg, rasterise, with_lone_points, with_measured_widths
 from tui.render.charts.times import with_numbers_as_times
 from tui.render.lines import clean
 
@@ -71,7 +71,7 @@ def to_svg(spec: JsonObject) -> bytes:
 def vega_svg(vega: JsonObject) -> bytes:
     with _explained("Vega could not lay it out"):
         svg = vl_convert.vega_to_svg(to_json_bytes(vega).decode(), allowed_base_urls=[])
-    return inert_svg(with_lone_points(svg.encode()))
+    return inert_svg(with_lone_points(with_measured_widths(svg).encode()))
 
 
 def to_png(spec: JsonObject) -> bytes:

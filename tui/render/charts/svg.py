@@ -16,12 +16,22 @@ _DEFAULT_SIZE = (300.0, 150.0)  # what a browser gives an SVG that states none
 _SUBPATH = re.compile(r"M[^M]*")
 _POINT = re.compile(r"[-+.\de]+,[-+.\de]+")
 _LONE_WIDTH = "8"  # pixels
+_SANS_SERIF_TEXT = re.compile(r'<text [^>]*font-family="sans-serif"')
+_DIGIT_WIDTH = 0.556  # the width of a 0 in the font that Vega measures with, in ems
 
 ElementTree.register_namespace("", "http://www.w3.org/2000/svg")
 
 
 def inert_svg(svg: bytes) -> bytes:
     return bytes(ElementTree.tostring(_inert_tree(svg), "utf-8"))
+
+
+def with_measured_widths(svg: str) -> str:
+    """Return a chart's SVG with its text as wide as Vega measured it, in any browser's font.
+
+    In a wider font, labels would run over the axis title or off the edge.
+    """
+    return _SANS_SERIF_TEXT.sub(rf'\g<0> style="font-size-adjust: ch-width {_DIGIT_WIDTH}"', svg)
 
 
 def with_lone_points(svg: bytes) -> bytes:

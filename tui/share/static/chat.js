@@ -6,6 +6,7 @@ import { unsort, withControls } from "./tables.js";
 const NEAR_THE_END = 60; // pixels
 
 const chat = byId("chat");
+const isWatching = document.documentElement.matches(".watch");
 /** @type {{depth: number, html: string, element: Element}[]} */
 const nodes = [];
 let following = true;
@@ -29,10 +30,15 @@ export function indexOf(element) {
   return nodes.findLastIndex((node) => node.element.contains(element));
 }
 
-/** Scroll to the end, and stay there as the chat grows. */
+/**
+ * Scroll down as the chat grows. A visitor's page stops with their question at the top, so that
+ * they read a long answer from its start. Nobody scrolls a projector, so Watch goes to the end.
+ */
 export function follow() {
   following = true;
-  scrollTo(0, document.documentElement.scrollHeight);
+  const question = isWatching ? null : chat.querySelector(":scope > .you:nth-last-child(2)");
+  if (!question) scrollTo(0, document.documentElement.scrollHeight);
+  else if (question.getBoundingClientRect().top > 0) question.scrollIntoView();
 }
 
 /** @param {number} length */

@@ -52,7 +52,9 @@ function announce() {
 
 function latestAnswer() {
   const parts = document.querySelectorAll("#chat > .agent:last-child > :not(h2, .rate, .speech)");
-  return Array.from(parts, (part) => part.textContent).join(" ").slice(0, LONGEST_ANNOUNCEMENT);
+  // Unlike textContent, innerText keeps cells and paragraphs apart.
+  const texts = Array.from(parts, (part) => /** @type {HTMLElement} */ (part).innerText);
+  return texts.join("\n").slice(0, LONGEST_ANNOUNCEMENT);
 }
 
 /** @param {import("./connection.js").Status} status */
