@@ -1,8 +1,10 @@
 """Who may reach the page: the link, the Host and the Origin, TLS and a proxy."""
 
 import asyncio
+import signal
 import socket
 import ssl
+from types import SimpleNamespace
 from urllib.parse import urlsplit
 
 import pytest
@@ -12,8 +14,9 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 from models.errors import InputError
 from tests.share.serving import configure, free_port, hello, open_socket, serving, visiting
 from tests.support.command import CALLBOARD, run
+from tui.cli.common.endings import Signals
 from tui.config import Share
-from tui.share import server
+from tui.share import limits, server
 from tui.share.address import Address
 
 
@@ -138,6 +141,45 @@ async def test_silent_connections_give_way_to_a_visitor(monkeypatch):
         silent = [await asyncio.open_connection("127.0.0.1", urlsplit(url).port) for _ in range(3)]
         async with visiting(url):
             assert await asyncio.wait_for(silent[0][0].read(), 5) == b""
+
+
+async def test_too_many_requests_are_refused_and_delay_no_other_client(monkeypatch):
+    monkeypatch.setattr(limits, "REQUESTS_A_SECOND", 4)
+    monkeypatch.setattr(limits, "LONGEST_REQUEST_WAIT", 0)
+    async with serving() as url:
+        unlinked = await asyncio.gather(*(get(url, "/wrong/") for _ in range(20)))
+        assert {status for status, *_ in unlinked} == {404, 429}
+        async with visiting(url) as page:
+            sockets = await asyncio.gather(
+                *(open_socket(url) for _ in range(20)), return_exceptions=True
+            )
+            assert any("429" in str(one) for one in sockets if isinstance(one, InvalidStatus))
+            async with visiting(url, local_addr=("127.0.0.2", 0)):
+                await page.say("When are you open?", "Saturday")
+
+
+def test_requests_past_the_rate_wait_their_turn(monkeypatch):
+    monkeypatch.setattr(limits, "time", SimpleNamespace(monotonic=lambda: 0))
+    schedule = limits.RequestSchedule()
+    waits = [schedule.book("one") for _ in range(700)]
+    assert (waits[198], waits[399], waits[601]) == (0, pytest.approx(1), None)
+    assert schedule.book("another") == 0
+    limits.time.monotonic = lambda: 3
+    assert schedule.book("one") == 0
+
+
+def test_a_signal_that_is_sent_twice_at_once_interrupts_once():
+    numbers, interrupts = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP), []
+    handlers = [signal.signal(number, signal.SIG_DFL) for number in numbers]
+    try:
+        Signals().listen()
+        signal.signal(signal.SIGINT, lambda number, _: interrupts.append(number))
+        signal.raise_signal(signal.SIGTERM)
+        signal.raise_signal(signal.SIGTERM)
+    finally:
+        for number, handler in zip(numbers, handlers, strict=True):
+            signal.signal(number, handler)
+    assert interrupts == [signal.SIGINT]
 
 
 async def test_the_command_prints_its_link_and_ends_it_on_a_signal():

@@ -18,6 +18,7 @@ from tests.support.screen import open_screen
 from tests.support.server import APP
 from tests.support.terminal import Terminal
 from tests.support.waiting import until
+from tui.share.feedback import gather, save_scenario
 
 
 async def test_watch_opens_alone_shows_no_detail_and_stays_on_its_session():
@@ -122,7 +123,8 @@ async def test_a_visitors_call_waits_in_their_tab_and_closing_that_ends_their_se
 
 
 async def test_feedback_is_stored_listed_and_made_into_a_scenario_that_does_not_pass():
-    async with serving() as url, visiting(url) as page:
+    reports = []
+    async with serving(reports=reports) as url, visiting(url) as page:
         assert "refused" in await page.ask("rate", turn=1, verdict="good", comment="")
         await page.say("Show me some plants", 'class="card"')
         await page.say("When are you open?", "Saturday")
@@ -134,9 +136,11 @@ async def test_feedback_is_stored_listed_and_made_into_a_scenario_that_does_not_
             (3, "", ""),
             (1, "good", ""),
             (2, "wrong", ""),
+            (2, "", ""),
             (2, "wrong", "=We open on [b]Sunday\x1b"),
         ]:
             assert await page.ask("rate", turn=turn, verdict=verdict, comment=comment) == {}
+    assert reports.count("Visitor 1 marked an answer as wrong.") == 1
     rows = list(csv.DictReader(io.StringIO(run("feedback", "demo:support").stdout)))
     assert [(row["verdict"], row["comment"], row["question"]) for row in rows] == [
         ("wrong", "'=We open on [b]Sunday\x1b", "When are you open?"),
@@ -144,13 +148,14 @@ async def test_feedback_is_stored_listed_and_made_into_a_scenario_that_does_not_
     ]
     assert "Saturday" in rows[0]["answer"]
 
+    mine, saved = (Path(f"feedback_When_are_you_open{end}.toml") for end in ("", "_2"))
+    mine.write_text("# edited by hand", "utf-8")
     async with open_screen() as screen:
         await screen.say("/feedback")
         await screen.sees("Wrong  =We open on [b]Sunday␛")
+        store = screen.session.store
         await screen.press("s")
-        await screen.sees("When_are_you_open.toml")
-        await screen.press("enter")
-        await until(Path("When_are_you_open.toml").exists)
+        await screen.sees(f"Saved {saved}")
         await screen.press("enter")
         await screen.sees("A replay")
         await screen.app.main.run_command("share").wait()
@@ -158,11 +163,13 @@ async def test_feedback_is_stored_listed_and_made_into_a_scenario_that_does_not_
         screen.app.main.run_command("feedback")
         await screen.sees("Wrong  =We open")
         assert screen.text.count("Wrong  ") == 1
-    first, wrong = tomllib.loads(Path("When_are_you_open.toml").read_text("utf-8"))["turn"]
+        assert save_scenario(gather(store)[0]) == saved  # and not a third file
+    assert mine.read_text("utf-8") == "# edited by hand"
+    first, wrong = tomllib.loads(saved.read_text("utf-8"))["turn"]
     assert "meaning" not in first["expect"]
     assert list(wrong["expect"]) == ["meaning"]
     assert "We open on [b]Sunday" in wrong["expect"]["meaning"]
-    assert run("check", "demo:support", "When_are_you_open.toml").returncode == 4  # it has no judge
+    assert run("check", "demo:support", saved).returncode == 4  # it has no judge
 
 
 async def test_feedback_is_listed_when_nothing_is_stored(home):

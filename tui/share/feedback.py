@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
+from itertools import count
+from pathlib import Path
 from typing import NamedTuple
 
 from msgspec import convert
@@ -13,21 +15,12 @@ from tui.checks.behaviour import read_behaviour
 from tui.checks.scenario import to_scenario
 from tui.conversation.log import Log
 from tui.core.session import Session
+from tui.files import file_name, write_private
 from tui.render import wording
 from tui.services.translate import translator
 from tui.storage.store import Store
 
-_COLUMNS = (
-    "time",
-    "agent",
-    "session",
-    "visitor",
-    "turn",
-    "verdict",
-    "comment",
-    "question",
-    "answer",
-)
+_COLUMNS = "time agent session visitor turn verdict comment question answer"
 _LONGEST_QUOTE = 2000  # characters of a wrong answer, in a scenario
 
 
@@ -70,11 +63,30 @@ def as_table(found: Sequence[RatedTurn]) -> Table:
         yield from (rated.log.conversation.start.label, rated.session, rated.visitor, feedback.turn)
         yield from (feedback.verdict, feedback.comment, rated.question, rated.answer)
 
-    columns = tuple(Column(name, "INTEGER" if name == "turn" else "STRING") for name in _COLUMNS)
-    return Table(columns, [dict(zip(_COLUMNS, row(one), strict=True)) for one in found], "feedback")
+    names = _COLUMNS.split()
+    columns = tuple(Column(name, "INTEGER" if name == "turn" else "STRING") for name in names)
+    return Table(columns, [dict(zip(names, row(one), strict=True)) for one in found], "feedback")
 
 
-def as_scenario(rated: RatedTurn) -> str:
+def save_scenario(rated: RatedTurn) -> Path:
+    """Write a turn's scenario in the current folder, over no other file, and return its path."""
+    content = _scenario(rated).encode(errors="replace")
+    # The prefix keeps a visitor from choosing a name that a program reads, such as ruff.toml.
+    stem = file_name(f"feedback {rated.question}", "")
+    paths = (Path(f"{stem}_{number}.toml" if number > 1 else f"{stem}.toml") for number in count(1))
+    path = next(one for one in paths if not one.exists() or _holds(one, content))
+    write_private(path, content)
+    return path
+
+
+def _holds(path: Path, content: bytes) -> bool:
+    try:
+        return path.read_bytes() == content
+    except OSError:
+        return False
+
+
+def _scenario(rated: RatedTurn) -> str:
     """Return the session up to this turn. A wrong answer is not expected again, but judged."""
     feedback = rated.feedback
     log = Log(rated.log.recent(0, rated.turn.last), translator)

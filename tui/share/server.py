@@ -14,7 +14,7 @@ from websockets.protocol import Event
 
 from tui.share.address import Address
 from tui.share.files import File, scripts, text_file
-from tui.share.limits import FRAME_BYTES, FRAMES_IN_TEN_SECONDS, Allowance
+from tui.share.limits import FRAME_BYTES, FRAMES_IN_TEN_SECONDS, Allowance, RequestSchedule
 from tui.share.link import Link
 
 MOST_UNIDENTIFIED = 128  # connections that have not yet shown a link
@@ -24,6 +24,7 @@ _FORBIDDEN = text_file("text/plain", "This page is not served under that name, o
 _NOT_FOUND = text_file(
     "text/plain", "This link has ended, or is not complete. Ask for a new one.\n"
 )
+_TOO_MANY = text_file("text/plain", "There are too many requests. Try again in a moment.\n")
 _MOVED = text_file("text/plain", "")
 _HEADERS = {
     "Cache-Control": "no-store",
@@ -34,7 +35,7 @@ _HEADERS = {
     "X-Robots-Tag": "noindex",
 }
 
-# The library logs each request's path, which holds the link, and prints on the screen's terminal.
+# The library would log each request's path, which holds the link, over the screen.
 _SILENT = logging.Logger("share", logging.CRITICAL + 1)
 
 
@@ -62,6 +63,7 @@ class PageServer:
         self.address = address
         self.links: list[Link] = []
         self._server: Server | None = None
+        self._schedule = RequestSchedule()
         self._admitted: WeakKeyDictionary[ServerConnection, Link] = WeakKeyDictionary()
         self._unidentified: WeakKeyDictionary[ServerConnection, None] = WeakKeyDictionary()
 
@@ -85,12 +87,12 @@ class PageServer:
     async def aclose(self) -> None:
         if self._server:
             self._server.close()
-            for connection in list(self._unidentified):  # or each would get its time to ask
+            for connection in list(self._unidentified):  # or closing would wait for each request
                 _drop(connection)
             await self._server.wait_closed()
 
     def _new_connection(self, *arguments: Any, **options: Any) -> ServerConnection:
-        """Make room by dropping the oldest silent connection, so that none can keep others out."""
+        """Return a new connection. Past the limit, drop the oldest one that has shown no link."""
         if len(self._unidentified) >= MOST_UNIDENTIFIED:
             _drop(oldest := next(iter(self._unidentified)))
             del self._unidentified[oldest]
@@ -98,18 +100,25 @@ class PageServer:
         self._unidentified[connection] = None
         return connection
 
-    def _respond(self, connection: ServerConnection, request: Request) -> Response | None:
+    async def _respond(self, connection: ServerConnection, request: Request) -> Response | None:
         """Return the response to a request, or None to open its WebSocket."""
         path = request.path.partition("?")[0]
         if path.startswith(f"{self.address.public_path}/"):  # a proxy may or may not remove it
             path = path.removeprefix(self.address.public_path)
         token, slash, name = path[1:].partition("/")
-        if not self._is_from_the_page(connection, request, needs_origin=name == "socket"):
+        is_own = self._is_from_the_page(connection, request, needs_origin=name == "socket")
+        link = self._link_with(token) if is_own else None
+        if link:
+            self._unidentified.pop(connection, None)
+        # Behind a tunnel all have one address. Those without the link still delay nobody with it.
+        if (wait := self._schedule.book((link, connection.remote_address[0]))) is None:
+            return _response(request, HTTPStatus.TOO_MANY_REQUESTS, _TOO_MANY)
+        await asyncio.sleep(wait)
+        if not is_own:
             return _response(request, HTTPStatus.FORBIDDEN, _FORBIDDEN)
-        if not (link := self._link_with(token)):
+        if not link:
             return _response(request, HTTPStatus.NOT_FOUND, _NOT_FOUND)
 
-        self._unidentified.pop(connection, None)
         if not slash:  # the page's addresses are relative
             return _response(request, HTTPStatus.TEMPORARY_REDIRECT, _MOVED, Location=f"{token}/")
         if name == "socket":

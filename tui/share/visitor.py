@@ -48,6 +48,7 @@ class Visitor:
         self._actions = Allowance(limits.ACTIONS_A_MINUTE, 60)
         self._feedback: dict[int, Feedback] = {}  # the latest, by turn
         self._feedback_count = 0
+        self._reported_turns: set[int] = set()  # that the operator was told are wrong
         self._call: VisitorCall | None = None
         self._calls_ended = 0  # a page that only saw whether one is open could miss a short call
         self._stand_in: StandIn | None = None
@@ -163,14 +164,13 @@ class Visitor:
             raise RefusalError("There is no such answer.")
         if len(feedback.comment) > limits.COMMENT_CHARACTERS:
             raise RefusalError(f"A comment has at most {limits.COMMENT_CHARACTERS:,} characters.")
-        earlier = self._feedback.get(feedback.turn, Feedback(feedback.turn))
         self._feedback[feedback.turn] = feedback
         self._feedback_count += 1
         session.add_feedback(feedback)
-        if feedback.verdict == "wrong" and earlier.verdict != "wrong":
-            self._host.tell(
-                f"{session.conversation.start.visitor} marked an answer as wrong.", is_detail=True
-            )
+        if feedback.verdict == "wrong" and feedback.turn not in self._reported_turns:
+            self._reported_turns.add(feedback.turn)
+            name = session.conversation.start.visitor
+            self._host.tell(f"{name} marked an answer as wrong.", is_detail=True)
 
     def _on_change(self, change: changes.Change) -> None:
         """Count each spoken turn, and end the voice call once the link's last turn is answered."""

@@ -1,5 +1,6 @@
 """Lists visitors' feedback, and saves it as a table or a scenario."""
 
+import asyncio
 from collections.abc import Sequence
 from datetime import datetime
 
@@ -10,12 +11,12 @@ from textual.containers import Vertical
 from textual.content import Content
 from textual.widgets import OptionList
 
-from tui.files import file_name
+from models.errors import CallboardError
 from tui.render.lines import one_line, shorten
 from tui.render.table_files import to_csv
-from tui.share.feedback import RatedTurn, as_scenario, as_table
+from tui.share.feedback import RatedTurn, as_table, save_scenario
 from tui.ui.widgets.caption import Caption
-from tui.ui.widgets.dialogs import Dialog, save_file
+from tui.ui.widgets.dialogs import Dialog, save_file, show_toast
 from tui.ui.widgets.keys import focus_hints
 
 _VERDICTS = {"good": ("Good", "$success"), "wrong": ("Wrong", "$error"), "": ("Comment", "$accent")}
@@ -23,7 +24,7 @@ _GIST_WIDTH = 60
 
 
 class FeedbackDialog(Dialog[RatedTurn]):
-    """Its result is the turn whose session is to be shown."""
+    """A list of rated turns, which closes with the one whose session is to be shown."""
 
     DEFAULT_CSS = """
     FeedbackDialog > Vertical {
@@ -61,9 +62,12 @@ class FeedbackDialog(Dialog[RatedTurn]):
 
     @work
     async def action_scenario(self) -> None:
-        rated = self._chosen
-        name = file_name(rated.question, ".toml")
-        await save_file(self.app, "Save as", name, lambda _: as_scenario(rated).encode())
+        try:
+            path = await asyncio.to_thread(save_scenario, self._chosen)
+        except CallboardError as error:
+            show_toast(self.app, str(error), problem=True)
+        else:
+            show_toast(self.app, f"Saved {path}, which `callboard check` runs.")
 
     @work
     async def action_export(self) -> None:
@@ -85,4 +89,4 @@ def _row(rated: RatedTurn) -> Content:
 
 
 def _gist(text: str) -> str:
-    return shorten(one_line(text[: 2 * _GIST_WIDTH]), _GIST_WIDTH)
+    return shorten(one_line(" ".join(text[: 2 * _GIST_WIDTH].split())), _GIST_WIDTH)
