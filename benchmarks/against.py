@@ -62,12 +62,12 @@ def messages(*labs):
 
 
 def rows(*labs):
-    labs[0].serve("rows", frames.result(Random(5000), 5000))
-    yield from _rows(tables.works(5000), *_in_turns(labs, tables.open_and_receive))
+    tables.serve_rows(labs[0])
+    yield from _rows(tables.WORKS, *_in_turns(labs, tables.open_and_receive))
 
 
 def decode(*labs):
-    headless.serve_rows(labs[0])
+    tables.serve_rows(labs[0])
     yield from _rows(headless.DECODE, *_in_turns(labs, headless.own_decoding))
 
 
@@ -89,7 +89,7 @@ def sounds(*labs):
 
 
 def idle(*labs):
-    yield from _rows(resources.IDLE, *map(resources.idle_share, labs), resources.SHARE)
+    yield from _rows(resources.IDLE, *resources.idle_shares(*labs), resources.SHARE)
 
 
 BENCHMARKS = {

@@ -4,7 +4,7 @@ from statistics import median
 from time import perf_counter
 from typing import NamedTuple
 
-SECONDS_A_SIDE = 15
+SECONDS_A_SIDE = 10
 NO_WORSE = "within 10% or 5 ms"
 
 

@@ -5,6 +5,7 @@ from random import Random
 from benchmarks import frames
 from benchmarks.figures import Row, interleave
 from benchmarks.lab import warmed
+from benchmarks.screen import ESCAPE
 from tests.support.server import DATA_AGENT
 
 ROWS = 50_000
@@ -25,7 +26,7 @@ def grouping(lab):
             warmed(screen, "greet").ask("rows", frames.IN_GRID)
             screen.prepare("\x1bOR", "\x1b[C" * 3)  # f3, and on to the column of days
             by_key = screen.press("b", f"orders_by_{day}")
-            screen.prepare("\x1b", "\x1b")
+            screen.prepare(ESCAPE, ESCAPE)
             pasted = screen.press(f"/sql {group}\r", "sql_1")
             screen.settle()
             typed = screen.ask(f"/sql {group}", "sql_2"), screen.ask(f"/sql {pivot}", "sql_3")

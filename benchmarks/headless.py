@@ -8,9 +8,10 @@ from subprocess import TimeoutExpired
 from benchmarks import frames, texts
 from benchmarks.figures import AtLeast, Row, interleave
 from benchmarks.lab import PROGRAMS
+from benchmarks.tables import serve_rows
 from tests.support.server import APP, DATA_AGENT
 
-DECODE_CAP_SECONDS = 25
+DECODE_CAP_SECONDS = 12
 LAUNCH_SECONDS = 5  # ample for the imports, which are not timed
 DECODE = "Fetch and decode a streamed 5,000-row message"
 
@@ -20,10 +21,6 @@ def decode(lab):
     google = partial(_decoding, lab, PROGRAMS / "google_decode.py")
     ours, theirs = interleave(lab.runs, partial(own_decoding, lab), google)
     yield Row(DECODE, ours, "Google's REST client", theirs, "100x", "200x")
-
-
-def serve_rows(lab):
-    lab.serve("rows", frames.result(Random(6), 5000))
 
 
 def own_decoding(lab):

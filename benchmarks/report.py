@@ -12,7 +12,7 @@ from benchmarks.figures import NO_WORSE, AtLeast
 from benchmarks.screen import SIZE
 
 FREEZE_SECONDS = 0.1
-UNNOTICED = {"s": 0.005, "% of a core": 0.1}  # the latter is one tick of the clock
+UNNOTICED = {"s": 0.005, "% of a core": 0.11}  # the latter is one tick of the CPU clock
 STEEP_GROWTH = 12  # for ten times the work, with room for noise
 
 

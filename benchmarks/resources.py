@@ -1,6 +1,7 @@
 """Sound, and what Callboard uses while nothing happens."""
 
 import time
+from contextlib import ExitStack
 
 from benchmarks import sound as sounds
 from benchmarks.figures import Figure, Row
@@ -27,14 +28,18 @@ def sound_delays(lab):
 
 
 def idle(lab):
-    yield Row(IDLE, idle_share(lab), required="1%", aim="0%", unit=SHARE)
+    yield Row(IDLE, *idle_shares(lab), required="1%", aim="0%", unit=SHARE)
 
 
-def idle_share(lab):
-    lab.new_home()
-    with lab.chat() as screen:
-        warmed(screen)
+def idle_shares(*labs):
+    """Return each build's share of a core. They idle side by side, since only CPU time counts."""
+    with ExitStack() as stack:
+        processes = []
+        for lab in labs:
+            lab.new_home()
+            processes.append(warmed(stack.enter_context(lab.chat())).process)
         time.sleep(1)  # the draft is saved a moment after the last key
-        before = cpu_seconds(screen.process)
+        before = {process: cpu_seconds(process) for process in processes}
         time.sleep(IDLE_SECONDS)
-        return Figure(100 * (cpu_seconds(screen.process) - before) / IDLE_SECONDS)
+        used = (cpu_seconds(process) - earlier for process, earlier in before.items())
+        return [Figure(100 * seconds / IDLE_SECONDS) for seconds in used]

@@ -19,7 +19,8 @@ QUIET_SECONDS = 0.06
 F2, F4, F9, F12 = "\x1bOQ", "\x1bOS", "\x1b[20~", "\x1b[24~"
 CLICK_PROMPT = f"\x1b[<0;110;{SIZE[1] - 1}M\x1b[<0;110;{SIZE[1] - 1}m"
 EMPTY_PROMPT = CLICK_PROMPT, "\x05\x15"
-ESCAPE, RIGHT = "\x1b", "\x1b[C"
+RIGHT = "\x1b[C"
+ESCAPE = "\x1b[27u"  # after the bare character, a program waits 100 ms for the rest of a sequence
 
 _STYLES = re.compile(rb"\x1b\[[0-9;]*m")
 _OVERLAP = 256  # bytes; a word may be split between two reads

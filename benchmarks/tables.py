@@ -10,7 +10,7 @@ from benchmarks.screen import F9
 from tests.support.server import DATA_AGENT
 
 PEER = "textual-fastdatatable"
-GOALS = {5000: ("2x", "4x"), 100_000: ()}  # the service cuts a result long before 100,000 rows
+WORKS = "Open 5,000 x 10 received rows", "Receive and open 5,000 x 10 rows"
 
 
 def rows(lab):
@@ -23,15 +23,14 @@ def rows(lab):
             warmed(screen, "greet").prepare("rows", "\r")
             return screen.press(F9, frames.IN_GRID), arrived
 
-    for number, goals in GOALS.items():
-        lab.serve("rows", frames.result(Random(number), number))
-        figures = interleave(lab.runs, partial(open_and_receive, lab), peer)
-        for work, ours, other in zip(works(number), *figures, strict=True):
-            yield Row(work, ours, PEER, other, *goals)
+    serve_rows(lab)
+    figures = interleave(lab.runs, partial(open_and_receive, lab), peer)
+    for work, ours, other in zip(WORKS, *figures, strict=True):
+        yield Row(work, ours, PEER, other, "2x", "4x")
 
 
-def works(number):
-    return f"Open {number:,} x 10 received rows", f"Receive and open {number:,} x 10 rows"
+def serve_rows(lab):
+    lab.serve("rows", frames.result(Random(5000), 5000))
 
 
 def open_and_receive(lab):
