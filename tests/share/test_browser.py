@@ -163,6 +163,8 @@ async def test_charts_and_tables_on_both_links_at_both_widths(browser):
                 _, commonest = max(picture.getcolors())
                 assert (commonest < 64) == (device == PHONE)  # whose page is dark
                 if url == watch:  # the chart stays beside the words after it, and covers none
+                    drawn = await chart.evaluate("(img) => img.naturalWidth")
+                    assert (await chart.bounding_box())["width"] > 1.1 * drawn  # so text is large
                     words = await page.locator(".agent > p").last.bounding_box()
                     assert words["x"] + words["width"] <= (await chart.bounding_box())["x"]
                 first_row = page.get_by_role("row").nth(1)

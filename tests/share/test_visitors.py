@@ -14,7 +14,7 @@ from tests.support.server import APP, DATA_AGENT, Response
 from tests.support.waiting import until
 from tests.voice.signals import tone
 from tui.config import load_config
-from tui.share import limits, stand_in, visitor_call
+from tui.share import limits, tool_answers, visitor_call
 from tui.voice.uplink import Uplink
 
 KEY = "ab" * 16
@@ -94,7 +94,7 @@ async def test_a_back_end_runs_unasked_only_with_leave(server, back_end, visitor
         await page.say("Look", "Done.")
     assert Path("ran").exists() == visitors
     assert response_in(server.turns[1]) == (
-        {"ok": 1} if visitors else {"error": stand_in.UNAVAILABLE}
+        {"ok": 1} if visitors else {"error": tool_answers.UNAVAILABLE}
     )
     assert "look" not in page.received
 
@@ -107,11 +107,14 @@ async def test_a_named_answer_is_given_beside_the_error_for_a_call_with_none(ser
     async with serving("p", endpoint=server.url) as url, visiting(url) as page:
         await page.say("Look", "Done.")
     responses = inputs_of(server.turns[1])[0]["toolResponses"]["toolResponses"]
-    assert [one["response"] for one in responses] == [{"ok": 1}, {"error": stand_in.UNAVAILABLE}]
+    assert [one["response"] for one in responses] == [
+        {"ok": 1},
+        {"error": tool_answers.UNAVAILABLE},
+    ]
 
 
 async def test_an_agent_that_never_stops_calling_is_given_up(server, monkeypatch):
-    monkeypatch.setattr(stand_in, "AUTOMATIC_ROUNDS", 3)
+    monkeypatch.setattr(tool_answers, "AUTOMATIC_ROUNDS", 3)
     for reply in [ces(calls("look"))] * 4 + [ces("Hello again.")]:
         server.reply(reply)
     async with serving(APP, endpoint=server.url) as url, visiting(url) as page:

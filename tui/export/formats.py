@@ -13,7 +13,7 @@ from tui.render.table_files import to_workbook
 
 
 class Content(NamedTuple):
-    """How much an export holds. With nothing set, a page is the audience's and the rest is full."""
+    """How much an export holds. By default a page has the audience's view, and the rest all."""
 
     details: bool = False
     present: bool = False

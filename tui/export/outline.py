@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import Literal, TypeAlias, assert_never
 
+from msgspec.structs import replace
+
 from models import events as ev
 from models.entries import Details, Reply, Speech, Thinking, ToolExchange, Turn, Utterance
 from models.inputs import Say, SetVariables
@@ -63,12 +65,12 @@ class Section(Value, frozen=True):
 
 
 def outline(turns: Sequence[Turn], traces: bool) -> list[Section]:
-    """Without `traces`, variables and whatever the server did on its own stay private."""
+    """Return the turns as sections. Only `traces` adds variables and what server tools got."""
     sections = []
     for turn in turns:
         notices = all(isinstance(e, ev.Notice) and not e.warning for e in turn.entries)
         if notices and not turn.number and len(turns) > 1:
-            continue  # such as "Call started", which is no way to open a page
+            continue  # a page should not open with a notice such as "Call started"
         if turn.utterance:
             sections.append(Section("You", [*utterance_parts(turn.utterance, traces)]))
         parts = [
@@ -140,9 +142,20 @@ def entry_parts(entry: Item, traces: bool) -> Iterator[Part]:
         case Speech() | ev.Cards() | ev.Chart() | ev.Picture():
             yield entry
         case Utterance() | Details():
-            pass  # the one has a section of its own, and the other is only for a presenter
+            pass  # an utterance has its own section, and details are for the presenter's screen
         case _:
             assert_never(entry)
+
+
+def shortened(parts: Sequence[Part], most_rows: int = 200) -> list[Part]:
+    """Return the parts with long tables cut, so that a page of hundreds of turns still opens."""
+    kept: list[Part] = []
+    for part in parts:
+        if isinstance(part, Table) and len(part.rows) > most_rows:
+            kept.append(Words(f"The first {most_rows} of {len(part.rows):,} rows:", "muted"))
+            part = replace(part, rows=part.rows[:most_rows])
+        kept.append(part)
+    return kept
 
 
 def _tool(title: str, args: Json, response: Json) -> Fold:

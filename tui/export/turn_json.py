@@ -74,12 +74,8 @@ def answer_tables(entries: Sequence[Entry]) -> list[Table]:
 def _call(entry: Entry) -> JsonObject | None:
     if isinstance(entry, ToolExchange):
         result = entry.answer.response if entry.answer and entry.state == "answered" else None
-        return {
-            "tool": entry.call.name,
-            "side": "client",
-            "args": entry.call.args,
-            "result": result,
-        }
+        call = entry.call
+        return {"tool": call.name, "side": "client", "args": call.args, "result": result}
     if isinstance(entry, ev.ServerTool):
         return {"tool": entry.name, "side": "server", "args": entry.args, "result": entry.response}
     return None

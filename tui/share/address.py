@@ -24,17 +24,15 @@ class Address:
         self.tls = _tls(settings)
         self._host, self._port = settings.host.strip("[]").lower(), settings.port
         self._scheme = "https" if self.tls else "http"
-        self._public = public = urlsplit(
-            settings.public_url if host_of(settings.public_url) else ""
-        )
-        if settings.public_url and not public.hostname:
+        if settings.public_url and not host_of(settings.public_url):
             raise InputError("The public URL must be an http(s) address, with no user or query.")
+        self._public = public = urlsplit(settings.public_url)
         self.public_path = public.path.rstrip("/")
         self.is_local = is_loopback(self._host) and is_loopback(public.hostname or "localhost")
-        in_the_open = (not self.tls and not is_loopback(self._host)) or (
+        is_unencrypted = (not self.tls and not is_loopback(self._host)) or (
             public.scheme == "http" and not is_loopback(public.hostname or "")
         )
-        if in_the_open and not settings.plain_http:
+        if is_unencrypted and not settings.plain_http:
             raise InputError(_PLAIN_HTTP)
 
     def listen(self) -> socket.socket:
@@ -50,12 +48,12 @@ class Address:
 
     @property
     def base_url(self) -> str:
-        """What each link begins with."""
+        """The address with which each link begins."""
         return (self._public_origin or self._own_origin(self._name)) + self.public_path
 
     def origins(self, reached_at: str) -> set[str]:
         """Return the page's origins, for a connection that came to this address of the computer."""
-        names = [self._name, reached_at, *["localhost"] * is_loopback(reached_at)]
+        names = [self._name, reached_at, *(["localhost"] if is_loopback(reached_at) else [])]
         return set(filter(None, (self._public_origin, *map(self._own_origin, names))))
 
     @property

@@ -16,7 +16,7 @@ from tui.share.nodes import Node, Pacer, node, shared_length
 from tui.share.reply import ReplyDrawing
 from tui.share.tables import result_html
 
-# It does not give the sound's length, since each change would resend all that follows it.
+# The button omits the sound's length, since each change to it would resend all that follows.
 _PLAY = '<p class="speech"><button type="button" class="play">Play the spoken reply</button></p>'
 
 
@@ -25,16 +25,16 @@ def can_be_rated(turn: Turn) -> bool:
 
 
 class Chat:
+    """A conversation's nodes. Only a visitor's have choices to press and answers to rate."""
+
     def __init__(self, view: AudienceView, charts: ChartRenderer, for_visitor: bool) -> None:
-        """Only a visitor's chat has choices to press and answers to rate."""
         self.nodes: list[Node] = []
         self._view = view
-        self._writer = Writer(charts)
+        self._writer = Writer(charts, projected=not for_visitor)
         self._for_visitor = for_visitor
         self._final_turns = self._final_nodes = 0
-        self._drawn: dict[
-            Hashable, tuple[int, list[Node]]
-        ] = {}  # the latest turn's, by their identity
+        # The revision and the nodes of each entry of the latest turn.
+        self._drawn: dict[Hashable, tuple[int, list[Node]]] = {}
         self._replies: dict[int, ReplyDrawing] = {}
 
     async def update(self) -> int:

@@ -1,4 +1,4 @@
-"""Keeps any number of browsers up with one session. It draws once for all, and not for none."""
+"""Sends one session to its browsers. The chat is drawn once for all, and only if one is open."""
 
 import asyncio
 from collections.abc import Callable
@@ -15,24 +15,25 @@ from tui.render.charts import ChartRenderer
 from tui.share import messages, tables
 from tui.share.chat import Chat
 from tui.share.limits import RefusalError
-from tui.share.nodes import Node
+from tui.share.nodes import Node, subject_at
 from tui.share.viewer import Viewer, sound_frames
 
 FRAME_SECONDS = 1 / 20
 
 
 def is_working(session: Session) -> bool:
-    """Whether an answer is on its way. An audience is not told that a person plays the tools."""
+    """Whether an answer is on its way, which includes the wait for a person to answer a tool."""
     state = session.conversation.turn.state
     needs_answer = any(not one.call.usual_result for one in session.conversation.pending)
     return session.working or state == "running" or (state == "waiting" and needs_answer)
 
 
 class Feed:
+    """A session's chat and sound, with the `state` that the page shows around them."""
+
     def __init__(
         self, state: Callable[[], JsonObject], charts: ChartRenderer, for_visitor: bool
     ) -> None:
-        """`state` returns what the page shows around the chat."""
         self.viewers: set[Viewer] = set()
         self._state, self._charts, self._for_visitor = state, charts, for_visitor
         self._session: Session | None = None
@@ -49,7 +50,7 @@ class Feed:
         self._unsubscribe()
         self._session, self._unsubscribe = session, session.subscribe(self._on_change)
         self._chat = Chat(AudienceView(session.conversation), self._charts, self._for_visitor)
-        self._fall_silent()
+        self._stop_sound()
         self.refresh()
 
     def add(self, viewer: Viewer) -> None:
@@ -82,7 +83,7 @@ class Feed:
     async def _draw(self) -> None:
         while self._stale and self.viewers:
             self._stale, chat = False, self._chat
-            state = to_json_bytes(self._state())  # first, so that it is never ahead
+            state = to_json_bytes(self._state())  # read first, so never newer than the chat
             unchanged = await chat.update() if chat else 0
             self._nodes = chat.nodes if chat else []
             for viewer in self.viewers:
@@ -95,14 +96,14 @@ class Feed:
                 case ev.Audio(speaker="agent"):
                     self._play(event)
                 case ev.Sent(inputs) if not has_answers(inputs):
-                    self._fall_silent()
+                    self._stop_sound()
                 case ev.Interrupted():
-                    self._fall_silent()
+                    self._stop_sound()
                 case ev.Sent() | ev.Heard() | ev.Completed():
                     self._decoder, self._was_cut = None, False
                 case ev.PlaybackCut() if not self._for_visitor:  # the presenter stopped it
                     more_to_come = self._decoder is not None
-                    self._fall_silent()
+                    self._stop_sound()
                     self._was_cut = more_to_come
                 case ev.Thought() if self._session and self._session.capabilities.data_results:
                     self._charts.warm()
@@ -115,13 +116,13 @@ class Feed:
             if viewer.listens and not self._was_cut:
                 viewer.play(frames)
 
-    def _fall_silent(self) -> None:
+    def _stop_sound(self) -> None:
         self._decoder, self._was_cut = None, False
         for viewer in self.viewers:
-            viewer.fall_silent()
+            viewer.stop_sound()
 
     async def _play_again(self, index: int, viewer: Viewer) -> None:
-        speech = self._nodes[index].subject if index < len(self._nodes) else None
+        speech = subject_at(self._nodes, index)
         if not (
             self._session
             and isinstance(speech, Speech)
@@ -129,5 +130,5 @@ class Feed:
         ):
             raise RefusalError("This reply's sound is no longer kept.")
         pcm = Decoder(speech.format.encoding).decode(samples)
-        viewer.fall_silent()
+        viewer.stop_sound()
         viewer.play(sound_frames(pcm, speech.format.rate))

@@ -1,13 +1,12 @@
 """The files that a browser loads: the page with its styles, and the scripts."""
 
 import gzip
-from base64 import b64encode
 from functools import cache
-from hashlib import sha256
 from importlib.resources import files
 from string import Template
 from typing import Literal, NamedTuple
 
+from tui.export.page.style import page_style, style_policy
 from tui.export.page.tags import text
 from tui.share.limits import COMMENT_CHARACTERS, MESSAGE_CHARACTERS
 
@@ -40,11 +39,8 @@ def scripts() -> dict[str, File]:
 def page(kind: Literal["watch", "try"], title: str, colour: str) -> File:
     """Return a link's page. Its styles are inside it, so that one request is enough to type."""
     colour = colour or _USUAL_COLOUR
-    style = (
-        (files("tui.export.page") / "page.css").read_text("utf-8")
-        + (_STATIC / "live.css").read_text("utf-8")
-        + f":root {{ --brand: {colour}; --on-brand: {_text_on(colour)}; }}"
-    )
+    brand = f":root {{ --brand: {colour}; --on-brand: {_text_on(colour)}; }}"
+    style = page_style() + (_STATIC / "live.css").read_text("utf-8") + brand
     html = Template((_STATIC / "page.html").read_text("utf-8")).substitute(
         kind=kind,
         title=text(title),
@@ -52,8 +48,7 @@ def page(kind: Literal["watch", "try"], title: str, colour: str) -> File:
         message_limit=MESSAGE_CHARACTERS,
         comment_limit=COMMENT_CHARACTERS,
     )
-    digest = b64encode(sha256(style.encode()).digest()).decode()
-    return text_file("text/html", html, f"{_PAGE_POLICY}; style-src 'sha256-{digest}'")
+    return text_file("text/html", html, f"{_PAGE_POLICY}; {style_policy(style)}")
 
 
 def _text_on(colour: str) -> str:

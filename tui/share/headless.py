@@ -63,7 +63,7 @@ async def serve_try(
     listening: Callable[[str], None],
     report: Callable[[str], None],
 ) -> None:
-    """`listening` is given the link, and `report` each sentence for the operator."""
+    """Serve the link. Call `listening` with it, and `report` with each note for the operator."""
     async with AsyncExitStack() as stack:
         charts = stack.enter_context(closing(ChartRenderer()))
         operator, server = _Unattended(report), PageServer(address)

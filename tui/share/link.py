@@ -19,15 +19,15 @@ from tui.share.limits import RefusalError
 from tui.share.viewer import Viewer
 
 HELLO_SECONDS = 10
-REST_AFTER_READING = 2  # times as long as a sort or a download took, before the browser's next
+REST_AFTER_READING = 2  # a browser waits this many times as long as its last sort or CSV took
 ENDED, FULL = 4000, 4001  # close codes that the page knows
-UNNAMED = "Assistant"  # an agent that is known only by an id
+UNNAMED = "Assistant"  # the title of an agent that is known only by an id
 
 _FAILED = "That did not work. Please tell the host."
 
 
-class Seat(Protocol):
-    """What one browser is connected to."""
+class Handler(Protocol):
+    """What takes a browser's requests: its visitor, or the Watch link itself."""
 
     feed: Feed
 
@@ -51,7 +51,7 @@ class Link(ABC):
     def page(self) -> File: ...
 
     @abstractmethod
-    def seat(self, key: str, viewer: Viewer) -> AbstractAsyncContextManager[Seat]:
+    def join(self, key: str, viewer: Viewer) -> AbstractAsyncContextManager[Handler]:
         """Connect a browser to the session that its key stands for, until the block ends."""
 
     async def revoke(self) -> None:
@@ -75,27 +75,27 @@ class Link(ABC):
         viewer = Viewer(socket, self._sending)
         writing = asyncio.create_task(viewer.keep_up())
         try:
-            async with self.seat(key, viewer) as seat:
+            async with self.join(key, viewer) as handler:
                 async for frame in socket:
                     if self.revoked:
                         break
                     if isinstance(frame, bytes):
-                        seat.hear(frame, viewer)
+                        handler.hear(frame, viewer)
                     else:
-                        await viewer.reply(await self._answer(frame, seat, viewer))
+                        await viewer.reply(await self._answer(frame, handler, viewer))
         finally:
             writing.cancel()
             await asyncio.gather(writing, return_exceptions=True)
 
-    async def _answer(self, frame: str, seat: Seat, viewer: Viewer) -> JsonObject:
+    async def _answer(self, frame: str, handler: Handler, viewer: Viewer) -> JsonObject:
         try:
             request = messages.decode(frame)
             if isinstance(request, messages.Reading):
-                return await self._read(request, seat.feed, viewer)
+                return await self._read(request, handler.feed, viewer)
             if isinstance(request, messages.Listen):
                 viewer.listen(request.on)
             elif isinstance(request, messages.Acting):
-                await seat.act(request, viewer)
+                await handler.act(request, viewer)
             else:
                 raise RefusalError(messages.NOT_UNDERSTOOD)
         except CallboardError as error:
@@ -103,7 +103,7 @@ class Link(ABC):
         return {}
 
     async def _read(self, request: messages.Reading, feed: Feed, viewer: Viewer) -> JsonObject:
-        """Answer one costly request at a time, and give no browser more than a share of that."""
+        """Answer a request for a sort, a CSV or a sound. Each is costly, so they take turns."""
         await asyncio.sleep(viewer.may_read_at - time.monotonic())
         async with self._reading:
             began = time.monotonic()

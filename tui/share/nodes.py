@@ -25,6 +25,10 @@ def node(depth: int, html: str, subject: Subject = None) -> Node:
     return Node(to_json_bytes([depth, html, isinstance(subject, Table | Rows)]), subject)
 
 
+def subject_at(nodes: Sequence[Node], index: int) -> Subject:
+    return nodes[index].subject if index < len(nodes) else None
+
+
 def shared_length(old: Sequence[object], new: Sequence[object]) -> int:
     """Return how many items two lists begin with in common."""
     pairs = enumerate(zip(old, new, strict=False))
@@ -39,5 +43,5 @@ class Pacer:
 
     async def pause_if_due(self) -> None:
         if time.monotonic() - self._began > SLICE_SECONDS:
-            await asyncio.sleep(0.001)  # a key takes many passes of the loop, and 0 allows one
+            await asyncio.sleep(0.001)  # sleep(0) gives one pass of the loop; a key needs many
             self._began = time.monotonic()

@@ -38,9 +38,8 @@ class ReplyDrawing:
         blocks = self._document.blocks
         del self._nodes[shared_length(self._blocks, blocks) :]
         for index in range(len(self._nodes), len(blocks)):
-            self._nodes.append(
-                await self._draw(blocks[index], blocks[index - 1] if index else None)
-            )
+            above = blocks[index - 1] if index else None
+            self._nodes.append(await self._draw(blocks[index], above))
             await pacer.pause_if_due()
         self._text, self._blocks = text, blocks
         return list(chain.from_iterable(self._nodes))
@@ -48,10 +47,8 @@ class ReplyDrawing:
     async def _draw(self, block: Block, above: Block | None) -> list[Node]:
         nodes, depth = _containers(block, above.margin.containers if above else ())
         if block.chart:
-            return [
-                *nodes,
-                node(depth, tag("div", await self._writer.parts([ev.Chart(block.chart)]))),
-            ]
+            chart = await self._writer.parts([ev.Chart(block.chart)])
+            return [*nodes, node(depth, tag("div", chart))]
         continues = block.margin.continues and type(block) is type(above)
         rows = block if isinstance(block, Rows) else None
         return [*nodes, node(depth + continues, piece_html(block, continues), rows)]

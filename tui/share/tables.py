@@ -1,4 +1,4 @@
-"""Shows, sorts and saves the page's tables. The browser has only text, so it does none of this."""
+"""Shows, sorts and saves the page's tables. A browser cannot, as it lacks the exact values."""
 
 from collections.abc import Sequence
 from itertools import takewhile
@@ -17,7 +17,7 @@ from tui.render.markdown.blocks import Rows, rows_of
 from tui.render.markdown.visible import cell_words
 from tui.render.table_files import to_csv
 from tui.share.limits import RefusalError
-from tui.share.nodes import Node
+from tui.share.nodes import Node, subject_at
 
 MOST_CELLS = 20_000  # of a result, on the page
 
@@ -28,7 +28,7 @@ _NO_TABLE = "That table is no longer here."
 
 
 def table_at(nodes: Sequence[Node], index: int) -> Source:
-    subject = nodes[index].subject if index < len(nodes) else None
+    subject = subject_at(nodes, index)
     if isinstance(subject, Table):
         return subject
     if not isinstance(subject, Rows):

@@ -12,7 +12,7 @@ from tui.core.session import Session
 from tui.render.charts import ChartRenderer
 from tui.share import files
 from tui.share.limits import RefusalError
-from tui.share.link import UNNAMED, Link, Seat
+from tui.share.link import UNNAMED, Handler, Link
 from tui.share.viewer import Viewer
 from tui.share.visitor import NO_TURNS, Visitor
 
@@ -23,7 +23,7 @@ class Operator(Protocol):
     """The front end of the person who shares the link."""
 
     answers_tools: bool
-    visitor_numbers: Iterator[int]  # they go on from one link to the next
+    visitor_numbers: Iterator[int]  # the numbering continues when a link is opened again
 
     async def show_visitor(self, session: Session) -> None:
         """Take over a visitor's new session, and close it at the latest when the app ends."""
@@ -51,7 +51,7 @@ class TryLink(Link):
 
     @property
     def visitors(self) -> list[Visitor]:
-        """Those whose sessions are open."""
+        """The visitors whose sessions are open."""
         return [visitor for visitor in self._visitors.values() if visitor.has_open_session]
 
     @property
@@ -59,13 +59,13 @@ class TryLink(Link):
         return files.page("try", self.title, self.agent.profile.colour)
 
     @asynccontextmanager
-    async def seat(self, key: str, viewer: Viewer) -> AsyncIterator[Seat]:
+    async def join(self, key: str, viewer: Viewer) -> AsyncIterator[Handler]:
         if not (visitor := self._visitors.get(key)):
             visitor = self._visitors[key] = Visitor(self, self._charts)
         visitor.feed.add(viewer)
         try:
             if self.agent.profile.greeting:  # otherwise a session waits for its first message
-                with suppress(CallboardError):  # that message is then told why
+                with suppress(CallboardError):  # their first message then gets the refusal
                     await visitor.open()
             yield visitor
         finally:
@@ -97,7 +97,7 @@ class TryLink(Link):
             except CallboardError as error:
                 self.tell(f"A visitor's session could not be opened. {error}", is_detail=True)
                 raise
-            visitor.take(session)
+            visitor.attach(session)
             await self._operator.show_visitor(session)
 
     async def revoke(self) -> None:

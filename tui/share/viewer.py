@@ -20,33 +20,34 @@ def sound_frames(pcm: bytes, rate: int) -> list[bytes]:
 
 
 class Viewer:
+    """Sends one browser what it lacks. All the viewers of a link share the lock `sending`."""
+
     def __init__(self, socket: ServerConnection, sending: asyncio.Lock) -> None:
-        """All the viewers of a link share `sending`."""
         self.listens = False
         self.may_read_at = 0.0  # when its next sort or download may begin
         self._socket, self._sending = socket, sending
         self._nodes: Sequence[Node] = ()
-        self._has_nodes = 0  # so many of them are in the browser already
+        self._sent_nodes = 0  # how many of them the browser has
         self._state = b"null"
         self._behind = False
         self._sounds: deque[bytes] = deque(maxlen=MOST_SOUNDS)
         self._due = asyncio.Event()
 
     def show(self, nodes: Sequence[Node], unchanged: int, state: bytes) -> None:
-        if not (unchanged == len(nodes) == self._has_nodes and state == self._state):
-            self._nodes, self._has_nodes = nodes, min(self._has_nodes, unchanged)
+        if not (unchanged == len(nodes) == self._sent_nodes and state == self._state):
+            self._nodes, self._sent_nodes = nodes, min(self._sent_nodes, unchanged)
             self._state, self._behind = state, True
             self._due.set()
 
     def listen(self, on: bool) -> None:
         self.listens = on
-        self.fall_silent()
+        self.stop_sound()
 
     def play(self, frames: Sequence[bytes]) -> None:
         self._sounds += frames
         self._due.set()
 
-    def fall_silent(self) -> None:
+    def stop_sound(self) -> None:
         self._sounds.clear()
         self.play([SILENCE])
 
@@ -70,11 +71,11 @@ class Viewer:
             await asyncio.sleep(0)
 
     def _next_update(self) -> bytes:
-        nodes, first = self._nodes, self._has_nodes
+        nodes, first = self._nodes, self._sent_nodes
         end, size = first, 0
         while end < len(nodes) and size < PIECE_BYTES:
             end, size = end + 1, size + len(nodes[end].json)
-        self._has_nodes, self._behind = end, end < len(nodes)
+        self._sent_nodes, self._behind = end, end < len(nodes)
         listed = b",".join(one.json for one in nodes[first:end])
         state = b"null" if self._behind else self._state
         return b'{"first":%d,"nodes":[%s],"state":%s}' % (first, listed, state)

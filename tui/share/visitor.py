@@ -17,20 +17,20 @@ from tui.share import limits, messages
 from tui.share.chat import can_be_rated
 from tui.share.feed import Feed, is_working
 from tui.share.limits import Allowance, RefusalError
-from tui.share.stand_in import StandIn
+from tui.share.tool_answers import ToolAnswers
 from tui.share.viewer import Viewer
 from tui.share.visitor_call import VisitorCall
 
 NO_TURNS = "This link has used up its turns. Please ask the host for a new one."
 
 
-class Host(Protocol):
-    """The link that a visitor came by."""
+class VisitorsLink(Protocol):
+    """What a visitor needs of the Try link."""
 
     agent: Agent
     title: str
     turns_left: int
-    answers_tools: bool  # a person does, so a call with no automatic answer waits for them
+    answers_tools: bool  # whether an operator is there to answer tool calls
 
     def spend_turn(self) -> None:
         """Count a turn, or raise RefusalError if none is left."""
@@ -41,17 +41,17 @@ class Host(Protocol):
 
 
 class Visitor:
-    def __init__(self, host: Host, charts: ChartRenderer) -> None:
+    def __init__(self, link: VisitorsLink, charts: ChartRenderer) -> None:
         self.feed = Feed(self._state, charts, for_visitor=True)
         self.session: Session | None = None
-        self._host = host
+        self._link = link
         self._actions = Allowance(limits.ACTIONS_A_MINUTE, 60)
         self._feedback: dict[int, Feedback] = {}  # the latest, by turn
         self._feedback_count = 0
         self._reported_turns: set[int] = set()  # that the operator was told are wrong
         self._call: VisitorCall | None = None
-        self._calls_ended = 0  # a page that only saw whether one is open could miss a short call
-        self._stand_in: StandIn | None = None
+        self._calls_ended = 0  # a count, since a flag could change twice between two updates
+        self._tool_answers: ToolAnswers | None = None
         self._left_at = 0.0
         self._has_begun = False
         self._spoken_turn = 0  # the latest that was counted
@@ -62,22 +62,23 @@ class Visitor:
 
     @property
     def is_gone(self) -> bool:
+        """Whether the session may be closed to make room for another visitor."""
         long_ago = time.monotonic() - self._left_at > limits.AWAY_SECONDS
         return not self.feed.viewers and (long_ago or self._has_ended)
 
-    def take(self, session: Session) -> None:
+    def attach(self, session: Session) -> None:
         self.session = session
         self.feed.follow(session)
-        self._stand_in = StandIn(session, declines=not self._host.answers_tools)
+        self._tool_answers = ToolAnswers(session, declines=not self._link.answers_tools)
         session.subscribe(self._on_change)
 
     async def open(self) -> Session:
         """Return the session, having opened and begun it if there was none."""
-        await self._host.open_session(self)
+        await self._link.open_session(self)
         assert self.session
         if not self._has_begun:
             if self.session.opening.first_message:
-                self._host.spend_turn()
+                self._link.spend_turn()
             self._has_begun = True
             await self.session.begin()
         return self.session
@@ -97,7 +98,7 @@ class Visitor:
                 self._rate(Feedback(turn, verdict, comment.strip()))
 
     def hear(self, pcm: bytes, viewer: Viewer) -> None:
-        if self._call and self._call.caller is viewer and self._host.turns_left:
+        if self._call and self._call.caller is viewer and self._link.turns_left:
             self._call.hear(pcm)
 
     def leave(self, viewer: Viewer) -> None:
@@ -116,7 +117,7 @@ class Visitor:
 
     @property
     def _gave_up(self) -> bool:
-        return bool(self._stand_in and self._stand_in.gave_up)
+        return bool(self._tool_answers and self._tool_answers.gave_up)
 
     @property
     def _is_waiting(self) -> bool:
@@ -133,7 +134,7 @@ class Visitor:
             raise RefusalError("This conversation has ended.")
         if self._is_waiting:
             raise RefusalError("Please wait until this answer is complete.")
-        self._host.spend_turn()
+        self._link.spend_turn()
         return session
 
     async def _send(self, text: str) -> None:
@@ -144,7 +145,7 @@ class Visitor:
         session.skip_calls()  # a turn that failed may have left some
 
     async def _start_call(self, viewer: Viewer) -> None:
-        if not self._host.agent.capabilities.voice:
+        if not self._link.agent.capabilities.voice:
             raise RefusalError("This agent does not take voice calls.")
         if self.session and self.session.voice_call:
             raise RefusalError("A voice call is open already.")
@@ -170,7 +171,7 @@ class Visitor:
         if feedback.verdict == "wrong" and feedback.turn not in self._reported_turns:
             self._reported_turns.add(feedback.turn)
             name = session.conversation.start.visitor
-            self._host.tell(f"{name} marked an answer as wrong.", is_detail=True)
+            self._link.tell(f"{name} marked an answer as wrong.", is_detail=True)
 
     def _on_change(self, change: changes.Change) -> None:
         """Count each spoken turn, and end the voice call once the link's last turn is answered."""
@@ -179,20 +180,20 @@ class Visitor:
         turn = self.session.conversation.turn
         if turn.utterance and turn.utterance.heard and turn.number > self._spoken_turn:
             self._spoken_turn = turn.number
-            if self._host.turns_left:
-                self._host.spend_turn()
-        if not self.session.voice_call or not (self._host.turns_left or self._is_waiting):
+            if self._link.turns_left:
+                self._link.spend_turn()
+        if not self.session.voice_call or not (self._link.turns_left or self._is_waiting):
             self._hang_up()
 
     def _state(self) -> JsonObject:
-        host, session = self._host, self.session
-        notice = NO_ANSWER if self._gave_up else "" if host.turns_left else NO_TURNS
+        link, session = self._link, self.session
+        notice = NO_ANSWER if self._gave_up else "" if link.turns_left else NO_TURNS
         return {
-            "title": (session and agent_name(session.conversation.start)) or host.title,
-            "scripted": bool(host.agent.demo),
-            "suggestions": host.agent.demo.suggestions if host.agent.demo else (),
-            "speaks": host.agent.capabilities.voice,
-            "rate": host.agent.profile.input_rate,
+            "title": (session and agent_name(session.conversation.start)) or link.title,
+            "scripted": bool(link.agent.demo),
+            "suggestions": link.agent.demo.suggestions if link.agent.demo else (),
+            "speaks": link.agent.capabilities.voice,
+            "rate": link.agent.profile.input_rate,
             "callsEnded": self._calls_ended,
             "working": self._is_waiting,
             "ended": self._has_ended,

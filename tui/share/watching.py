@@ -10,7 +10,7 @@ from tui.render.charts import ChartRenderer
 from tui.share import files, messages
 from tui.share.feed import Feed, is_working
 from tui.share.limits import RefusalError
-from tui.share.link import UNNAMED, Link, Seat
+from tui.share.link import UNNAMED, Handler, Link
 from tui.share.viewer import Viewer
 
 
@@ -22,7 +22,7 @@ class WatchLink(Link):
         most_browsers: int,
         changed: Callable[[], None],
     ) -> None:
-        """`changed` is told when a browser comes or goes."""
+        """Follow a session, and call `changed` whenever a browser comes or goes."""
         super().__init__(most_browsers)
         self.feed = Feed(self._state, charts, for_visitor=False)
         self._changed = changed
@@ -39,7 +39,7 @@ class WatchLink(Link):
         return files.page("watch", self._title, self._colour)
 
     @asynccontextmanager
-    async def seat(self, key: str, viewer: Viewer) -> AsyncIterator[Seat]:
+    async def join(self, key: str, viewer: Viewer) -> AsyncIterator[Handler]:
         self.feed.add(viewer)
         self._changed()
         try:
@@ -52,7 +52,7 @@ class WatchLink(Link):
         raise RefusalError("This link is only for watching.")
 
     def hear(self, pcm: bytes, viewer: Viewer) -> None:
-        """A watcher's speech goes nowhere."""
+        """Ignore a watcher's speech."""
 
     async def revoke(self) -> None:
         self.feed.close()

@@ -7,9 +7,8 @@ from tui.compare.comparison import Comparison
 from tui.compare.detail import Beside, Charts, Part, detail_of
 from tui.compare.differences import TurnDifferences
 from tui.compare.pairs import TurnPair
-from tui.export.outline import outline
+from tui.export.outline import outline, shortened
 from tui.export.page.document import Writer, framed
-from tui.export.page.report import shortened
 from tui.export.page.tags import tag, text
 from tui.render.charts import ChartRenderer
 
@@ -45,7 +44,7 @@ async def _turn(pair: TurnPair, turn: TurnDifferences, names: Sequence[str], wri
 async def _answer(turn: Turn | None, writer: Writer) -> str:
     sections = outline([turn], traces=False) if turn else []
     parts = [part for each in sections if each.speaker == "Agent" for part in each.parts]
-    return await writer.parts(list(shortened(parts)))
+    return await writer.parts(shortened(parts))
 
 
 def _part(part: Part) -> str:

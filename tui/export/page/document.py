@@ -1,12 +1,9 @@
-"""Puts the page together."""
+"""Writes the parts of a conversation as HTML, and puts a whole page around them."""
 
 import asyncio
-from base64 import b64encode
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from datetime import datetime
-from hashlib import sha256
-from importlib.resources import files
 
 from models import events as ev
 from models.entries import Speech, Turn
@@ -16,6 +13,7 @@ from models.values import to_json
 from tui.export.outline import Fold, Links, Listing, Part, Prose, Section, Words, caption, outline
 from tui.export.page.parts import card_html, links_html, table_html
 from tui.export.page.prose import prose
+from tui.export.page.style import page_style, style_policy
 from tui.export.page.tags import data_uri, listing, tag, text
 from tui.export.page.title import page_title
 from tui.render.charts import ChartRenderer
@@ -29,7 +27,7 @@ _PAGE = """<!doctype html>
 <head>
 <meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; \
-media-src data:; style-src 'sha256-{digest}'; base-uri 'none'; form-action 'none'">
+media-src data:; {style_policy}; base-uri 'none'; form-action 'none'">
 <meta http-equiv="x-dns-prefetch-control" content="off">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>{title}</title>
@@ -67,12 +65,12 @@ async def to_page(
 
 def framed(title: str, facts: Sequence[str], body: str) -> str:
     """Return a whole page around a body of HTML. The facts stand under the title."""
-    style = (files(__package__) / "page.css").read_text(encoding="utf-8")
+    style = page_style()
     return _PAGE.format(
         title=text(title),
         byline=tag("p", text(" · ".join(facts)), "muted") if facts else "",
         style=style,
-        digest=b64encode(sha256(style.encode()).digest()).decode(),
+        style_policy=style_policy(style),
         body=body,
     )
 
@@ -86,11 +84,15 @@ def _byline(agent: str, turns: Sequence[Turn]) -> list[str]:
 
 
 class Writer:
-    """Whatever grows with the conversation runs in a thread, so that the screen stays live."""
+    """Writes parts as HTML. Long work runs in a thread, so that the screen stays live.
 
-    def __init__(self, charts: ChartRenderer, wav: Wav | None = None) -> None:
-        """With no `wav`, a spoken reply is only mentioned."""
-        self._charts, self._wav = charts, wav
+    With no `wav`, a spoken reply is only mentioned. With `projected`, charts have large text.
+    """
+
+    def __init__(
+        self, charts: ChartRenderer, wav: Wav | None = None, projected: bool = False
+    ) -> None:
+        self._charts, self._wav, self._projected = charts, wav, projected
 
     async def sections(self, sections: Sequence[Section]) -> str:
         html = []
@@ -137,6 +139,9 @@ class Writer:
         except CallboardError as error:
             data = chart_table(chart.spec) or Listing(to_json(chart.spec, indent=2), "json")
             return await self.parts([Words(f"Chart not drawn: {error}", "warning"), data])
+        if self._projected:
+            with suppress(CallboardError):
+                svg = await self._charts.projector_svg(chart.spec)
         images = _image("image/svg+xml", svg, caption(chart))
         with suppress(CallboardError):  # a phone then scales the wide one down
             narrow = data_uri("image/svg+xml", await self._charts.phone_svg(chart.spec))
@@ -162,5 +167,5 @@ class Writer:
 
 
 def _image(mime_type: str, data: bytes, alt: str) -> str:
-    """Within an img, an SVG runs no script and loads nothing."""
+    """Return an img element, in which an SVG runs no script and loads nothing."""
     return f'<img src="{data_uri(mime_type, data)}" alt="{text(alt)}">'

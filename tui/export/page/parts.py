@@ -1,4 +1,4 @@
-"""The parts of a conversation that need nothing drawn or decoded."""
+"""Writes tables, links and cards as HTML."""
 
 from collections.abc import Iterator
 

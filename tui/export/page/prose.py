@@ -29,14 +29,14 @@ def prose(blocks: list[list[Block]], chart: Callable[[JsonObject], str]) -> str:
     around: tuple[Container, ...] = ()
     for pieces in blocks:
         margin = pieces[0].margin
-        html.append(_move(around, margin.containers, margin.entered))
+        html.append(_tags_between(around, margin.containers, margin.entered))
         html.append(chart(spec) if (spec := pieces[0].chart) else _block(pieces))
         around = margin.containers
-    return "".join([*html, _move(around, (), 0)])
+    return "".join([*html, _tags_between(around, (), 0)])
 
 
 def piece_html(piece: Block, continues: bool) -> str:
-    """Return a piece of a block as one element. One that `continues` goes inside the first's."""
+    """Return one piece of a block as an element. Later pieces go inside that of the first."""
     if isinstance(piece, Code):
         code = highlighted(piece.text, piece.language)
         return tag("span", "\n" * (not piece.before) + code) if continues else tag("pre", code)
@@ -51,11 +51,11 @@ def rows_html(rows: Iterable[Cells], aligns: Cells) -> str:
     return grid_body(map(_cells, rows), [_ALIGNS[align] for align in aligns])
 
 
-def _move(old: tuple[Container, ...], new: tuple[Container, ...], shared: int) -> str:
+def _tags_between(old: tuple[Container, ...], new: tuple[Container, ...], shared: int) -> str:
     """Return the tags between a block in the old containers and one in the new."""
     old, new = old[shared:], new[shared:]
-    ends = [_ends(container)[1] for container in old]
-    starts = [_ends(container)[0] for container in new]
+    ends = [_container_tags(container)[1] for container in old]
+    starts = [_container_tags(container)[0] for container in new]
     if old and new and old[0] is not QUOTE and old[0].sign == new[0].sign:
         number = new[0].number
         follows = number is None or number - 1 == old[0].number
@@ -63,7 +63,7 @@ def _move(old: tuple[Container, ...], new: tuple[Container, ...], shared: int) -
     return "".join([*reversed(ends), *starts])
 
 
-def _ends(container: Container) -> tuple[str, str]:
+def _container_tags(container: Container) -> tuple[str, str]:
     if container is QUOTE:
         return "<blockquote>", "</blockquote>"
     if container.number is None:

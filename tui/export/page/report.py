@@ -5,21 +5,18 @@ from datetime import datetime
 
 from msgspec.structs import replace
 
-from models.tables import Table
 from models.values import to_json
 from tui.checks.reports.json_form import as_written
 from tui.checks.reports.text import LABELS, fault_text, sent_text, tally, totals
 from tui.checks.results import Result, Run
 from tui.checks.scenario.shape import Expect
-from tui.export.outline import Part, Words, outline
+from tui.export.outline import outline, shortened
 from tui.export.page.document import Writer, framed
 from tui.export.page.tags import listing, tag, text
 from tui.render.charts import ChartRenderer
 from tui.render.wording import elapsed
 
-# Tables are cut to these, so that hundreds of cases still make a page that opens.
-ANSWER_ROWS = 5
-TRANSCRIPT_ROWS = 200
+ANSWER_ROWS = 5  # of the table beside a question; the transcript has more
 
 _TONES = {"PASS": "success", "FAIL": "error", "ERROR": "error"}
 
@@ -49,16 +46,15 @@ async def _case(result: Result, writer: Writer) -> str:
     html = [tag("pre", tag("code", text(fault_text(plan, shown))), "fault")] if shown.fault else []
     for number, turn in enumerate(plan.turns):
         rows = [("Question", _words(sent_text(turn))), ("Expected", _expected(turn.step.expect))]
-        for seen in shown.behaviours[number : number + 1]:
-            table = await writer.parts(
-                [*shortened([seen.table], ANSWER_ROWS)] if seen.table else []
-            )
+        if number < len(shown.behaviours):
+            seen = shown.behaviours[number]
+            table = await writer.parts(shortened([seen.table] if seen.table else [], ANSWER_ROWS))
             rows += [("Heard", _words(seen.heard)), ("Answer", _words(seen.seen_text) + table)]
             rows += [("SQL", listing(sql, "sql")) for sql in seen.sql]
         html.append(_labelled(rows))
     html.append(_labelled(list(_judged(result))))
     sections = [
-        replace(section, parts=[*shortened(section.parts)])
+        replace(section, parts=shortened(section.parts))
         for section in outline(shown.transcript, traces=True)
     ]
     html.append(tag("details", tag("summary", "Transcript") + await writer.sections(sections)))
@@ -88,11 +84,3 @@ def _words(words: str) -> str:
 def _labelled(rows: Sequence[tuple[str, str]]) -> str:
     html = "".join(tag("dt", label) + tag("dd", content) for label, content in rows if content)
     return html and tag("dl", html, "turn")
-
-
-def shortened(parts: Sequence[Part], most_rows: int = TRANSCRIPT_ROWS) -> Iterator[Part]:
-    for part in parts:
-        if isinstance(part, Table) and len(part.rows) > most_rows:
-            yield Words(f"The first {most_rows} of {len(part.rows):,} rows:", "muted")
-            part = replace(part, rows=part.rows[:most_rows])
-        yield part

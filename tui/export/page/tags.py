@@ -1,4 +1,4 @@
-"""The only ways in which remote text gets into the page."""
+"""Builds HTML elements. Remote text gets into a page only through these functions."""
 
 from base64 import b64encode
 from collections.abc import Iterable, Sequence
@@ -9,12 +9,12 @@ from tui.render.lines import clean, web_url
 
 
 def text(remote: str) -> str:
-    """Fit for an element's content, and for an attribute in double quotes."""
+    """Escape text for an element's content, or for an attribute in double quotes."""
     return escape(clean(remote))
 
 
 def tag(name: str, content: str, classes: str = "") -> str:
-    """The content is HTML already."""
+    """Return an element around content that is HTML already."""
     opening = f'{name} class="{classes}"' if classes else name
     return f"<{opening}>{content}</{name}>"
 
@@ -44,7 +44,7 @@ def highlighted(code: str, language: str) -> str:
 
 
 def grid(header: list[str], rows: Iterable[Sequence[str]], classes: list[str]) -> str:
-    """A table of HTML cells, with the class of each column."""
+    """Return a table of HTML cells. `classes` has the class of each column."""
     head = tag("thead", _row_template("th", classes).format(*header))
     return tag("div", tag("table", head + grid_body(rows, classes)), "grid")
 

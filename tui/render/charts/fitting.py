@@ -1,4 +1,4 @@
-"""Vega's own drawing of a chart, laid out for a given screen: a phone's, or a terminal's pixels."""
+"""Vega's own drawing of a chart, laid out for a given screen: a phone, projector or terminal."""
 
 import io
 import textwrap
@@ -18,6 +18,7 @@ from tui.render.charts.svg import rasterise
 
 PHONE_WIDTH = 340
 _PHONE_PLOT_HEIGHT = 220
+_PROJECTOR_SIZE = 520, 340
 _FONT, _TITLE_FONT = 12, 15
 # An average letter's width, as a share of the font's size. This and the paddings allow for a
 # browser's font being wider than the one that Vega measured with.
@@ -39,6 +40,11 @@ def phone_svg(spec: JsonObject) -> bytes:
     if "hconcat" in spec:
         spec = {"vconcat" if key == "hconcat" else key: value for key, value in spec.items()}
     return _svg(spec, PHONE_WIDTH, None, _Colours("white", "black"))
+
+
+def projector_svg(spec: JsonObject) -> bytes:
+    """Return an SVG so small that its text is large once a page has scaled it up."""
+    return _svg(spec, *_PROJECTOR_SIZE, _Colours("white", "black"))
 
 
 def screen_png(spec: JsonObject, screen: PixelScreen) -> bytes:

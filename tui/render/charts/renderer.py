@@ -64,6 +64,9 @@ class ChartRenderer:
     async def phone_svg(self, spec: JsonObject) -> bytes:
         return bytes(await self.run("phone_svg", spec))
 
+    async def projector_svg(self, spec: JsonObject) -> bytes:
+        return bytes(await self.run("projector_svg", spec))
+
     async def screen_png(self, spec: JsonObject, screen: PixelScreen) -> bytes:
         return bytes(await self.run("screen_png", spec, screen))
 

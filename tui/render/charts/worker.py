@@ -13,6 +13,7 @@ JOBS: dict[str, Callable[..., object]] = {
     "svg": compiler.to_svg,
     "png": compiler.to_png,
     "phone_svg": fitting.phone_svg,
+    "projector_svg": fitting.projector_svg,
     "screen_png": fitting.screen_png,
     "rows": transformed.transformed_rows,
     "half_blocks": bitmaps.half_blocks,

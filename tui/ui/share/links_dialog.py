@@ -44,7 +44,7 @@ class LinksDialog(Dialog[None]):
     ]
 
     def __init__(self, sharing: Sharing, session: Session, chosen: LinkName) -> None:
-        """`session` is the one in front, which a link that is opened here is for."""
+        """Show the `chosen` link first. A link that is opened here is for `session`."""
         super().__init__()
         self._sharing, self._session, self._chosen = sharing, session, chosen
         self._caption = Caption(self._draw, self)

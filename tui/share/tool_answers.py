@@ -1,4 +1,4 @@
-"""Answers those of a visitor's tool calls for which no person is needed, or none is there."""
+"""Answers a visitor's tool calls when they need no person, or when there is no screen."""
 
 import asyncio
 
@@ -11,9 +11,10 @@ from tui.core.session import Session
 UNAVAILABLE = "This tool is not available."  # the reason stays private, as the agent may repeat it
 
 
-class StandIn:
+class ToolAnswers:
+    """Tells each widget that it was shown. With `declines`, gives every other call an error."""
+
     def __init__(self, session: Session, declines: bool) -> None:
-        """A widget is told that it was shown. With `declines`, other calls get an error."""
         self._session, self._declines = session, declines
         self._turn = self._rounds = 0
         session.subscribe(self._on_change)
@@ -48,8 +49,6 @@ class StandIn:
             self._rounds = self._rounds + 1 if self._turn == turn.number else 1
             self._turn = turn.number
             for pending in waiting:
-                if pending.call.usual_result:
-                    session.tools.answer(
-                        pending, Answer.result(pending.call, pending.call.usual_result)
-                    )
+                if result := pending.call.usual_result:
+                    session.tools.answer(pending, Answer.result(pending.call, result))
             session.tools.decline(UNAVAILABLE)
