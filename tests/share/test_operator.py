@@ -193,3 +193,8 @@ def test_the_command_opens_both_links_on_the_screen_and_says_whose_quota_they_sp
         assert "Visitors act with your credentials" in terminal.text
         terminal.send("\x03")
         assert terminal.wait_for_exit() == 0
+
+
+def test_a_missing_rehearsal_is_reported_before_the_demo_begins():
+    done = run("share", "demo:support", "--rehearsal", "lost.jsonl")
+    assert (done.returncode, "lost.jsonl" in done.stderr) == (2, True)

@@ -15,6 +15,7 @@ from tui.cli.common.options import (
     input_options,
     open_workspace,
     present_option,
+    rehearsal_option,
     service_options,
     source_options,
 )
@@ -45,7 +46,7 @@ def demo(name: str, voice: bool) -> None:
 @input_options
 @present_option
 @click.option("--lines", type=Path, metavar="SCENARIO", help="Take prepared lines from this file.")
-@click.option("--rehearsal", metavar="SOURCE", help="The session that ctrl+t falls back on.")
+@rehearsal_option
 @service_options
 def chat(
     target: str, assignments: tuple[str, ...], event: str, lines: Path | None, **settings: Any
@@ -113,7 +114,7 @@ def _open(target: str | None, **settings: Any) -> None:
 
 def session_with(workspace: Workspace, target: str | None, **settings: Any) -> "Open":
     agent = workspace.find_agent(target or workspace.config.default_target).adjusted(**settings)
-    if workspace.flags.present and agent.profile.rehearsal:
+    if agent.profile.rehearsal and (workspace.flags.present or settings.get("rehearsal")):
         from tui.core.sources import read_source
 
         read_source(agent.profile.rehearsal, workspace)  # fail now, not on stage

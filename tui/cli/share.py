@@ -11,6 +11,7 @@ from tui.cli.common.options import (
     config_options,
     open_workspace,
     present_option,
+    rehearsal_option,
     service_options,
 )
 from tui.cli.common.output import write_out
@@ -28,8 +29,9 @@ from tui.render.lines import clean
 @click.option("--max-turns", type=click.IntRange(1), metavar="N", help="For Try.  [default: 200]")
 @click.option("--no-screen", is_flag=True, help="Serve only Try, and print its link.")
 @present_option
+@rehearsal_option
 @service_options
-def share(target: str, no_screen: bool, **options: Any) -> None:
+def share(target: str, no_screen: bool, rehearsal: str | None, **options: Any) -> None:
     """Open an agent, with a link to watch it and a link to try it.
 
     Visitors act with your credentials, data access and quota. The options outrank the config's
@@ -46,7 +48,7 @@ def share(target: str, no_screen: bool, **options: Any) -> None:
         from tui.ui.sharing_app import SharingCallboard
 
         address.listen().close()  # a busy port is reported here, and not in a toast
-        app = SharingCallboard(workspace, session_with(workspace, target))
+        app = SharingCallboard(workspace, session_with(workspace, target, rehearsal=rehearsal))
         run_main_screen(app, instead="add --no-screen")
         return
 

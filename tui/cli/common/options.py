@@ -142,3 +142,8 @@ def body_options(command: _Command) -> _Command:
         type=encodings,
         help="The encoding of a saved body's audio.  [default: linear16]",
     )(command)
+
+
+rehearsal_option = click.option(
+    "--rehearsal", metavar="SOURCE", help="The session that ctrl+t falls back on."
+)
