@@ -8,7 +8,7 @@ import pytest
 from tests.scenarios.replies import calls, responses, result, says, traced
 from tests.scenarios.test_verdicts import answer, card, tool
 from tests.support.server import DATA_AGENT
-from tests.transport.frames import error
+from tests.transport.frames import error, output
 
 LOGGED = "projects/demo/locations/us/apps/garden-support/conversations/ticket-4711"
 DEMO_ANSWERS = "--answer", 'lookup_order={"status": "shipped"}', "--answer", "book_delivery={}"
@@ -185,3 +185,26 @@ def test_the_page_and_the_text_keep_remote_text_as_text(cli, agents):
 def test_wrong_usage_sends_nothing(cli, agents, words, message):
     refused = cli("compare", *words, "--format", "text")
     assert (refused.exit_code, message in refused.stderr, agents.old.turns) == (2, True, [])
+
+
+def test_a_call_that_recurs_gets_the_sources_answers_in_order(compare, cli, agents):
+    for reply in (calls({}), calls({}), says("Done.")):
+        agents.reply(reply, reply)
+    cli("ask", "old", "Hi", "--answer", 'lookup={"n": 1}', "--answer", 'lookup={"n": 2}')
+    assert compare("last", "new")[0] == 0
+    assert list(map(responses, agents.new.turns[1:])) == [[{"n": 1}], [{"n": 2}]]
+
+
+def test_a_recording_that_is_cut_short_is_never_the_same(compare, cli, folder):
+    cli("ask", "demo:support", "Hello", "Thanks")
+    whole = cli("export", "last", "--format", "recording").stdout
+    (folder / "cut.jsonl").write_text(whole[: whole.index('"Thanks"')])
+    code, report = compare("cut.jsonl", "cut.jsonl")
+    assert [turn["verdict"] for turn in report["turns"]] == ["same"]
+    assert (code, report["verdict"]) == (4, "incomplete")
+
+
+def test_choices_that_only_one_side_offers_differ(compare, agents):
+    chips = {"richContent": [[{"type": "chips", "options": [{"text": "Yes"}]}]]}
+    agents.reply([output(payload=chips), *says("Sure?")], says("Sure?"))
+    assert compare("old", "new", "Hi")[1]["turns"][0]["summary"] == "Differs: the choices"

@@ -1,9 +1,11 @@
 """The comparison's screen, by its keys."""
 
 import json
+import sys
 import threading
 from contextlib import asynccontextmanager, closing
 
+from models.inputs import Answer, Say
 from tests.scenarios.replies import calls, responses, says
 from tests.support.screen import Screen, open_screen
 from tests.support.waiting import until
@@ -170,3 +172,43 @@ async def test_a_toast_covers_nothing_and_ctrl_c_copies_what_is_marked(agents):
         await screen.sees("> /nothing")
         await screen.sees("1 turn: 1 same")
         assert screen.app.clipboard.startswith("In 3")
+
+
+async def test_a_commands_output_that_a_person_sends_is_not_shared(agents):
+    command = json.dumps([sys.executable, "-c", "print('[4711]')"])
+    agents.configure(old=f"tools.lookup = {{ command = {command}, confirm = false }}")
+    agents.reply(calls({}), calls({}))
+    agents.old.reply(says("Done."))
+    async with comparing("new", "old") as screen:
+        await screen.say("Hi")
+        tools = screen.app.screen.comparison.sides[1].session.tools
+        await until(lambda: tools.open_calls)
+        (pending,) = tools.open_calls
+        tools.answer(pending, Answer.result(pending.call, json.loads(pending.proposal.text)))
+        await screen.sees("Done.")
+        await screen.sees("new waits for an answer")
+    assert len(agents.new.turns) == 1
+
+
+async def test_a_call_that_the_source_left_unanswered_is_left_again(agents):
+    for reply in (calls({}), says("Bye.")):
+        agents.reply(reply, reply)
+    async with open_screen("old") as screen:
+        await screen.say("Hi")
+        await screen.settled(1)
+        screen.session.send(Say("Never mind"))
+        screen.session.skip_calls()
+        await screen.settled(2)
+    async with comparing("last", "new") as screen:
+        await screen.sees("2 turns")
+    assert agents.new.turns[1].json["inputs"] == [{"text": "Never mind"}]
+
+
+async def test_an_empty_session_stands_for_its_agent(agents):
+    agents.reply(says("In 30 days."), says("In 14 days."))
+    async with open_screen("old") as screen:
+        await screen.say("/compare new")
+        await screen.sees("old against new")
+        await screen.say("When?")
+        await screen.click("Send to both")
+        await screen.sees("Differs: the headline, 30 against 14")
