@@ -20,22 +20,34 @@ from tui.render.lines import clean
 
 @click.command()
 @click.argument("target", shell_complete=complete_target)
-@click.option("--host", metavar="ADDRESS", help="Listen here.  [default: 127.0.0.1]")
-@click.option("--port", type=click.IntRange(0, 65535), metavar="N", help="The default is any.")
+@click.option("--host", metavar="ADDRESS", help="Listen on this address.  [default: 127.0.0.1]")
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    metavar="N",
+    help="Listen on this port, and not on any free one.",
+)
 @click.option("--public-url", metavar="URL", help="The address of a proxy or tunnel in front.")
 @click.option("--certificate", metavar="FILE", help="Serve HTTPS with this PEM certificate.")
-@click.option("--private-key", metavar="FILE", help="Its key, if that is in a file of its own.")
+@click.option(
+    "--private-key", metavar="FILE", help="The certificate's key, if it has its own file."
+)
 @click.option("--plain-http", is_flag=True, default=None, help="Allow HTTP beyond this computer.")
-@click.option("--max-turns", type=click.IntRange(1), metavar="N", help="For Try.  [default: 200]")
-@click.option("--no-screen", is_flag=True, help="Serve only Try, and print its link.")
+@click.option(
+    "--max-turns",
+    type=click.IntRange(1),
+    metavar="N",
+    help="The most turns for the Try link.  [default: 200]",
+)
+@click.option("--no-screen", is_flag=True, help="Serve only the Try link, and print it.")
 @present_option
 @rehearsal_option
 @service_options
 def share(target: str, no_screen: bool, rehearsal: str | None, **options: Any) -> None:
     """Open an agent, with a link to watch it and a link to try it.
 
-    Visitors act with your credentials, data access and quota. The options outrank the config's
-    [share].
+    Visitors act with your credentials, data access and quota. These flags outrank the table
+    [share] in the config.
     """
     from tui.share.address import Address
 

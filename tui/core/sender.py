@@ -81,10 +81,10 @@ class Sender:
         if self.voice_call:
             return self.voice_call
         if not (self._service and self._capabilities.voice):
-            raise InputError("Calls need a live CES agent.")
+            raise InputError("Voice calls need a live CES agent.")
         self._refuse_if_ended()
         if self.exchange:
-            raise CallboardError("A call can start once this turn is over.")
+            raise CallboardError("A voice call can start once this turn is over.")
         connect = partial(open_socket, self._service, profile)
         self.voice_call = VoiceCall(
             self._log, connect, profile.timeout, self._on_activity, records_microphone

@@ -7,7 +7,7 @@ from tui.ui.commands.sending import paths
 from tui.ui.commands.table import command
 
 
-@command("call", "Start or end a call", needs="voice")
+@command("call", "Start or end a voice call", needs="voice")
 async def call(context: Context, _: str) -> None:
     context.view.sound.toggle_call()
 

@@ -34,7 +34,7 @@ SCREEN_KEYS = [
     _command("f4", "trace", "Show or hide the Trace pane"),
     _command("alt+a,f12", "agent", "Show or hide the Agent pane"),
     _command("f9", "fill", "Fill the screen with the pane"),
-    _command("f5", "call", "Start or end a call"),
+    _command("f5", "call", "Start or end a voice call"),
     _command("f6", "microphone", "Open or close the microphone"),
     _command("f7", "mute", "Mute"),
     _command("f8", "pause", "Pause the sound"),
