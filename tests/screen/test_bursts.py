@@ -14,8 +14,9 @@ ESC, ENTER, TAB = "\x1b[27u", "\r", "\t"  # this form of Esc cannot merge with t
 F1, F2, F3, F4, F9 = "\x1bOP", "\x1bOQ", "\x1bOR", "\x1bOS", "\x1b[20~"
 ARROWS = ["\x1b[A", "\x1b[B", "\x1b[C", "\x1b[D", "\x1b[Z", "\x1b[5~", "\x1b[H", "\x1b[F"]
 CONTROLS = [chr(ord(letter) - 96) for letter in "nofrlskydet"]
-ALTS = [f"\x1b{key}" for key in "nptw12"]
+ALTS = [f"\x1b{key}" for key in "nptwa12"]
 COMMANDS = ["profile", "theme", "rewind", "export", "tabs", "sessions", "fresh", "conversations"]
+COMMANDS += ["sql SELECT * FROM t1", "queries", "compare", "feedback"]
 QUESTIONS = {
     "support": ["Where is order 1042?\r", "Show me some plants\r", "1\x13"],
     "analytics": ["\x1b1", "\x1b2", "Show the population of Europe\r"],
@@ -36,7 +37,7 @@ def any_input(chance, agent):
         [spot, spot * 2],
         [f"/{command}\r" for command in COMMANDS],
         QUESTIONS[agent],
-        list("edtjk 1"),
+        list("edtjk 1vbxyaur/"),
     ]
     return chance.choice(chance.choice(kinds))
 
@@ -46,8 +47,9 @@ def any_input(chance, agent):
 def test_no_burst_of_keys_and_clicks_crashes_the_app(agent, seed):
     chance = random.Random(f"{agent}{seed}")
     settings = {"BROWSER": "true", "PATH": "/nowhere"}  # a click must start no other program
-    with Terminal(CALLBOARD, "demo", agent, size=(100, 30), env=settings) as terminal:
-        terminal.wait_for("scripted demo")
+    flags = ["--present"] * (seed % 2)
+    with Terminal(CALLBOARD, "demo", agent, *flags, size=(100, 30), env=settings) as terminal:
+        terminal.wait_for("Type a message")
         for _ in range(ROUNDS):
             terminal.send("".join(any_input(chance, agent) for _ in range(chance.randint(1, 5))))
             for _ in range(chance.randint(1, 6)):  # the next burst meets a screen that is changing

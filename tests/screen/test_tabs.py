@@ -1,5 +1,7 @@
 """Several sessions at once."""
 
+import asyncio
+
 from tests.support.frames import calls, ces, inputs_of, paused, result, said
 from tests.support.server import DATA_AGENT
 from tests.support.waiting import until
@@ -50,6 +52,8 @@ async def test_a_call_behind_shows_in_the_strip_and_leaves_the_keys_alone(server
         await screen.sees("Looking")
         await screen.press("ctrl+n")
         await screen.sees("1 Kettles? working")
+        await screen.say("/rename Second thoughts")
+        await screen.sees("2 Second thoughts")
         gate.set()
         await screen.sees("1 Kettles? waiting")
         assert screen.app.main.prompt.has_focus
@@ -104,6 +108,17 @@ async def test_the_strip_counts_the_tabs_that_do_not_fit(server, connect):
         await screen.sees("more ›")
         await screen.press("alt+w")
         await until(lambda: len(screen.app.main.tabs.views) == 11)
+
+
+async def test_quitting_while_a_tab_closes_keeps_its_draft(connect):
+    async with connect() as screen:
+        store = screen.app.main.workspace.store
+        await screen.press("alt+t")
+        await screen.sees(" 2 help")
+        await screen.type("unsent")
+        tabs = screen.app.main.tabs
+        await asyncio.gather(tabs.close(screen.view, "unsent"), screen.app.main.leave())
+        assert [one.draft for one in store.search()] == ["unsent"]
 
 
 async def test_a_stored_session_that_is_open_is_shown_and_not_opened_again(server, connect, gate):

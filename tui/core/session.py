@@ -73,6 +73,7 @@ class Session:
         self.store = store
         self.capabilities = CAPABILITIES[log.conversation.start.service]
         self.closed = False
+        self.given_title = ""  # by `rename`
         self._subscribers: list[changes.Notify] = []
         self._keeper = OutboxKeeper(self.opening.outbox, log, self._notify)
         self.tools = Answering(log, profile.tools, service, self._keeper, attended, self._on_tools)
@@ -273,6 +274,8 @@ class Session:
             self.log.add("note", f"This session is called {title}.")
         await self.log.flush()
         await asyncio.to_thread(self.store.rename, self.id, title)
+        self.given_title = title
+        self._notify(changes.ActivityChanged())
 
     async def title(self) -> str:
         """Return the stored title, or else the first question, or else the agent's name."""

@@ -117,5 +117,5 @@ def _hints(view: SessionView, tabs: int) -> Iterator[Line]:
         key = key_of(app, "choice_1")
         yield [(f"   {key}…{last}" if last > 1 else f"   {key}", PLAIN), (" choose", MUTED)]
     yield hint(key_of(app, "help"), "help")
-    if typing and not view.around.presenting:
+    if typing and not view.around.on_stage:
         yield hint("ctrl+p", "commands")

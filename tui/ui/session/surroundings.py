@@ -27,7 +27,7 @@ class FrontEnd(Protocol):
 
 class Surroundings(NamedTuple):
     config: Config
-    presenting: bool
+    on_stage: bool  # for layout and hints; what may be seen is the audience view's to decide
     charts: ChartRenderer
     volume: Volume
     prompt: Prompt

@@ -72,11 +72,13 @@ def _title_room(sizes: Sequence[int], room: int) -> int:
 
 
 def tab_title(view: SessionView) -> str:
-    """Return a session's first question. An audience gets only the agent's name."""
-    turns = view.session.conversation.turns if view.shown.shows_details else []
-    question = next(filter(None, map(typed_in, turns)), "")
-    visitor = view.session.conversation.start.visitor
-    return one_line((visitor or question or view.shown.name() or "Session")[:200])
+    """Return a session's new title or first question. An audience gets only the agent's name."""
+    session, own = view.session, ""
+    if view.shown.shows_details:
+        questions = filter(None, map(typed_in, session.conversation.turns))
+        own = session.given_title or next(questions, "")
+    visitor = session.conversation.start.visitor
+    return one_line((visitor or own or view.shown.name() or "Session")[:200])
 
 
 def tab_state(view: SessionView) -> StyledText:

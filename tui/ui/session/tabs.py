@@ -58,9 +58,9 @@ class Tabs:
     async def load_earlier_prompts(self) -> None:
         """Fill the prompt's history from the store. An audience sees only this agent's."""
         prompt, front = self.around.prompt, self.front
-        agent_key = front.session.agent_key if front and self.around.presenting else None
+        agent_key = front.session.agent_key if front and not front.shown.shows_details else None
         stored = await asyncio.to_thread(self.opener.workspace.store.prompts, agent_key)
-        if front is self.front or not self.around.presenting:
+        if front is self.front or agent_key is None:
             prompt.earlier[:0] = map(as_typed, stored)
 
     async def open(self, open: Open, placing: Placing = "instead if idle", typed: str = "") -> None:
@@ -148,7 +148,7 @@ class Tabs:
             old.session.set_draft(message_in(stays))
             old.go_behind()
         self.front = view
-        if old and self.around.presenting and old.session.agent_key != view.session.agent_key:
+        if old and not view.shown.shows_details and old.session.agent_key != view.session.agent_key:
             prompt.earlier.clear()
             view.run_worker(self.load_earlier_prompts(), exit_on_error=False)
         own = as_typed(view.session.outbox.draft) or view.typed_command

@@ -14,11 +14,11 @@ def urgent_keys(view: SessionView, tabs: int) -> list[tuple[str, str]]:
     offers = [
         (view.sound.playing or session.busy, "stop", "stop"),
         (session.can_retry, "retry", "retry"),
-        (failed and view.around.presenting, "rehearsal", "rehearsal"),
+        (failed and view.around.on_stage, "rehearsal", "rehearsal"),
         (live and conversation.ended, "new", "new session"),
         (view.transcript.more_below and typing, "latest", "latest"),
         (view.waits_for_user and typing, "tools", "answer"),
-        (view.around.presenting and view.lines_used < len(lines), "next", "next line"),
+        (view.around.on_stage and view.lines_used < len(lines), "next", "next line"),
         (session.voice_call and typing, "microphone", "microphone"),
         (tabs > 1 and typing, "next_tab", "next tab"),
     ]

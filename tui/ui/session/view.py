@@ -53,11 +53,11 @@ class SessionView(Widget):
         conversation = session.conversation
         self.shown = (
             AudienceView(conversation, for_presenter=True)
-            if around.presenting
+            if around.on_stage
             else FullView(conversation)
         )
         self.transcript = Transcript(
-            session, self.shown, around.charts, around.presenting, around.config.follow
+            session, self.shown, around.charts, around.on_stage, around.config.follow
         )
         self.side = Side(session, self.shown)
         self.sound = Sound(self, session, around.config.sound, around.volume, around.redraw_bars)
@@ -67,6 +67,7 @@ class SessionView(Widget):
         self.has_news = False  # a turn ended while this view was behind another
         self._answer_needed = False
         self._frames = FrameTimer(self, self._draw)
+        self._session_closing: asyncio.Task[None] | None = None
         self._unsubscribe = session.subscribe(self._on_change)
 
     @property
@@ -107,7 +108,11 @@ class SessionView(Widget):
         self.sound.switch_off()
 
     async def close(self) -> None:
-        """Close the session. The widget itself stays until it is removed."""
+        """Close the session, once however often it is asked. The widget stays until removed."""
+        self._session_closing = self._session_closing or asyncio.create_task(self._close_session())
+        await asyncio.shield(self._session_closing)
+
+    async def _close_session(self) -> None:
         self._unsubscribe()
         self._frames.cancel()
         await asyncio.gather(self.session.aclose(), self.sound.aclose())
@@ -186,7 +191,7 @@ class SessionView(Widget):
             self.transcript.follow_from_end()
         match event:
             case ev.Result(table) if not table.aside and len(table.rows) > SHORT_TABLE_ROWS:
-                if self.has_class("wide") and not (self.around.presenting or self.side.current):
+                if self.has_class("wide") and not (self.around.on_stage or self.side.current):
                     self.call_later(self.show_pane, "data", False)
             case ev.Sent() if not self.replayer:
                 self._leave_tools_pane()
@@ -204,11 +209,11 @@ class SessionView(Widget):
         if answered and self.side.current == "tools":
             if self.display:
                 self.around.focus_home()
-            if self.around.presenting or self.has_class("filled") or not self.has_class("wide"):
+            if self.around.on_stage or self.has_class("filled") or not self.has_class("wide"):
                 self.close_side()
 
     async def _show_waiting_calls(self) -> None:
-        if self.around.presenting and self.named_answers and not self._has_tool_problem():
+        if self.around.on_stage and self.named_answers and not self._has_tool_problem():
             return  # one key answers it, so the audience need not see a form
         if self.session.tools.unanswered:
             if self.app.size.height < LEAST_STACKED_ROWS:  # this view may have no size yet
@@ -220,7 +225,7 @@ class SessionView(Widget):
         return any(pending.note for pending in self.session.tools.unanswered)
 
     def _ring(self) -> None:
-        if self.around.config.bell and not (self.around.presenting or self.replayer):
+        if self.around.config.bell and not (self.around.on_stage or self.replayer):
             self.app.bell()
 
     def _draw(self) -> None:

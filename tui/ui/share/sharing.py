@@ -136,5 +136,5 @@ class Sharing:
 
     def tell(self, text: str, is_detail: bool = False) -> None:
         around = self._tabs.around
-        if not (is_detail and around.presenting):
+        if not (is_detail and around.on_stage):
             show_toast(around.prompt.app, text)
