@@ -9,6 +9,7 @@ from statistics import median
 from benchmarks import frames, texts
 from benchmarks.figures import Row, interleave
 from benchmarks.lab import PROGRAMS
+from benchmarks.server import FRAMES_A_SECOND
 from tests.support.server import APP
 
 TURNS = 500
@@ -28,8 +29,9 @@ def compare(lab):
         ((reading, comparing),) = interleave(lab.runs, partial(_timed, lab, command))
         yield Row(f"Compare {work}", comparing, "reading them", reading, "1 s")
     text = texts.marked(texts.mixed(Random(20), 20_000))
-    lab.serve("paced", frames.streamed(text))
-    ((usual, worst),) = interleave(lab.runs, partial(_delays, lab))
+    lab.serve("paced", chunks := frames.streamed(text))
+    seconds = len(chunks) / FRAMES_A_SECOND["paced"]
+    ((usual, worst),) = interleave(lab.runs, partial(_delays, lab, seconds))
     work = "Key echo beside two streams of 200 chunks a second"
     yield Row(f"{work}, median", usual, required="10 ms")
     yield Row(f"{work}, worst", worst, required="100 ms")
@@ -68,7 +70,8 @@ def _results(rows):
     return left, [{"systemMessage": {"data": {"result": found}}}]
 
 
-def _delays(lab):
+def _delays(lab, seconds):
+    """Type for as long as the answers take, since the screen rests at their start."""
     lab.new_home()
     with lab.screen(*lab.callboard("compare", APP, APP, "--yes")) as screen:
         screen.shown("Type a message", screen.started)
@@ -77,5 +80,5 @@ def _delays(lab):
         screen.prepare("paced")
         since = screen.send("\r")
         screen.shown("Type a message", since)  # the prompt has been emptied
-        _, delays = screen.type_until(texts.LAST, since, cap=40)
+        _, delays = screen.type_until(texts.LAST, since, cap=seconds)
         return median(delays), max(delays)
