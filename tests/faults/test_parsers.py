@@ -148,8 +148,8 @@ def test_any_config_opens_a_session_or_is_refused(home, entries):
 def test_any_query_finds_the_session_that_has_it_for_a_title(home, query):
     store = Store(home / "sessions.db")
     with closing(store.database):
-        stored = store.begin([], [])
-        stored.append(RECORDS, [])
+        stored = store.begin(RECORDS[:1], [])
+        stored.append(RECORDS[1:], [])
         store.rename(stored.id, query)
         found = [summary.id for summary in store.search(query)]
     assert stored.id in found or not any(map(str.isalnum, query))

@@ -101,7 +101,7 @@ async def test_a_refused_handshake_sent_nothing_and_blames_no_id(switchboard, st
     switchboard.refuse = lambda connection: connection.respond(status, "No.")
     failure = await failure_of(call_once(switchboard.url))
     assert failure.cause.endswith(f"(HTTP {status}). Nothing was sent.")
-    assert failure.advice.startswith("Calls may not be served at this host")
+    assert failure.advice.startswith("This host may not serve voice calls")
     assert failure.server_words == "No."
 
 

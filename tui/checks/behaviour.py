@@ -185,7 +185,7 @@ class Behaviour:
     def sql(self) -> list[str]:
         """The queries that ran."""
         queries = (code for code in self._all(ev.Code) if code.language == "sql")
-        return [code.text for code in queries if not code.title.startswith("Example query")]
+        return [code.text for code in queries if code.is_query]
 
     @property
     def looker_queries(self) -> list[str]:

@@ -30,7 +30,8 @@ _COMMON = frozenset(
         "was welcome were what when where which while who why will with would www yes you your"
     )
 )
-_VERB = r"\b(?:is|are|was|were|been|has|have) (?:now )?"
+_HAS_DONE = r"(?:has|have)(?= (?:now |not )?\w*(?:ed|paid|sent)\b)"  # "has leaves" is no state
+_VERB = rf"\b(?:is|are|was|were|been|{_HAS_DONE}) (?:now )?"
 _STATE = re.compile(rf"{_VERB}((?:not )?[a-z]{{3,}})(?=[.,!]|$)")
 _STATE_IN_A_CLAUSE = re.compile(rf"{_VERB}((?:in )?[a-z]{{3,}})(?=[.,!]|$| (?:for|on|to|at|in)\b)")
 _TIME_DATE_OR_CODE = re.compile(r"\b(?:\d\d?:[0-5]\d|\d{4}-\d\d-\d\d|[A-Z]{1,5}-\d+)(?![\w:-])")
