@@ -1,6 +1,7 @@
-"""Makes alt with a digit arrive as a key, not as a character."""
+"""Makes alt with a digit or a letter arrive as a key, and at once."""
 
 import os
+import string
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -13,9 +14,12 @@ _SAVE_AND_SET, _RESTORE = "\x1b[?1036s\x1b[?1036h", "\x1b[?1036r"  # xterm's met
 
 @contextmanager
 def alt_keys() -> Iterator[None]:
-    for digit in "123456789":  # or Textual reads alt+1 as the "¡" that a Mac would type
-        key = SimpleNamespace(value=f"alt+{digit}")
-        ANSI_SEQUENCES_KEYS[f"\x1b{digit}"] = (key,)  # type: ignore[index]
+    # Textual would read alt+1 as the "¡" that a Mac types. After alt with a letter that it does
+    # not know, it would wait 100 ms for the rest of a sequence.
+    letters = [one for one in string.ascii_lowercase if f"\x1b{one}" not in ANSI_SEQUENCES_KEYS]
+    for character in (*"123456789", *letters):
+        key = SimpleNamespace(value=f"alt+{character}")
+        ANSI_SEQUENCES_KEYS[f"\x1b{character}"] = (key,)  # type: ignore[index]
     _tell_xterm(_SAVE_AND_SET)
     try:
         yield
