@@ -35,6 +35,8 @@ if TYPE_CHECKING:
     from tui.core.replay import Replayer
     from tui.storage.store import Store
 
+REMARK_DELAY_SECONDS = 0.5
+
 
 class Opening(NamedTuple):
     """What a session starts with, beside its log."""
@@ -314,8 +316,10 @@ class Session:
             self._sender.follow(event)
             if isinstance(event, ev.Sent):
                 self._check_automatic_answers()
-            elif isinstance(event, ev.Completed):
                 self._offer_fresh()
+            elif isinstance(event, ev.Completed) and not self._offered_fresh:
+                # A remark moves the screen, so the answer is drawn first.
+                asyncio.get_running_loop().call_later(REMARK_DELAY_SECONDS, self._offer_fresh)
         if self.log.store_error != self._store_error:
             self._store_error = error = self.log.store_error
             text = f"{error} This session is not being saved." if error else "Saving again."
