@@ -21,7 +21,8 @@ LONG = "word " * 80_000
         (APP, {}, [0, 0, 0, 0]),
     ],
 )
-async def test_fresh_is_offered_during_the_session(server, target, settings, offers):
+async def test_fresh_is_offered_during_the_session(server, monkeypatch, target, settings, offers):
+    monkeypatch.setattr("tui.core.session.REMARK_DELAY_SECONDS", 0)
     server.routes["/conversations"] = Response({})
     changes, counts = [], []
     async with aclosing(open_session(server.url, target, **settings)) as session:
