@@ -135,4 +135,4 @@ def test_a_wav_file_takes_a_call(cli, folder):
     )
     done = cli("check", "demo:support", "voice/call.toml")
     assert done.exit_code == 0, done.output
-    assert "Call ended" in cli("export", "last", "--format", "txt").stdout
+    assert "Voice call ended" in cli("export", "last", "--format", "txt").stdout

@@ -70,7 +70,7 @@ def outline(turns: Sequence[Turn], traces: bool) -> list[Section]:
     for turn in turns:
         notices = all(isinstance(e, ev.Notice) and not e.warning for e in turn.entries)
         if notices and not turn.number and len(turns) > 1:
-            continue  # a page should not open with a notice such as "Call started"
+            continue  # a page should not open with a notice such as "Voice call started"
         if turn.utterance:
             sections.append(Section("You", [*utterance_parts(turn.utterance, traces)]))
         parts = [

@@ -29,13 +29,13 @@ class _Unattended:
         self._sessions.add(session)
         name = session.conversation.start.visitor
         session.subscribe(lambda change: self._report_problems(session, change))
-        self.tell(f"{name} has session {session.id}." if session.id else f"{name} has come.")
+        self.notify(f"{name} has session {session.id}." if session.id else f"{name} has come.")
 
     async def close_visitor(self, session: Session) -> None:
         self._sessions.discard(session)
         await session.aclose()
 
-    def tell(self, text: str, is_detail: bool = False) -> None:
+    def notify(self, text: str, is_detail: bool = False) -> None:
         self._report(text)
 
     async def aclose(self) -> None:
@@ -53,7 +53,7 @@ class _Unattended:
                 waiting = session.tools.open_calls
                 problems = [one.note or f"{one.call.name} has no answer." for one in waiting[-1:]]
         for problem in problems:
-            self.tell(f"{session.conversation.start.visitor}: {problem}")
+            self.notify(f"{session.conversation.start.visitor}: {problem}")
 
 
 async def serve_try(

@@ -30,7 +30,7 @@ class Operator(Protocol):
 
     async def close_visitor(self, session: Session) -> None: ...
 
-    def tell(self, text: str, is_detail: bool = False) -> None:
+    def notify(self, text: str, is_detail: bool = False) -> None:
         """Pass a sentence on to the operator. A detail is not for an audience to read."""
 
 
@@ -44,7 +44,7 @@ class TryLink(Link):
         self.title = agent.profile.title if agent.is_titled else UNNAMED
         self.turns_left = self._settings.max_turns
         self.answers_tools = operator.answers_tools
-        self.tell = operator.tell
+        self.notify = operator.notify
         self._opener, self._charts, self._operator = opener, charts, operator
         self._visitors: dict[str, Visitor] = {}  # by their browsers' keys
         self._opening = asyncio.Lock()
@@ -79,7 +79,7 @@ class TryLink(Link):
             raise RefusalError(NO_TURNS)
         self.turns_left -= 1
         if not self.turns_left:
-            self.tell(f"The Try link has used its {self._settings.max_turns} turns.")
+            self.notify(f"The Try link has used its {self._settings.max_turns} turns.")
             for visitor in self._visitors.values():
                 visitor.feed.refresh()
 
@@ -95,7 +95,7 @@ class TryLink(Link):
             try:
                 session = await asyncio.to_thread(self._opener.open_for_visitor, self.agent, name)
             except CallboardError as error:
-                self.tell(f"A visitor's session could not be opened. {error}", is_detail=True)
+                self.notify(f"A visitor's session could not be opened. {error}", is_detail=True)
                 raise
             visitor.attach(session)
             await self._operator.show_visitor(session)

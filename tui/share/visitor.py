@@ -37,7 +37,7 @@ class VisitorsLink(Protocol):
 
     async def open_session(self, visitor: "Visitor") -> None: ...
 
-    def tell(self, text: str, is_detail: bool = False) -> None: ...
+    def notify(self, text: str, is_detail: bool = False) -> None: ...
 
 
 class Visitor:
@@ -171,7 +171,7 @@ class Visitor:
         if feedback.verdict == "wrong" and feedback.turn not in self._reported_turns:
             self._reported_turns.add(feedback.turn)
             name = session.conversation.start.visitor
-            self._link.tell(f"{name} marked an answer as wrong.", is_detail=True)
+            self._link.notify(f"{name} marked an answer as wrong.", is_detail=True)
 
     def _on_change(self, change: changes.Change) -> None:
         """Count each spoken turn, and end the voice call once the link's last turn is answered."""

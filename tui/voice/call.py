@@ -75,7 +75,7 @@ class VoiceCall:
         self._resumed = False  # nothing has been said or sent since a reconnection
         self._earlier = log.recent()  # without the inputs that wait for the socket
         log.listeners.append(self._follow)
-        log.add("note", "Call started.")
+        log.add("note", "Voice call started.")
         self._connection = asyncio.create_task(self._stay_connected())
         self._task = asyncio.create_task(self._end())
 
@@ -139,7 +139,7 @@ class VoiceCall:
             self._log.add("failure", self.failure)
         elif conversation.turn.state == "running":
             self._log.add("stop" if hung_up and not conversation.ended else "done")
-        self._log.add("note", "Call ended.")
+        self._log.add("note", "Voice call ended.")
         await self._log.flush()
 
     async def _stay_connected(self) -> Failure | None:

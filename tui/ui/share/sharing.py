@@ -134,7 +134,7 @@ class Sharing:
         for view in [view for view in self._tabs.views if view.session is session]:
             await self._tabs.close(view)
 
-    def tell(self, text: str, is_detail: bool = False) -> None:
+    def notify(self, text: str, is_detail: bool = False) -> None:
         around = self._tabs.around
         if not (is_detail and around.on_stage):
             show_toast(around.prompt.app, text)
