@@ -313,6 +313,8 @@ class Session:
 
     def _on_logged(self, events: Sequence[ev.Event]) -> None:
         for event in events:
+            if isinstance(event, ev.Text):  # a stream is mostly this
+                continue
             self._sender.follow(event)
             if isinstance(event, ev.Sent):
                 self._check_automatic_answers()

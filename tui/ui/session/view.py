@@ -161,11 +161,11 @@ class SessionView(Widget):
         pause = FRAME_SECONDS
         match change:
             case changes.Logged(events):
-                self.sound.play(events)
-                for event in events:
-                    if not isinstance(event, ev.Text):
-                        self._on_event(event)
-                if any(isinstance(event, ev.Completed) for event in events):
+                others = [event for event in events if not isinstance(event, ev.Text)]
+                self.sound.play(others)
+                for event in others:
+                    self._on_event(event)
+                if any(isinstance(event, ev.Completed) for event in others):
                     pause = 0
                 elif len(events) > FLOOD_EVENTS:
                     pause = FLOOD_FRAME_SECONDS
