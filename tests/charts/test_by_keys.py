@@ -86,6 +86,19 @@ async def test_the_grid_charts_its_filtered_rows_and_the_column_at_its_cursor(se
         await screen.sees("no rows to chart")
 
 
+async def test_a_pivot_is_charted_with_all_its_columns_until_one_is_chosen(server):
+    async with after_turn(server, [result(SALES)], size=SMALL) as screen:
+        await screen.say("/sql PIVOT t1 ON shop USING sum(sales) GROUP BY plant ORDER BY plant")
+        await screen.sees("Made by you")
+        await screen.press("shift+tab", "v")
+        await screen.sees("north and south by plant")
+        await reads(screen, "right right", "plant fern Value 30 Amount south")
+        await choose(screen, "y", "south")
+        await screen.loses("north")
+        await choose(screen, "y", "north and south")
+        await screen.sees("north and south by plant")
+
+
 async def test_the_agents_chart_is_changed_with_its_transforms_and_stays_as_it_was(server):
     steps = [{"filter": "datum.amount > 10"}, {"calculate": "upper(datum.name)", "as": "loud"}]
     spec = chart(FRUIT, "bar", y="loud:N", x="amount:Q") | {"title": "Crop", "transform": steps}

@@ -11,10 +11,13 @@ from typing import get_args
 import pytest
 
 from models.tables import Column, Table
+from tests.charts.gallery import GALLERY, field, over, view
 from tests.charts.reading import DARK
 from tui.render.charts.from_table.fields import amounts_as_rows, fields_of
+from tui.render.charts.from_table.from_spec import read_spec
 from tui.render.charts.from_table.settings import Aggregate, Kind, Settings, first_choice
 from tui.render.charts.from_table.spec import table_spec
+from tui.render.charts.specs import chart_table
 from tui.render.lines import plain
 
 NAMES = ["fern", "ivy", "moss", "rose"]
@@ -71,8 +74,84 @@ def chart_of(kind=None, **columns):
     ],
 )
 def test_the_first_choice_follows_the_columns(columns, choice):
-    kind, *chosen, _ = first_choice(fields(**columns))
-    assert " ".join([kind, *(field.column.name for field in chosen if field)]) == choice
+    kind, *chosen = first_choice(fields(**columns))[:4]
+    assert " ".join([kind, *(one.column.name for one in chosen if one)]) == choice
+
+
+@pytest.mark.parametrize(
+    ("columns", "shown"),
+    [
+        ({"north_sales": SALES, "south_sales": SALES}, ["north_sales", "south_sales"]),
+        ({"total_sales": SALES, "total_staff": SALES}, ["total_sales"]),
+        ({"unit_sales": SALES, "euro_sales": [n * 100 for n in SALES]}, ["unit_sales"]),
+        ({"old_score": SALES, "new_score": [9, 8, 7, 6]}, ["new_score"]),
+    ],
+)
+def test_amounts_that_are_alike_are_charted_together(columns, shown):
+    assert [one.name for one in first_choice(fields(plant=NAMES, **columns)).amounts] == shown
+
+
+def changed(spec, **changes):
+    found, settings, notes = read_spec(spec, chart_table(spec))
+    return table_spec(found, settings._replace(**changes), notes)
+
+
+async def values_drawn(charts, spec):
+    drawing = await charts.drawing(spec, 120, 40, DARK)
+    return [set(point.fields.values()) for group in drawing.groups for point in group]
+
+
+@pytest.mark.parametrize("kind", get_args(Kind))
+@pytest.mark.parametrize("how", ["layer", "own scales", "hconcat", "repeat", "facet", "grid"])
+async def test_a_changed_chart_keeps_every_value_of_its_layers_and_facets(charts, how, kind):
+    rows = [
+        {"plant": plant, "shop": "ab"[n % 2], "size": "SL"[n // 2], "won": 10 + n, "lost": 20 + n}
+        for n in range(4)
+        for plant in [NAMES[n // 2 if how in ("facet", "grid") else n]]
+    ]
+    won, lost = view("bar", x="plant:N", y="won:Q"), view("line", x="plant:N", y="lost:Q")
+    repeated = view("line", x="plant:N", y={"field": {"repeat": "layer"}, "type": "quantitative"})
+    parts = {
+        "layer": {"layer": [won, lost]},
+        "own scales": {"layer": [won, lost], "resolve": {"scale": {"y": "independent"}}},
+        "hconcat": {"hconcat": [won, lost]},
+        "repeat": {"repeat": {"layer": ["won", "lost"]}, "spec": repeated},
+        "facet": {"facet": field("shop:N"), "spec": {"layer": [won, lost]}},
+        "grid": {
+            "facet": {"row": field("shop:N"), "column": field("size:N")},
+            "spec": {"layer": [won, lost]},
+        },
+    }
+    spec = changed(over(rows, **parts[how]), kind=kind)
+    assert spec["title"]["subtitle"] == []
+    drawn = await values_drawn(charts, spec)
+    for row in rows:
+        for amount in "won", "lost":
+            assert any({row["plant"], str(row[amount])} <= values for values in drawn)
+
+
+async def test_a_forecast_keeps_its_interval_or_says_that_it_does_not(charts):
+    for kind in "bar", "line", "area", "scatter":
+        drawn = await values_drawn(charts, changed(GALLERY["forecast"], kind=kind))
+        assert any({"1", "11"} <= values for values in drawn), kind
+    notes = changed(GALLERY["forecast"], x=None)["title"]["subtitle"]
+    assert "Leaves out the range from low to high." in notes
+
+
+@pytest.mark.parametrize(
+    ("name", "left_out"),
+    [
+        ("mean_rule", "line (mean of amount)"),
+        ("regression", "line (b)"),
+        ("two_axes", "line (stdev of sales)"),
+        ("bubbles", "size by seeds"),
+        ("box_plot", "box plot (height)"),
+        ("bars_labelled", None),
+    ],
+)
+def test_a_changed_chart_names_what_it_cannot_keep(name, left_out):
+    notes = changed(GALLERY[name], kind="scatter")["title"]["subtitle"]
+    assert notes == ([f"Leaves out the original's {left_out}."] if left_out else [])
 
 
 def test_a_plain_table_keeps_its_order_and_needs_no_note():

@@ -6,7 +6,8 @@ import re
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Literal
+from itertools import islice, product
+from typing import Literal, NamedTuple
 
 from models.tables import Column, Table
 from models.values import Json, JsonObject
@@ -14,6 +15,14 @@ from models.values import Json, JsonObject
 COMPOSITIONS = ("layer", "spec", "concat", "hconcat", "vconcat")
 _PATH_SIGN = re.compile(r"""[.\[\]'"]""")
 _DELIMITERS = {"csv": ",", "tsv": "\t"}
+_MOST_REPEATS = 120
+
+
+class Layer(NamedTuple):
+    mark: str
+    encoding: JsonObject  # its own channels and those that it inherits, facets included
+    steps: list[Json]  # the data and transforms that it has beyond those of the whole chart
+    has_own_scale: bool
 
 
 def chart_title(spec: JsonObject, part: Literal["text", "subtitle"] = "text") -> str:
@@ -34,12 +43,43 @@ def table_of(rows: list[JsonObject], name: str) -> Table | None:
     return Table(tuple(map(Column, names)), rows, name) if names else None
 
 
-def marks_with_encodings(view: JsonObject) -> list[tuple[str, JsonObject]]:
-    """Return the kind of each mark in a spec, with its own channels and those that it inherits."""
-    found = [pair for child in _children(view) for pair in marks_with_encodings(child)]
+def layers_of(spec: JsonObject) -> list[Layer]:
+    """Return a layer for each mark in a spec, and for each field that a mark is repeated over."""
+    whole = {key: value for key, value in spec.items() if key not in ("data", "transform")}
+    return list(_layers(whole, Layer("", {}, [], False)))
+
+
+def _layers(view: JsonObject, outer: Layer) -> Iterator[Layer]:
+    facet = _object(view.get("facet"))
+    panels = {"facet": facet} if "field" in facet else facet
+    scales = _object(_object(view.get("resolve")).get("scale"))
+    is_apart = "independent" in (scales.get("x"), scales.get("y"))
+    own = Layer(
+        "",
+        merged_encoding(outer.encoding | panels, view.get("encoding")),
+        [*outer.steps, *(view[key] for key in ("data", "transform") if key in view)],
+        outer.has_own_scale or is_apart or any(key.endswith("concat") for key in view),
+    )
     if mark := view.get("mark"):
-        found.append((str(mark.get("type") if isinstance(mark, dict) else mark), {}))
-    return [(kind, merged_encoding(view.get("encoding"), own)) for kind, own in found]
+        yield own._replace(mark=str(mark.get("type") if isinstance(mark, dict) else mark))
+    repeat = view.get("repeat")
+    repeated = {"repeat": repeat} if isinstance(repeat, list) else _object(repeat)
+    choices = [names if isinstance(names, list) else [] for names in repeated.values()]
+    for names in islice(product(*choices), _MOST_REPEATS):
+        chosen = dict(zip(repeated, names, strict=True))
+        for layer in (layer for child in _children(view) for layer in _layers(child, own)):
+            encoding = {key: _repeating(one, chosen) for key, one in layer.encoding.items()}
+            has_own_scale = layer.has_own_scale or bool(chosen.keys() - {"layer"})
+            yield layer._replace(encoding=encoding, has_own_scale=has_own_scale)
+
+
+def _repeating(channel: JsonObject, chosen: JsonObject) -> JsonObject:
+    key = str(_object(channel.get("field")).get("repeat"))
+    return channel | {"field": chosen[key]} if key in chosen else channel
+
+
+def field_name(channel: JsonObject) -> str:
+    return str(channel.get("field", "")).replace("\\", "")
 
 
 def merged_encoding(outer: Json, inner: Json) -> JsonObject:

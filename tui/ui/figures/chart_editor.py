@@ -1,6 +1,7 @@
 """The settings of a full-screen chart, and the questions that change them."""
 
 import asyncio
+import re
 from collections.abc import Sequence
 from typing import Any, get_args
 
@@ -21,12 +22,13 @@ from tui.render.charts.from_table.settings import (
     first_choice,
     usual_aggregate,
 )
-from tui.render.charts.from_table.spec import table_spec
+from tui.render.charts.from_table.spec import amounts_name, table_spec
 from tui.render.charts.specs import chart_table, chart_title, table_of
 from tui.render.table_files import OWN, incomplete_note
 from tui.ui.widgets.dialogs import pick
 
 _NO_COLOUR = "One colour"
+_PIVOT = re.compile(r"\bpivot\b", re.IGNORECASE)
 
 
 class ChartEditor:
@@ -41,7 +43,9 @@ class ChartEditor:
         if not (table.rows and table.columns):
             raise CallboardError("There are no rows to chart.")
         fields = await asyncio.to_thread(lambda: amounts_as_rows(fields_of(table)))
-        settings = await asyncio.to_thread(first_choice, fields, column)
+        settings = await asyncio.to_thread(
+            first_choice, fields, column, bool(_PIVOT.search(table.query))
+        )
         only = f"Only the {wording.count(len(table.rows), 'filtered row')}." if filtered else ""
         return cls(fields, settings, list(filter(None, (OWN, only, incomplete_note(table)))))
 
@@ -56,7 +60,8 @@ class ChartEditor:
         original = f"“{chart_title(spec)}”" if chart_title(spec) else "the original chart"
         if subtitle := chart_title(spec, "subtitle"):  # it may say which rows these are
             original += f" ({subtitle.removesuffix('.')})"
-        return cls(*await asyncio.to_thread(read_spec, spec, table), [f"Changed from {original}."])
+        fields, settings, notes = await asyncio.to_thread(read_spec, spec, table)
+        return cls(fields, settings, [f"Changed from {original}.", *notes])
 
     async def spec(self) -> JsonObject:
         return await asyncio.to_thread(table_spec, self._fields, self.settings, self._notes)
@@ -64,13 +69,15 @@ class ChartEditor:
     async def ask(self, app: App[Any], setting: str) -> bool:
         """Ask for a new value of one setting, and return whether one was chosen."""
         question, options = self._options(setting)
-        current = getattr(self.settings, setting)
+        current = getattr(self.settings, "amounts" if setting == "y" else setting)
         names = [name + ("  (now)" if value == current else "") for name, value in options]
         if (index := await pick(app, question, names)) is None:
             return False
         changes: dict[str, Any] = {setting: options[index][1]}
         if setting == "y":
-            changes["aggregate"] = await asyncio.to_thread(usual_aggregate, options[index][1])
+            y, *beside = options[index][1] or [None]
+            aggregate = await asyncio.to_thread(usual_aggregate, y)
+            changes = {"y": y, "beside": tuple(beside), "aggregate": aggregate}
         self.settings = self.settings._replace(**changes)
         return True
 
@@ -85,8 +92,10 @@ class ChartEditor:
                     fields.insert(0, (first.name, first))
                 return "Show these categories, times or numbers", [*fields, (ALL_ROWS, None)]
             case "y":
-                numeric = [(name, field) for name, field in fields if field.numeric]
-                return "Show this amount", [*numeric, (ROW_COUNT, None)]
+                amounts = [self.first.amounts] if self.first.beside else []
+                amounts += [(field,) for field in self._fields if field.numeric]
+                named = [(amounts_name(each), each) for each in amounts]
+                return "Show this amount", [*named, (ROW_COUNT, ())]
             case "colour" if self.settings.kind == "pie":
                 raise CallboardError("A pie takes its colours from x.")
             case "colour":

@@ -28,8 +28,13 @@ class Row(NamedTuple):
     x: Any
     y: Number | None
     series: str  # its entry in the legend
+    panel: str  # the heading of its plot
     shade: Number | None  # its place on a colour ramp
     source: int  # the index of its first row in the table
+
+    @property
+    def place(self) -> tuple[Any, str, str]:
+        return self.x, self.series, self.panel
 
 
 class ChartRows:
@@ -37,10 +42,14 @@ class ChartRows:
 
     def __init__(self, settings: Settings, count: int) -> None:
         self.settings, self.notes = settings, list[str]()
-        kind, x, y, colour, _ = settings
+        kind, x, y, colour, *_ = settings
+        self.plot_for_each_amount = bool(settings.beside) and (settings.apart or kind == "pie")
+        self.series_for_each_amount = bool(settings.beside) and not self.plot_for_each_amount
         ramp = colour and colour.role == "amount" and kind in ("bar", "scatter")
-        self.shade = colour if ramp else None
+        self.shade = colour if ramp and not self.series_for_each_amount else None
         self.series = None if ramp or kind == "pie" or colour is x else colour
+        shown = (x, None if kind == "pie" else colour)
+        self.panels = [field for field in settings.panels if field not in shown]
         self.by_category = not x or x.role == "category" or kind == "pie"
         self.range_width: Decimal | None = None  # where numbers are grouped into ranges
         self.time_unit = ""  # where times are grouped into periods
@@ -55,19 +64,31 @@ class ChartRows:
 
     def _table_rows(self, count: int) -> list[Row]:
         """Return the rows that have the values that the chart needs."""
-        kind, x, y, _, _ = self.settings
-        xs = x.keys if x else [ALL_ROWS] * count
+        kind, x, y, *_ = self.settings
+        if self.settings.beside:
+            amounts = self.settings.amounts
+            rows = [row for amount in amounts for row in self._rows_of(amount, count)]
+            self._without(rows[:count], [row for row in rows[:count] if row.x is not None], x)
+            rows = [row for row in rows if row.x is not None]
+            known = [row for row in rows if row.y is not None]
+        else:
+            rows = self._rows_of(y, count)
+            rows = self._without(rows, [row for row in rows if row.x is not None], x)
+            known = self._without(rows, [row for row in rows if row.y is not None], y)
+        return rows if kind == "line" and known else known  # a line shows a missing value as a gap
+
+    def _rows_of(self, amount: Field | None, count: int) -> list[Row]:
+        xs = self.settings.x.keys if self.settings.x else [ALL_ROWS] * count
+        name = amount.name if amount else ""
         columns = (
             list(map(label, xs)) if self.by_category else xs,
-            y.numbers if y else [1] * count,
-            list(map(label, self.series.keys)) if self.series else [""] * count,
+            amount.numbers if amount else [1] * count,
+            _labels(name * self.series_for_each_amount, filter(None, [self.series]), count),
+            _labels(name * self.plot_for_each_amount, self.panels, count),
             self.shade.numbers if self.shade else [None] * count,
             range(count),
         )
-        rows = list(map(Row._make, zip(*columns, strict=True)))
-        rows = self._without(rows, [row for row in rows if row.x is not None], x)
-        known = self._without(rows, [row for row in rows if row.y is not None], y)
-        return rows if kind == "line" and known else known  # a line shows a missing value as a gap
+        return list(map(Row._make, zip(*columns, strict=True)))
 
     def _without(self, rows: list[Row], kept: list[Row], field: Field | None) -> list[Row]:
         if field and len(kept) < len(rows):
@@ -81,20 +102,20 @@ class ChartRows:
         self._limit_series()
         if len(self.rows) > MOST_POINTS:
             order = {x: index for index, x in enumerate({row.x: None for row in self.rows})}
-            points = [(_position(row.x, order), float(row.y or 0), row.series) for row in self.rows]
+            points = [(_position(r.x, order), float(r.y or 0), r.place[1:]) for r in self.rows]
             kept = reducing.spread_out(points, MOST_POINTS)
             shown = f"Shows {len(kept):,} of {len(self.rows):,} points"
             self.notes.append(f"{shown}; each of the others is next to one of these.")
             self.rows = [self.rows[index] for index in kept]
 
     def _group(self) -> None:
-        kind, _, y, _, aggregate = self.settings
+        kind, _, y, _, aggregate, *_ = self.settings
         if kind == "bar" and not self.by_category:
             self._widen_bars()
         if self.by_category:
             self._limit_categories()
         self._limit_series()
-        groups = _grouped(self.rows, lambda row: (row.x, row.series))
+        groups = _grouped(self.rows, lambda row: row.place)
         self.aggregated = len(groups) < len(self.rows)
         if self.aggregated and y:
             mark = _MARK_NAMES.get(kind, "point")
@@ -134,11 +155,11 @@ class ChartRows:
 
     def _limit_categories(self) -> None:
         """Keep the largest categories. A pie puts the others into one slice, to remain a whole."""
-        kind, x, _, _, _ = self.settings
+        kind, x, *_ = self.settings
         most = {"bar": MOST_BARS, "pie": MOST_COLOURS}.get(kind, reducing.MOST_PERIODS)
         groups = _grouped(self.rows, lambda row: row.x)
         values = {key: self._value(rows) or 0 for key, rows in groups.items()}
-        has_repeats = len({(row.x, row.series) for row in self.rows}) < len(self.rows)
+        has_repeats = len({row.place for row in self.rows}) < len(self.rows)
         keys, of_all = list(groups), f"of {len(groups):,} values of {x.name if x else ''}"
         if len(keys) > most and kind == "pie":
             self.rows = self._with_others(groups, most, "x")
@@ -156,14 +177,14 @@ class ChartRows:
         self.rows = [row for key in keys for row in groups[key]]
 
     def _limit_series(self) -> None:
-        """Keep as many series as there are colours. Only lines leave the others out."""
+        """Keep as many series as there are colours. The others are merged where they add up."""
         groups = _grouped(self.rows, lambda row: row.series)
-        if not self.series or len(groups) <= MOST_COLOURS:
+        if len(groups) <= MOST_COLOURS:
             return
-        if self.settings.kind == "line":
+        if self.settings.kind == "line" or self.settings.beside:
             kept = set(self._by_size(groups)[:MOST_COLOURS])
-            of_all = f"of {len(groups):,} values of {self.series.name}"
-            self.notes.append(f"Shows the {MOST_COLOURS} largest {of_all}.")
+            what = f"values of {self.series.name}" if self.series else "amounts"
+            self.notes.append(f"Shows the {MOST_COLOURS} largest of {len(groups):,} {what}.")
             self.rows = [row for row in self.rows if row.series in kept]
         else:
             self.rows = self._with_others(groups, MOST_COLOURS, "series")
@@ -178,15 +199,22 @@ class ChartRows:
         return sorted(groups, key=lambda key: -_size(self._value(groups[key])))
 
     def _thin_lines(self) -> None:
-        lines = _grouped(self.rows, lambda row: row.series).values()
+        lines = _grouped(self.rows, lambda row: row.place[1:]).values()
+        most = max(_THINNED_POINTS // len(lines), 2)
         kept = [
             line[index]
             for line in lines
-            for index in reducing.extremes([row.y for row in line], _THINNED_POINTS // len(lines))
+            for index in reducing.extremes([row.y for row in line], most)
         ]
         shown = f"Shows {len(kept):,} of {len(self.rows):,} points"
         self.notes.append(f"{shown}: the highest and the lowest of each short stretch.")
         self.rows, self.thinned = sorted(kept, key=lambda row: row.x), True
+
+
+def _labels(name: str, fields: Iterable[Field], count: int) -> list[str]:
+    """Return a label for each row: an amount's name, if one is given, and these fields' values."""
+    columns = [[name] * count] * bool(name) + [list(map(label, field.keys)) for field in fields]
+    return list(map(", ".join, zip(*columns, strict=True))) if columns else [""] * count
 
 
 def _grouped(rows: Iterable[Row], key: Callable[[Row], object]) -> dict[Any, list[Row]]:

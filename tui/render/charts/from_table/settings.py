@@ -3,6 +3,7 @@
 from itertools import pairwise
 from typing import Any, Literal, NamedTuple, TypeAlias
 
+from models.column_types import name_words
 from tui.render.charts.from_table.fields import Field, joined
 
 Kind: TypeAlias = Literal["bar", "line", "area", "scatter", "pie"]
@@ -10,6 +11,16 @@ Aggregate: TypeAlias = Literal["sum", "mean", "median", "minimum", "maximum"]
 
 MOST_COLOURS = 10  # Vega's palette repeats after that
 MOST_BARS = 25
+_MOST_TIMES_LARGER = 20  # beyond this, the smaller of two amounts cannot be read on one axis
+_ABOUT_ANY_AMOUNT = {"total", "sum", "avg", "average", "mean", "median", "min", "max", "of", "num"}
+
+
+class Band(NamedTuple):
+    """A range around an amount, such as a forecast's interval."""
+
+    around: Field
+    low: Field
+    high: Field
 
 
 class Settings(NamedTuple):
@@ -18,14 +29,48 @@ class Settings(NamedTuple):
     y: Field | None  # None counts the rows
     colour: Field | None = None
     aggregate: Aggregate = "sum"  # what is done with rows that share their x and colour
+    beside: tuple[Field, ...] = ()  # more amounts than y, each of which is a series
+    apart: bool = False  # the amounts share no scale, so each has a plot of its own
+    panels: tuple[Field, ...] = ()  # there is a plot for each of their values
+    band: Band | None = None
+
+    @property
+    def amounts(self) -> tuple[Field, ...]:
+        return (self.y, *self.beside) if self.y else ()
 
 
 def usual_aggregate(field: Field | None) -> Aggregate:
     return "sum" if not field or (field.role == "amount" and field.adds_up) else "mean"
 
 
-def first_choice(fields: list[Field], preferred: str = "") -> Settings:
+def first_choice(fields: list[Field], preferred: str = "", is_pivot: bool = False) -> Settings:
     """Return the settings that suit these fields. `preferred` names a column to use as y."""
+    settings = _for_one_amount(fields, preferred)
+    y = settings.y
+    if not y or y.column.name == preferred or settings.kind == "scatter":
+        return settings
+    if is_pivot:  # its headings are values, so one such as `No` does not make a column an id
+        numeric = (field for field in fields[1:] if field.numeric and field.role != "period")
+        amounts = [field for field in numeric if field not in (settings.x, settings.colour)]
+    else:
+        amounts = [field for field in fields if field is y or _are_alike(field, y)]
+    if len(amounts) < 2 or (not is_pivot and (settings.colour or _is_ranked(y))):
+        return settings
+    return settings._replace(y=amounts[0], beside=tuple(amounts[1:]))
+
+
+def _are_alike(field: Field, y: Field) -> bool:
+    """Return whether a field measures the same as y, as `north_sales` and `south_sales` do."""
+    words, others = (name_words(one.column.name) for one in (field, y))
+    if field.role != "amount" or len(words) != len(others) or field.adds_up != y.adds_up:
+        return False
+    shared = {word for word, other in zip(words, others, strict=True) if word == other}
+    sizes = sorted(max(map(abs, filter(None, one.numbers)), default=0) for one in (field, y))
+    is_named_alike = len(shared) == len(words) - 1 and bool(shared - _ABOUT_ANY_AMOUNT)
+    return is_named_alike and sizes[1] <= _MOST_TIMES_LARGER * sizes[0]
+
+
+def _for_one_amount(fields: list[Field], preferred: str) -> Settings:
     amounts = [field for field in fields if field.role == "amount" and field.distinct]
     # A table is usually sorted by the amount that its question asked about.
     amounts.sort(key=lambda field: (field.column.name != preferred, not _is_ranked(field)))

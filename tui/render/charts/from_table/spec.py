@@ -1,16 +1,18 @@
 """Writes the Vega-Lite spec for a table's chart."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 
 from models.values import Json, JsonObject, to_json
 from tui.render.charts.from_table.fields import Field, label, unused_name
 from tui.render.charts.from_table.rows import ROW_COUNT, ChartRows, Row
-from tui.render.charts.from_table.settings import Settings, usual_aggregate
+from tui.render.charts.from_table.settings import Band, Settings, usual_aggregate
 
 _MARKS = {"bar": "bar", "line": "line", "area": "area", "scatter": "circle", "pie": "arc"}
 _MOST_MARKED_POINTS = 20  # a longer line has no marker on each point
 _LATEST_YEAR = 9999
+_MOST_NAMED = 5  # amounts in a title
+_PANELS_ACROSS = 3
 _ROOM_FOR_NAMES = 50  # characters along the bottom of a plot
 
 
@@ -31,17 +33,20 @@ def table_spec(fields: list[Field], settings: Settings, notes: Sequence[str] = (
             encoding["tooltip"] = writer.add(
                 naming.name, [naming.keys[r.source] for r in rows.rows]
             )
-    by = " and ".join(field.name for field in (settings.x, rows.series) if field)
+    view: JsonObject = {"mark": mark, "encoding": encoding}
+    if band := settings.band:
+        if layer := writer.band_layer(band, encoding):
+            view = {"layer": [layer, view]}
+        else:
+            rows.notes.append(f"Leaves out the range from {band.low.name} to {band.high.name}.")
+    by = listed(field.name for field in (settings.x, rows.series, *rows.panels) if field)
     return {
         "title": {
-            "text": writer.y_name + (f" by {by}" if by else ""),
+            "text": writer.subject + (f" by {by}" if by else ""),
             "subtitle": [*notes, *rows.notes],
             "anchor": "start",
         },
-        "width": 600,
-        "height": 400,
-        "mark": mark,
-        "encoding": encoding,
+        **writer.in_panels(view),
         "data": {"values": writer.values()},
     }
 
@@ -50,10 +55,12 @@ class _SpecWriter:
     def __init__(self, rows: ChartRows) -> None:
         self._rows, self._settings = rows, rows.settings
         self._columns: dict[str, Sequence[Json]] = {}
-        _, _, y, _, aggregate = rows.settings
-        self.y_name = self._aggregate_name(y, aggregate) if y else ROW_COUNT
+        _, _, y, _, aggregate, beside, *_ = rows.settings
+        amounts = amounts_name(rows.settings.amounts)
+        self.subject = self._aggregate_name(amounts, aggregate) if y else ROW_COUNT
+        self._y_name = self._aggregate_name("Value", aggregate) if beside else self.subject
         # Only sums and counts can be stacked: a stack of means would mean nothing.
-        self._stacks = (not y or aggregate == "sum") and not rows.thinned
+        self._stacks = (not y or aggregate == "sum") and not (rows.thinned or beside)
 
     def add(self, name: str, values: Sequence[Json], type: str = "nominal") -> JsonObject:
         """Add a column to the chart's data, and return a channel that shows it."""
@@ -64,6 +71,44 @@ class _SpecWriter:
     def values(self) -> list[JsonObject]:
         rows = zip(*self._columns.values(), strict=True)
         return [dict(zip(self._columns, row, strict=True)) for row in rows]
+
+    def in_panels(self, view: JsonObject) -> JsonObject:
+        """Return a view at its size, or repeated for each of the rows' panels."""
+        panels = [row.panel for row in self._rows.rows]
+        if not any(panels):
+            return {"width": 600, "height": 400, **view}
+        name = listed(field.name for field in self._rows.panels) or "Amount"
+        facet = self.add(name, panels) | {"sort": list(dict.fromkeys(panels)), "title": None}
+        own_scales = {"theta": "independent"}
+        if self._rows.plot_for_each_amount:
+            own_scales["x" if self._is_sideways else "y"] = "independent"
+        return {
+            "facet": facet,
+            "columns": _PANELS_ACROSS,
+            "spec": {"width": 280, "height": 200, **view},
+            "resolve": {"scale": own_scales},
+        }
+
+    def band_layer(self, band: Band, encoding: JsonObject) -> JsonObject | None:
+        """Return a layer for a band, or None if the marks are no longer the rows it lies around."""
+        rows, kind = self._rows, self._settings.kind
+        if self._settings.amounts != (band.around,) or rows.aggregated or kind == "pie":
+            return None
+        low, high = (
+            self.add(end.name, [end.numbers[row.source] for row in rows.rows], "quantitative")
+            for end in (band.low, band.high)
+        )
+        across, along = "yx" if self._is_sideways else "xy"
+        title = encoding[along]["title"]
+        ends = {along: low | {"title": title}, f"{along}2": {"field": high["field"]}}
+        is_area = kind in ("line", "area") and len({r.x for r in rows.rows}) == len(rows.rows)
+        mark = {"type": "area", "opacity": 0.3} if is_area else {"type": "rule"}
+        return {"mark": mark | {"color": "gray"}, "encoding": {across: encoding[across], **ends}}
+
+    @property
+    def _is_sideways(self) -> bool:
+        rows = self._rows
+        return self._settings.kind == "bar" and rows.by_category and _needs_rows(rows.rows)
 
     def pie_encoding(self) -> JsonObject:
         self._rows.rows.sort(key=lambda row: -(row.y or 0))
@@ -78,21 +123,22 @@ class _SpecWriter:
             y["scale"] = {"zero": False}
         if colour := self._colour(x):
             encoding["color"] = colour
-        overlap = len({row.x for row in rows.rows}) < len(rows.rows) and not self._stacks
+        places = {(row.x, row.panel) for row in rows.rows}
+        overlap = len(places) < len(rows.rows) and not self._stacks
         if overlap and kind == "bar":
-            encoding["xOffset"] = {"field": encoding["color"]["field"]}
+            encoding["xOffset"] = {"field": encoding["color"]["field"], "sort": None}
             if encoding.pop("x2", None):  # bars can stand side by side only in a category
                 x.update(type="ordinal", bin=False)
-        elif kind == "area" and rows.series and not self._stacks:
+        elif kind == "area" and overlap:
             y["stack"], encoding["opacity"] = None, {"value": 0.5}
-        if kind == "bar" and rows.by_category and _needs_rows(rows.rows):
+        if self._is_sideways:
             turned = {"x": "y", "y": "x", "xOffset": "yOffset"}
             return {turned.get(name, name): channel for name, channel in encoding.items()}
         return encoding
 
     def _x(self) -> JsonObject:
         """Return the x channel, and for ranges also x2."""
-        kind, field, _, _, _ = self._settings
+        kind, field, *_ = self._settings
         rows, name = self._rows, field.name if field else "Rows"
         keys = [row.x for row in rows.rows]
         if width := rows.range_width:
@@ -123,7 +169,7 @@ class _SpecWriter:
 
     def _y(self) -> JsonObject:
         values = [row.y for row in self._rows.rows]
-        channel = self.add(self.y_name, values, "quantitative")
+        channel = self.add(self._y_name, values, "quantitative")
         if not self._settings.y and self._settings.kind != "pie":
             channel["axis"] = {"tickMinStep": 1}
         return channel
@@ -131,19 +177,34 @@ class _SpecWriter:
     def _colour(self, x: JsonObject) -> JsonObject | None:
         rows = self._rows
         if shade := rows.shade:
-            name = self._aggregate_name(shade, usual_aggregate(shade))
+            name = self._aggregate_name(shade.name, usual_aggregate(shade))
             channel = self.add(name, [row.shade for row in rows.rows], "quantitative")
             # Vega-Lite would otherwise leave out the rows that have no value to colour by.
             unknown = {"test": f"!isValid(datum[{to_json(channel['field'])}])", "value": "gray"}
             return channel | {"condition": unknown}
+        if rows.series_for_each_amount:
+            series = [row.series for row in rows.rows]
+            return self.add("Amount", series) | {"sort": None, "legend": {"title": None}}
         if rows.series:
             return self.add(rows.series.name, [row.series for row in rows.rows])
         if self._settings.colour and self._settings.kind in ("bar", "scatter"):
             return {"field": x["field"], "type": "nominal", "legend": None}
         return None
 
-    def _aggregate_name(self, field: Field, aggregate: str) -> str:
-        return f"{aggregate.capitalize()} of {field.name}" if self._rows.aggregated else field.name
+    def _aggregate_name(self, name: str, aggregate: str) -> str:
+        return f"{aggregate.capitalize()} of {name}" if self._rows.aggregated else name
+
+
+def amounts_name(amounts: Sequence[Field]) -> str:
+    names = [amount.name for amount in amounts]
+    if len(names) > _MOST_NAMED:
+        names[_MOST_NAMED - 1 :] = [f"{len(names) - _MOST_NAMED + 1} more"]
+    return listed(names)
+
+
+def listed(names: Iterable[str]) -> str:
+    *others, last = list(names) or [""]
+    return f"{', '.join(others)} and {last}" if others else last
 
 
 def _needs_rows(rows: list[Row]) -> bool:
