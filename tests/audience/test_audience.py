@@ -1,15 +1,20 @@
 """What a stakeholder sees: on the screen with --present, and in an export."""
 
 import threading
+from xml.etree import ElementTree
 
 import pytest
 
 from models.events import Card, Cards, Chart, Link
+from tests.charts.gallery import field, over, view
 from tests.support.command import run
 from tests.support.frames import calls, ces, paused, result, said, sql
 from tests.support.screen import open_screen
 from tests.support.server import APP, DATA_AGENT, Response
 from tui.conversation.audience import as_words, for_audience
+from tui.render.charts.compiler import to_svg
+from tui.render.charts.figure import draw
+from tui.render.lines import plain
 
 TABLE = {"projectId": "hush-project", "datasetId": "hush_data", "tableId": "hush_table"}
 DENIED = {"error": {"code": 403, "message": "robot@hush-project.example may not."}}
@@ -165,14 +170,30 @@ def test_a_pages_title_is_no_greeting_and_is_not_cut_in_a_word(server, messages,
     assert f"<h1>{title}</h1>" in exported("html")
 
 
-def test_an_axis_with_no_title_reads_as_words():
-    encoding = {
-        "x": {"field": "avg_pace"},
-        "y": {"field": "team_name", "title": "Club"},
-        "size": {"field": "won", "aggregate": "sum"},
-    }
-    shown = for_audience(Chart({"encoding": encoding})).spec["encoding"]
-    assert [channel.get("title") for channel in shown.values()] == ["Avg pace", "Club", None]
+PACE = view("line", x="game_day:O", y="league_pace:Q")
+RATING = view("bar", x="game_day:O", y=field("net_rating:Q", aggregate="sum"))
+FOLDED = view("line", x="game_day:O", y="value:Q", color="key:N")
+
+
+@pytest.mark.parametrize(
+    ("parts", "words"),
+    [
+        (PACE, ["Game day", "League pace"]),
+        (view("line", x=field("game_day:O", title="YouTube")), ["YouTube"]),
+        ({"layer": [PACE, RATING]}, ["Game day", "League pace, Sum of net rating"]),
+        ({"facet": {"row": field("team_name:N")}, "spec": RATING}, ["Team name", "a_b"]),
+        ({"transform": [{"fold": ["league_pace", "net_rating"]}], **FOLDED}, ["Net rating"]),
+    ],
+)
+def test_a_charts_field_names_read_as_words_and_its_values_stay(parts, words):
+    rows = [{"game_day": 1, "league_pace": 2, "net_rating": 3, "team_name": "a_b"}]
+    spec = for_audience(Chart(over(rows, **parts))).spec
+    drawing = draw(spec, 100, 30, None, with_points=True)
+    texts = ElementTree.fromstring(to_svg(spec)).itertext()
+    for shown in "\n".join(map(plain, drawing.lines)), "\n".join(texts):
+        assert [one for one in words if one not in shown] == []
+        assert "_" not in shown.replace("a_b", "")
+    assert "_" not in "".join(drawing.groups[0][0].fields)
 
 
 def test_a_card_keeps_only_its_web_addresses():

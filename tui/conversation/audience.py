@@ -25,6 +25,7 @@ _QUALIFIED_NAME = re.compile(r"[\w`][.:][A-Za-z_`]")  # such as dataset.table
 _PRIVATE_ADDRESS = re.compile(r"(?!https?:)\w+://|projects/")
 _NAME_IN_CODE = re.compile(r"\w+(\.[^\W\d]\w*)*")
 _WORD_BREAK = re.compile(r"[_.]+|(?<=[a-z]{2})(?=[A-Z][a-z])")
+_NAMING_FIELDS = ("field", "fold", "repeat", "layer", "row", "column")  # keys of Vega-Lite
 _INITIALS = {"api", "eur", "gbp", "gdp", "id", "kpi", "roi", "sku", "url", "usd", "utc", "vat"}
 
 
@@ -43,7 +44,7 @@ def for_audience(entry: Entry) -> Entry | None:
         case ev.Chart(spec={"data": {"url": _}}):
             return None  # it cannot be drawn, and an export would list its address instead
         case ev.Chart(spec, own=False):
-            return ev.Chart(_titled(spec))  # the name of its result is no caption for an audience
+            return ev.Chart(_labelled(spec))  # the name of its result is no caption for an audience
         case ev.Picture(alt=alt) if _IDENTIFIER.search(alt):
             return replace(entry, alt="")
         case ev.Choices() | ev.Picture() | ev.SearchSuggestions() | Speech():
@@ -203,17 +204,18 @@ def _table(table: Table) -> Table:
     return Table(columns, table.rows, name, table.formatted, capped=table.capped)
 
 
-def _titled(spec: JsonObject) -> JsonObject:
-    """Give a title in words to each axis and legend that would show a field's bare name."""
-    if "layer" in spec or not isinstance(encoding := spec.get("encoding"), dict):
-        return spec  # the titles of layers are joined, so one more could double another
-    titled = {
-        name: {"title": as_words(channel["field"])} | channel
-        for name, channel in encoding.items()
-        if isinstance(channel, dict) and isinstance(channel.get("field"), str)
-        if not channel.keys() & {"aggregate", "bin", "timeUnit"}  # their titles name the operation
-    }
-    return spec | {"encoding": encoding | titled}
+def _labelled(spec: JsonObject) -> JsonObject:
+    """Give each field that a spec names a label in words, which the renderer then shows."""
+    names, waiting = set(), list(spec.items())
+    while waiting:
+        match waiting.pop():
+            case key, str(name) if key in _NAMING_FIELDS:
+                names.add(name.replace("\\", ""))
+            case key, list(items):
+                waiting += [(key, item) for item in items]
+            case key, dict(parts) if key not in ("data", "datasets"):
+                waiting += parts.items()
+    return spec | {"usermeta": {"field_labels": {name: as_words(name) for name in sorted(names)}}}
 
 
 def _card(card: ev.Card) -> ev.Card:

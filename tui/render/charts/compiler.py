@@ -9,6 +9,7 @@ import vl_convert
 
 from models.errors import CallboardError
 from models.values import JsonObject, to_json_bytes
+from tui.render.charts.field_labels import field_labels, label_guides
 from tui.render.charts.specs import with_literal_fields
 from tui.render.charts.svg import inert_svg, rasterise, with_lone_points, with_measured_widths
 from tui.render.charts.times import with_numbers_as_times
@@ -21,6 +22,7 @@ _JSON_ESCAPE = re.compile(r"\\(?:(u....|[bf])|.)")
 
 def compile_spec(spec: JsonObject) -> JsonObject:
     """Return the spec as Vega. Each image becomes a point, since drawing one would fetch it."""
+    labels = field_labels(spec)
     spec = {key: value for key, value in spec.items() if key != "usermeta"}
     spec = with_literal_fields(with_numbers_as_times(spec))
     with _explained("it is not valid Vega-Lite"):
@@ -28,6 +30,8 @@ def compile_spec(spec: JsonObject) -> JsonObject:
     for group in groups(vega):
         if any("url" in source for source in group.get("data", ())):
             raise CallboardError("its data is at a URL, and Callboard fetches none.")
+        if labels:
+            label_guides(group, labels)
         for mark in group.get("marks", ()):
             encoding = mark.get("encode", {}).get("update", {})
             encoding.pop("href", None)

@@ -24,7 +24,6 @@ from tui.render.charts.plots import (
 )
 from tui.render.charts.scene import Axis, Dimension, Group, Plot, plots, views
 from tui.render.charts.scenegraph import read_view
-from tui.render.charts.specs import inline_rows
 from tui.render.lines import BOLD, MUTED, Line, is_unbounded, line_width
 from tui.render.wrap import wrap
 
@@ -74,7 +73,7 @@ def read_chart(
     view = read_view(lay_out(vega))
     _prepare(view, palette)
     if with_fields:
-        reader = FieldReader(inline_rows(spec))
+        reader = FieldReader(spec)
         for mark in (mark for plot in plots(view) for mark in plot.marks if mark.kind != "text"):
             for item in mark.items:
                 item.fields = reader.fields(item)

@@ -11,7 +11,9 @@ from decimal import Decimal
 
 from models.scalars import Number, as_text, finite_number
 from models.values import Json, JsonObject, to_json
+from tui.render.charts.field_labels import field_labels, labelled
 from tui.render.charts.scene import Item
+from tui.render.charts.specs import inline_rows
 from tui.render.lines import one_line
 
 _STRING = r'"(?:[^"\\]|\\.)*"'
@@ -51,12 +53,15 @@ def bar_value(item: Item) -> float | None:
 class FieldReader:
     """Reads an item's fields as text, with the digits that the spec's rows have."""
 
-    def __init__(self, rows: list[JsonObject]) -> None:
-        self._exact = ExactNumbers(rows)
+    def __init__(self, spec: JsonObject) -> None:
+        self._exact, self._labels = ExactNumbers(inline_rows(spec)), field_labels(spec)
 
     def fields(self, item: Item) -> dict[str, str]:
         reports = (item.style.get("description") or [])[1:]
-        return {one_line(title): one_line(self._text(*rest)) for title, *rest in reports}
+        return {
+            labelled(one_line(title), self._labels): one_line(self._text(*rest))
+            for title, *rest in reports
+        }
 
     def _text(self, kind: str, value: Json) -> str:
         if kind == "time" and value:

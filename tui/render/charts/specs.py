@@ -11,6 +11,7 @@ from typing import Literal, NamedTuple
 
 from models.tables import Column, Table
 from models.values import Json, JsonObject
+from tui.render.charts.field_labels import field_labels
 
 COMPOSITIONS = ("layer", "spec", "concat", "hconcat", "vconcat")
 _PATH_SIGN = re.compile(r"""[.\[\]'"]""")
@@ -35,12 +36,14 @@ def chart_title(spec: JsonObject, part: Literal["text", "subtitle"] = "text") ->
 def chart_table(spec: JsonObject) -> Table | None:
     """Return the spec's inline rows as a table: the longest list, where its views have several."""
     rows = max((_rows(view.get("data"), spec) for view in _views(spec)), key=len)
-    return table_of(rows, chart_title(spec))
+    return table_of(rows, spec)
 
 
-def table_of(rows: list[JsonObject], name: str) -> Table | None:
-    names = dict.fromkeys(key for row in rows for key in row)
-    return Table(tuple(map(Column, names)), rows, name) if names else None
+def table_of(rows: list[JsonObject], spec: JsonObject) -> Table | None:
+    """Return some rows as a table, with a spec's title and its labels for fields."""
+    names, labels = dict.fromkeys(key for row in rows for key in row), field_labels(spec)
+    columns = tuple(Column(name, display_name=labels.get(name, "")) for name in names)
+    return Table(columns, rows, chart_title(spec)) if names else None
 
 
 def layers_of(spec: JsonObject) -> list[Layer]:

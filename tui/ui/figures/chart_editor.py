@@ -54,7 +54,7 @@ class ChartEditor:
         """Start from the settings that come nearest to an existing chart."""
         table = await asyncio.to_thread(chart_table, spec)
         if table and spec.get("transform") and "data" in spec:
-            table = table_of(await charts.rows(spec), table.name)
+            table = table_of(await charts.rows(spec), spec)
         if not table:
             raise CallboardError("This chart has no rows of its own, so it cannot be changed.")
         original = f"“{chart_title(spec)}”" if chart_title(spec) else "the original chart"

@@ -1,5 +1,6 @@
 """What a chart of a table shows, and a sensible first choice of that."""
 
+from decimal import Decimal
 from itertools import pairwise
 from typing import Any, Literal, NamedTuple, TypeAlias
 
@@ -65,7 +66,7 @@ def _are_alike(field: Field, y: Field) -> bool:
     if field.role != "amount" or len(words) != len(others) or field.adds_up != y.adds_up:
         return False
     shared = {word for word, other in zip(words, others, strict=True) if word == other}
-    sizes = sorted(max(map(abs, filter(None, one.numbers)), default=0) for one in (field, y))
+    sizes = sorted(max(abs(Decimal(n or 0)) for n in one.numbers) for one in (field, y))
     is_named_alike = len(shared) == len(words) - 1 and bool(shared - _ABOUT_ANY_AMOUNT)
     return is_named_alike and sizes[1] <= _MOST_TIMES_LARGER * sizes[0]
 
