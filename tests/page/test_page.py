@@ -66,9 +66,10 @@ async def test_every_kind_of_entry_appears_and_traces_only_when_asked(charts, tr
 
 async def test_lists_and_quotes_nest(charts):
     assert await answer("3. a\n   - **b**\n   - c\n4. > d\n\n<b>e</b> <x>", charts) == (
-        '<ol start="3"><li><p>a</p><ul><li><p><strong>b</strong></p></li>'
+        '<ol><li value="3"><p>a</p><ul><li><p><strong>b</strong></p></li>'
         "<li><p>c</p></li></ul></li>"
-        "<li><blockquote><p>d</p></blockquote></li></ol><p><strong>e</strong> &lt;x&gt;</p>"
+        '<li value="4"><blockquote><p>d</p></blockquote></li></ol>'
+        "<p><strong>e</strong> &lt;x&gt;</p>"
     )
 
 

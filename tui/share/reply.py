@@ -10,11 +10,10 @@ from itertools import chain
 from models import events as ev
 from models.entries import Reply
 from tui.export.page.document import Writer
-from tui.export.page.prose import piece_html
+from tui.export.page.prose import containers_html, piece_html
 from tui.export.page.tags import tag
 from tui.render.markdown import Block, Document, cited
 from tui.render.markdown.blocks import Rows
-from tui.render.markdown.margins import QUOTE, Container
 from tui.share.nodes import Node, Pacer, node, shared_length
 
 _SLICE = 4000  # characters that are scanned at once
@@ -45,27 +44,12 @@ class ReplyDrawing:
         return list(chain.from_iterable(self._nodes))
 
     async def _draw(self, block: Block, above: Block | None) -> list[Node]:
-        nodes, depth = _containers(block, above.margin.containers if above else ())
+        openings, depth = containers_html(block, above)
+        nodes = [node(1 + one.depth, f"<{one.name}{one.attributes}>") for one in openings]
+        depth += 1  # all is within the agent's section
         if block.chart:
             chart = await self._writer.parts([ev.Chart(block.chart)])
             return [*nodes, node(depth, tag("div", chart))]
         continues = block.margin.continues and type(block) is type(above)
         rows = block if isinstance(block, Rows) else None
         return [*nodes, node(depth + continues, piece_html(block, continues), rows)]
-
-
-def _containers(block: Block, above: tuple[Container, ...]) -> tuple[list[Node], int]:
-    """Return the quotes, lists and items that begin at a block, and the block's own depth."""
-    nodes, depth, entered = [], 1, block.margin.entered
-    for index, container in enumerate(block.margin.containers):
-        number = container.number
-        if container is QUOTE:
-            tags = ["<blockquote>"]
-        else:
-            tags = ["<ul>", "<li>"] if number is None else ["<ol>", f'<li value="{number}">']
-        if index >= entered:
-            opened = [node(depth + level, html) for level, html in enumerate(tags)]
-            same_list = index == entered < len(above) and above[index].sign == container.sign
-            nodes += opened[-1:] if same_list else opened
-        depth += len(tags)
-    return nodes, depth

@@ -1,6 +1,7 @@
 """Markdown as HTML, from the same blocks and spans that the screen draws."""
 
 from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
 from models.values import JsonObject
 from tui.export.page.tags import anchor, grid, grid_body, highlighted, listing, tag, text
@@ -16,7 +17,7 @@ from tui.render.markdown.blocks import (
     source_of,
 )
 from tui.render.markdown.inline import passages
-from tui.render.markdown.margins import QUOTE, Container
+from tui.render.markdown.margins import QUOTE
 from tui.render.markdown.passage import Passage, is_code
 from tui.render.markdown.tables import Cells
 
@@ -24,15 +25,44 @@ _STYLES = {"bold": "strong", "italic": "em", "strike": "s"}
 _ALIGNS = {"<": "", "^": "centre", ">": "number"}
 
 
+class Opening(NamedTuple):
+    depth: int
+    name: str
+    attributes: str = ""
+
+
 def prose(blocks: list[list[Block]], chart: Callable[[JsonObject], str]) -> str:
-    html = []
-    around: tuple[Container, ...] = ()
+    html: list[str] = []
+    ends: list[str] = []  # the closing tags of the elements that are open
+    above: Block | None = None
     for pieces in blocks:
-        margin = pieces[0].margin
-        html.append(_tags_between(around, margin.containers, margin.entered))
+        openings, depth = containers_html(pieces[0], above)
+        for level, name, attributes in openings:
+            html += [*reversed(ends[level:]), f"<{name}{attributes}>"]
+            ends[level:] = [f"</{name}>"]
+        html += reversed(ends[depth:])
+        del ends[depth:]
         html.append(chart(spec) if (spec := pieces[0].chart) else _block(pieces))
-        around = margin.containers
-    return "".join([*html, _tags_between(around, (), 0)])
+        above = pieces[0]
+    return "".join([*html, *reversed(ends)])
+
+
+def containers_html(block: Block, above: Block | None) -> tuple[list[Opening], int]:
+    """Return the quotes, lists and items that begin at a block, and the block's own depth."""
+    before = above.margin.containers if above else ()
+    openings, depth, entered = [], 0, block.margin.entered
+    for index, container in enumerate(block.margin.containers):
+        if container is QUOTE:
+            tags = [Opening(depth, "blockquote")]
+        elif (number := container.number) is None:
+            tags = [Opening(depth, "ul"), Opening(depth + 1, "li")]
+        else:
+            tags = [Opening(depth, "ol"), Opening(depth + 1, "li", f' value="{number}"')]
+        if index >= entered:
+            same_list = index == entered < len(before) and before[index].sign == container.sign
+            openings += tags[-1:] if same_list else tags
+        depth += len(tags)
+    return openings, depth
 
 
 def piece_html(piece: Block, continues: bool) -> str:
@@ -49,26 +79,6 @@ def piece_html(piece: Block, continues: bool) -> str:
 
 def rows_html(rows: Iterable[Cells], aligns: Cells) -> str:
     return grid_body(map(_cells, rows), [_ALIGNS[align] for align in aligns])
-
-
-def _tags_between(old: tuple[Container, ...], new: tuple[Container, ...], shared: int) -> str:
-    """Return the tags between a block in the old containers and one in the new."""
-    old, new = old[shared:], new[shared:]
-    ends = [_container_tags(container)[1] for container in old]
-    starts = [_container_tags(container)[0] for container in new]
-    if old and new and old[0] is not QUOTE and old[0].sign == new[0].sign:
-        number = new[0].number
-        follows = number is None or number - 1 == old[0].number
-        ends[0], starts[0] = "</li>", "<li>" if follows else f'<li value="{number}">'
-    return "".join([*reversed(ends), *starts])
-
-
-def _container_tags(container: Container) -> tuple[str, str]:
-    if container is QUOTE:
-        return "<blockquote>", "</blockquote>"
-    if container.number is None:
-        return "<ul><li>", "</li></ul>"
-    return f'<ol start="{container.number}"><li>', "</li></ol>"
 
 
 def _block(pieces: list[Block]) -> str:
