@@ -216,6 +216,26 @@ async def test_a_visitor_reads_a_long_answer_from_its_start_and_hears_cells_apar
         await expect(button(page, "Good answer")).to_be_in_viewport()
 
 
+async def test_watchers_see_an_answers_start_until_the_presenter_pages_on(browser, server):
+    for word in ("First", "Second"):
+        server.reply(ces(f"{word} answer.\n\n", "More.\n\n" * 20, f"{word} ending."))
+    async with open_screen(APP, endpoint=server.url) as screen:
+        url, _ = await share(screen)
+        async with opened(browser, url) as page:
+            chat, more = page.locator("#chat"), page.get_by_text("More below")
+            for word in ("First", "Second"):
+                await screen.say("Go on")
+                await expect(chat.get_by_text(f"{word} ending.")).to_be_attached()
+                await expect(page.locator("#working")).to_be_hidden()
+                await expect(chat.get_by_text(f"{word} answer.")).to_be_in_viewport()
+                await expect(more).to_be_visible()
+                await screen.press("pagedown", "pagedown")
+                await expect(chat.get_by_text(f"{word} ending.")).to_be_in_viewport()
+                await expect(more).to_be_hidden()
+                await screen.press("pageup")
+                await expect(more).to_be_visible()
+
+
 async def test_a_charts_labels_fit_in_the_browsers_own_font(browser):
     rows = [{"land": "United States of America", "n": 3}, {"land": "Peru", "n": 1}]
     y = {"field": "land", "type": "nominal", "title": None}

@@ -27,12 +27,18 @@ class WatchLink(Link):
         self.feed = Feed(self._state, charts, for_visitor=False)
         self._changed = changed
         self._colour = ""
+        self._pages = 0  # how far the presenter has paged in all; a browser scrolls by the change
         self.follow(session)
 
     def follow(self, session: Session) -> None:
         self.session = session
         self._colour = session.profile.colour or self._colour  # a rehearsal has no profile
         self.feed.follow(session)
+
+    def turn_page(self, direction: int) -> None:
+        """Scroll every watcher's page down or up by a screenful."""
+        self._pages += direction
+        self.feed.refresh()
 
     @property
     def page(self) -> files.File:
@@ -67,6 +73,7 @@ class WatchLink(Link):
         return {
             "title": self._title,
             "scripted": session.conversation.start.scripted,
+            "pages": self._pages,
             "replay": session.opening.replayer is not None,
             "speaks": session.capabilities.voice,
             "working": is_working(session) and not session.closed,

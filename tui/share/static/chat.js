@@ -4,6 +4,7 @@ import { byId, parse } from "./elements.js";
 import { unsort, withControls } from "./tables.js";
 
 const NEAR_THE_END = 60; // pixels
+const PAGE_SHARE = 0.7; // of the window, since the header and the footer cover some
 
 const chat = byId("chat");
 const isWatching = document.documentElement.matches(".watch");
@@ -30,15 +31,27 @@ export function indexOf(element) {
   return nodes.findLastIndex((node) => node.element.contains(element));
 }
 
-/**
- * Scroll down as the chat grows. A visitor's page stops with their question at the top, so that
- * they read a long answer from its start. Nobody scrolls a projector, so Watch goes to the end.
- */
+/** Scroll down as the chat grows, and stop with the question at the top to show an answer's start. */
 export function follow() {
   following = true;
-  const question = isWatching ? null : chat.querySelector(":scope > .you:nth-last-child(2)");
+  const question = chat.querySelector(":scope > .you:nth-last-child(2)");
   if (!question) scrollTo(0, document.documentElement.scrollHeight);
   else if (question.getBoundingClientRect().top > 0) question.scrollIntoView();
+}
+
+/** Scroll by screenfuls, as the presenter did in the terminal. @param {number} count */
+export function turnPages(count) {
+  if (!count) return;
+  following = false;
+  scrollBy(0, count * innerHeight * PAGE_SHARE);
+}
+
+function sayIfMoreIsBelow() {
+  byId("more").hidden = pixelsBelow() < NEAR_THE_END;
+}
+
+function pixelsBelow() {
+  return document.documentElement.scrollHeight - innerHeight - scrollY;
 }
 
 /** @param {number} length */
@@ -61,12 +74,16 @@ function add(depth, html, isTable) {
     element = withControls(element, nodes.length);
   }
   parent.append(element);
+  following ||= isWatching && element.matches(".you"); // nobody scrolls a projector back
   nodes.push({ depth, html, element });
 }
 
 addEventListener("scroll", () => {
-  const left = document.documentElement.scrollHeight - innerHeight - scrollY;
-  following = left < NEAR_THE_END || (following && scrollY >= scrolledTo);
+  following = pixelsBelow() < NEAR_THE_END || (following && scrollY >= scrolledTo);
   scrolledTo = scrollY;
+  sayIfMoreIsBelow();
 });
-new ResizeObserver(() => following && follow()).observe(document.body);
+new ResizeObserver(() => {
+  if (following) follow();
+  sayIfMoreIsBelow();
+}).observe(document.body);

@@ -10,6 +10,7 @@
  * @property {boolean} working
  * @property {boolean} ended
  * @property {boolean} [replay]
+ * @property {number} [pages] How many the presenter has turned in all.
  * @property {number} [callsEnded]
  * @property {number} [rate] The microphone's, in Hz.
  * @property {string} [notice]

@@ -1,6 +1,6 @@
 // Shows the host's state around the chat, and turns keys and clicks into requests.
 
-import { apply, follow, indexOf } from "./chat.js";
+import { apply, follow, indexOf, turnPages } from "./chat.js";
 import { ask, connect, reconnect, speak, startAgain } from "./connection.js";
 import { attempt, button, byId, textWithinLimit } from "./elements.js";
 import { rate, showFeedback } from "./feedback.js";
@@ -40,6 +40,7 @@ function show(next) {
     byId("suggestions").append(...choices);
   }
   if (earlier.title && next.callsEnded !== earlier.callsEnded) endCall();
+  if (earlier.title) turnPages((next.pages ?? 0) - (earlier.pages ?? 0));
   showFeedback(next.feedback ?? []);
   if (earlier.title) announce();
 }

@@ -225,12 +225,23 @@ class MainScreen(ChatScreen):
         self.set_focus(self.tabs.home if self.tabs else self.prompt)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        if action == "page" or parameters == ("answer",):  # a pane keeps these keys for itself
-            return not (self.view and self.view.side.has_focus_within) or (
-                action != "page" and bool(self.view and self.view.side.current != "tools")
-            )
-        replaying = bool(self.view and self.view.replayer)
-        return not (replaying and parameters in (("next",), ("rehearsal",)))
+        """Leave a key to the pane or the replay that has its own use for it."""
+        if not (view := self.view):
+            return True
+        match action, parameters:
+            case "page", _:
+                return not view.side.has_focus_within
+            case "command", ("answer",):
+                return not (view.side.has_focus_within and view.side.current == "tools")
+            case "command", ("next" | "rehearsal",):
+                return not view.replayer
+        return True
+
+    def action_page(self, direction: int) -> None:
+        super().action_page(direction)
+        if view := self.view:
+            for front_end in view.around.front_ends:
+                front_end.turn_page(view.session, direction)
 
     async def action_command(self, name: str, argument: str = "") -> None:
         """Run a command in its place among the keys.

@@ -22,6 +22,9 @@ class FrontEnd(Protocol):
     def move_on(self, old: Session, new: Session) -> None:
         """Learn that a session goes on as another: its rehearsal, or its replay at a new place."""
 
+    def turn_page(self, session: Session, direction: int) -> None:
+        """Learn that the user paged down or up in a session's chat."""
+
     async def aclose(self) -> None: ...
 
 

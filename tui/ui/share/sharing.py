@@ -121,6 +121,10 @@ class Sharing:
         if self.watch and self.watch.session is old:
             self.watch.follow(new)
 
+    def turn_page(self, session: Session, direction: int) -> None:
+        if self.watch and self.watch.session is session:
+            self.watch.turn_page(direction)
+
     async def aclose(self) -> None:
         await self.revoke("try")
         await self.revoke("watch")
