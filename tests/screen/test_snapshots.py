@@ -2,6 +2,8 @@
 
 import pytest
 
+from tests.charts.gallery import GALLERY
+from tests.charts.test_by_keys import agents_chart
 from tests.support.frames import buttons, calls, ces, result, said, sql
 from tests.support.server import APP, DATA_AGENT, Response
 from tests.support.snapshots import matches_snapshot
@@ -103,3 +105,23 @@ async def test_a_data_agent(home, server, connect, name, size, theme, present):
         await screen.say("Which shop sold the most kettles?")
         await screen.settled(1)
         await matches_snapshot(screen, name)
+
+
+async def test_charts(home, server, connect):
+    configure(home, DATA_AGENT, "dark")
+    server.reply([agents_chart(GALLERY["bars"])])
+    server.reply([agents_chart(GALLERY["lines"])])
+    async with connect("shop", size=SMALL, present=True) as screen:
+        await screen.sees(STARTER)
+        await screen.say("How was the harvest?")
+        await screen.sees("Harvest")
+        await screen.press("shift+tab", "enter")
+        await screen.sees("The arrow keys")
+        await screen.press("right")
+        await matches_snapshot(screen, "chart_with_cursor")
+        await screen.press("escape", "escape")
+        await screen.say("And sales by region?")
+        await screen.settled(2)
+        await screen.press("pagedown")
+        await screen.sees("October")
+        await matches_snapshot(screen, "chart_on_stage")
