@@ -1,18 +1,25 @@
 """The comparison's screen, by its keys."""
 
 import json
+import re
 import sys
 import threading
+from base64 import b64decode
 from contextlib import asynccontextmanager, closing
+from itertools import pairwise
 
 from models.inputs import Answer, Say
+from tests.charts.gallery import amounts, chart
+from tests.charts.test_by_keys import agents_chart
 from tests.scenarios.replies import calls, responses, says
 from tests.support.screen import Screen, open_screen
+from tests.support.server import DATA_AGENT
 from tests.support.waiting import until
 from tests.transport.frames import error, output
 from tui.compare.opening import find_side, open_comparison
 from tui.core.flags import Flags
 from tui.core.workspace import Workspace
+from tui.export.page.comparison import to_comparison_page
 from tui.ui.compare.app import CompareApp
 
 
@@ -212,3 +219,42 @@ async def test_an_empty_session_stands_for_its_agent(agents):
         await screen.say("When?")
         await screen.click("Send to both")
         await screen.sees("Differs: the headline, 30 against 14")
+
+
+async def test_help_lists_only_the_keys_and_commands_of_a_comparison(agents):
+    async with comparing("old", "new") as screen:
+        await screen.sees("f1 help")
+        await screen.press("f1")
+        await screen.sees("Next difference")
+        assert "/save" in screen.text
+        assert "voice call" not in screen.text
+        await screen.press("escape")
+        await screen.loses("Next difference")
+
+
+def coloured_by_name(**values):
+    return [agents_chart(chart(amounts(values), "bar", x="amount:Q", color="name:N"))]
+
+
+async def test_a_category_has_one_colour_on_both_sides(agents):
+    agents.configure(DATA_AGENT)
+    agents.reply(coloured_by_name(figs=1, pears=2), coloured_by_name(pears=2, plums=3))
+    async with comparing("old", "new") as screen:
+
+        def legend():
+            """Return each entry's name, and the colour of the swatch before it."""
+            strips = screen.app.screen._compositor.render_strips()
+            runs = [run for strip in strips for run in strip if run.text.strip()]
+            return [
+                (name.text.strip(), swatch.style.color)
+                for swatch, name in pairwise(runs)
+                if name.text.strip() in ("figs", "pears", "plums")
+            ]
+
+        await screen.say("Which fruit?")
+        await until(lambda: (len(legend()), len(set(legend()))) == (4, 3), explain=legend)
+        assert len({colour for _, colour in legend()}) == 3
+        page = await to_comparison_page(screen.app.screen.comparison, screen.app.screen._charts)
+    drawn = [b64decode(data).decode() for data in re.findall('<img src="[^,]*,([^"]*)', page)]
+    left, right = (set(re.findall(r'fill="(#\w{6})"', svg)) for svg in drawn)
+    assert len(left - right) == len(right - left) == 1

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from models.entries import Turn
+from models.events import Chart
 from tui.compare.comparison import Comparison
 from tui.compare.detail import Beside, Charts, Part, detail_of
 from tui.compare.differences import TurnDifferences
@@ -11,6 +12,7 @@ from tui.export.outline import outline, shortened
 from tui.export.page.document import Writer, framed
 from tui.export.page.tags import tag, text
 from tui.render.charts import ChartRenderer
+from tui.render.charts.shared_colours import with_shared_colours
 
 _TONES = {"same": "muted", "different": "warning", "not compared": "error"}
 _TAGS = {"kept": "span", "gone": "del", "added": "ins"}
@@ -31,8 +33,11 @@ async def to_comparison_page(comparison: Comparison, charts: ChartRenderer) -> s
 
 async def _turn(pair: TurnPair, turn: TurnDifferences, names: Sequence[str], writer: Writer) -> str:
     asked = tag("h2", f"Turn {pair.number}") + tag("p", text(pair.question), "words")
+    charts = with_shared_colours(
+        *(side.chart if side else None for side in (turn.left, turn.right))
+    )
     answers = [
-        tag("h2", text(name)) + await _answer(each, writer)
+        tag("h2", text(name)) + await _answer(each, writer, charts)
         for name, each in zip(names, pair.turns, strict=True)
     ]
     detail = "".join(_part(part) for part in detail_of(turn))
@@ -41,10 +46,10 @@ async def _turn(pair: TurnPair, turn: TurnDifferences, names: Sequence[str], wri
     return tag("section", asked, "you") + tag("section", _columns(*answers), "agent") + folded
 
 
-async def _answer(turn: Turn | None, writer: Writer) -> str:
+async def _answer(turn: Turn | None, writer: Writer, charts: dict[int, Chart]) -> str:
     sections = outline([turn], traces=False) if turn else []
     parts = [part for each in sections if each.speaker == "Agent" for part in each.parts]
-    return await writer.parts(shortened(parts))
+    return await writer.parts(shortened([charts.get(id(part), part) for part in parts]))
 
 
 def _part(part: Part) -> str:

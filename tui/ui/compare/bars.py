@@ -74,3 +74,4 @@ def _hints(comparison: Comparison, turns: ComparedTurns) -> Iterator[Line]:
         yield hint("shift+tab", "detail")
     yield from focus_hints(app)
     yield hint(key_of(app, "leave"), "close")
+    yield hint(key_of(app, "help"), "help")

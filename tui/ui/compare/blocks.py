@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from models.entries import Turn, Utterance
+from models.events import Chart
 from tui.compare.detail import Charts, Part, detail_of
 from tui.compare.differences import TurnDifferences
 from tui.compare.lines import beside, column_width, part_lines
@@ -44,12 +45,14 @@ class SideViewport:
         self.width = 0
         self.has_colour = True
         self.revision = 0  # it grows whenever the side's lines may have changed
+        self.recoloured: dict[int, Chart] = {}  # to be drawn instead, by the original's identity
         self._seconds, self._figures = seconds, figures
 
     def seconds(self, turn: Turn) -> float:
         return self._seconds(turn)
 
     def figure(self, figure: Figure) -> Piece:
+        figure = self.recoloured.get(id(figure), figure)
         return self._figures.piece(figure, min(self.width, 120), None)
 
 

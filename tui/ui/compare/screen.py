@@ -1,5 +1,6 @@
 """The comparison's screen: the turns, each side's waiting tool calls, and one prompt for both."""
 
+import asyncio
 from collections.abc import Callable
 
 from textual.app import ComposeResult
@@ -15,6 +16,8 @@ from tui.render.lines import Line
 from tui.ui.compare import bars
 from tui.ui.compare.saving import save
 from tui.ui.compare.window import ComparedTurns
+from tui.ui.help.key_list import PLACES, keys_by_place
+from tui.ui.help.screen import HelpScreen
 from tui.ui.tools.pane import ToolsPane
 from tui.ui.transcript.screen import ChatScreen
 from tui.ui.widgets.caption import Caption
@@ -27,6 +30,7 @@ FRAME_SECONDS = 1 / 20  # each frame has two answers to draw
 CLOCK_SECONDS = 0.5
 
 _KEY_IDS = (
+    "help",
     "stop",
     "retry",
     "leave",
@@ -37,6 +41,13 @@ _KEY_IDS = (
     "interrupt",
     "focus",
 )
+_COMMANDS = {
+    "help": "List the keys and commands",
+    "retry": "Send a failed turn again",
+    "save": "Save the comparison, or a side",
+    "leave": "Close the comparison",
+    "quit": "Leave Callboard",
+}
 _ROWS_ABOVE_PANE = 2  # the rule, and the line that says who asks
 
 
@@ -175,10 +186,10 @@ class CompareScreen(ChatScreen):
                 elif not is_command(text):
                     self.comparison.send(Say(message_in(text)))
                     self._turns.rest_at_latest()
-                elif (name := text[1:].strip().lower()) in ("retry", "save", "leave", "quit"):
+                elif (name := text[1:].strip().lower()) in _COMMANDS:
                     self.action_command(name)
                 else:
-                    raise InputError("A comparison has /retry, /save, /leave and /quit.")
+                    raise InputError("A comparison has /retry, /save, /help, /leave and /quit.")
             except CallboardError:
                 self.prompt.restore(text)
                 raise
@@ -190,6 +201,8 @@ class CompareScreen(ChatScreen):
 
     def action_command(self, name: str) -> None:
         match name:
+            case "help":
+                self.attempt(self._show_help())
             case "retry":
                 self.comparison.retry()
             case "answer" if self._asking is not None:
@@ -202,6 +215,18 @@ class CompareScreen(ChatScreen):
                 self._leave()
             case "quit":
                 self.app.call_later(self.app.action_quit)
+
+    async def _show_help(self) -> None:
+        keymap = getattr(self.app, "keymap", {})
+        places = await asyncio.to_thread(keys_by_place, keymap)
+        shared = [key for key in places[PLACES[""]] if key.id in _KEY_IDS]
+        own = {"On this screen": shared} | {
+            PLACES[prefix]: places[PLACES[prefix]] for prefix in ("prompt", "tools", "form")
+        }
+        commands = [(f"/{name}", words) for name, words in _COMMANDS.items()]
+        if self.is_active:  # a key that was pressed twice opens one
+            first = PLACES["compare"]
+            await self.app.push_screen(HelpScreen(commands, {first: places[first], **own}, []))
 
     def action_complete(self) -> None:
         """Move the focus on. From the prompt it goes first to a tool call that waits."""

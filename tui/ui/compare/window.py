@@ -9,7 +9,9 @@ from models.entries import Turn
 from tui.compare.comparison import Comparison
 from tui.compare.differences import TurnDifferences
 from tui.compare.lines import column_width
+from tui.compare.pairs import TurnPair
 from tui.render.charts import ChartRenderer
+from tui.render.charts.shared_colours import with_shared_colours
 from tui.render.figures import Figure
 from tui.render.lines import TextStyle
 from tui.ui.compare.blocks import AnswersBlock, InputBlock, SideViewport, VerdictBlock
@@ -53,6 +55,7 @@ class ComparedTurns(Window):
     def __init__(self, comparison: Comparison, charts: ChartRenderer) -> None:
         super().__init__()
         self._comparison = comparison
+        self._recoloured: dict[int, TurnDifferences] = {}  # the latest one of each turn's number
         self.document = Layout(self)
         figures = FigureCache(self, charts, self.sync)
         names = comparison.labels
@@ -76,11 +79,22 @@ class ComparedTurns(Window):
         for pair in self._comparison.pairs[len(blocks) // BLOCKS_A_TURN :]:
             blocks.append(InputBlock(pair))
             blocks += AnswersBlock(pair, self._sides), VerdictBlock(pair, self._sides)
+        for pair in self._comparison.pairs:
+            self._share_colours(pair)
         for side in self._sides:
             side.revision += 1
         self.redraw(afresh)
         if self.has_focus and self.cursor is None:
             self.on_focus()
+
+    def _share_colours(self, pair: TurnPair) -> None:
+        turn = pair.differences
+        if not (turn and turn.left and turn.right) or self._recoloured.get(pair.number) is turn:
+            return
+        self._recoloured[pair.number] = turn
+        charts = with_shared_colours(turn.left.chart, turn.right.chart)
+        for side in self._sides:
+            side.recoloured |= charts
 
     def rest_at_latest(self) -> None:
         """Follow the newest turn until its question reaches the top, as the chat does."""

@@ -36,16 +36,15 @@ class HelpScreen(Dialog[None]):
         urgent = [
             (by_id[id].keys.split(", ")[0], by_id[id].description) for id in now if id in by_id
         ]
-        first, *others = [
+        sections = [
             (place, [(key.keys, key.description) for key in keys if not _is_later_choice(key)])
             for place, keys in places.items()
         ]
         self._sections = [
             ("Right now", urgent),
-            first,
-            *others[:2],
+            *sections[:3],
             ("Commands", commands),
-            *others[2:],
+            *sections[3:],
         ]
 
     def compose(self) -> ComposeResult:
@@ -60,7 +59,9 @@ class HelpScreen(Dialog[None]):
             yield LinesView(self._draw)
 
     def _draw(self, width: int) -> list[Line]:
-        return [line for section in self._sections for line in _section(*section, width)]
+        return [
+            line for section in self._sections if section[1] for line in _section(*section, width)
+        ]
 
 
 def _is_later_choice(key: Key) -> bool:
