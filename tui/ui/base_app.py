@@ -5,9 +5,12 @@ import signal
 import sys
 from contextlib import suppress
 
+from textual import events
 from textual.actions import SkipAction
 from textual.app import App
 from textual.binding import Binding
+from textual.errors import NoWidget
+from textual.worker import get_current_worker
 
 from models.errors import CallboardError
 from tui.config import Config
@@ -80,8 +83,21 @@ class BaseApp(App[None]):
     async def _leave(self, return_code: int) -> None:
         if not self._leaving:  # or a second signal would not wait for the draft to be saved
             self._leaving = True
+            for worker in set(self.workers) - {get_current_worker()}:
+                worker.cancel()  # it would go on to use a session or a widget that has gone
             await self.close_sessions()
             self.exit(return_code=return_code)
+
+    async def on_event(self, event: events.Event) -> None:
+        if not (isinstance(event, events.InputEvent) and self._comes_too_late(event)):
+            await super().on_event(event)
+
+    def _comes_too_late(self, event: events.InputEvent) -> bool:
+        """Whether the app is ending, or the mouse is on a widget that is drawn but removed."""
+        if isinstance(event, events.MouseEvent) and not (self._leaving or event.is_forwarded):
+            with suppress(NoWidget):
+                return not self.get_widget_at(event.x, event.y)[0].is_attached
+        return self._leaving
 
     async def on_unmount(self) -> None:
         await self.close_sessions()

@@ -1,6 +1,7 @@
 """Textual's command palette, in the look of the other dialogs."""
 
-from textual.command import CommandPalette
+from textual.await_complete import AwaitComplete
+from textual.command import CommandList, CommandPalette
 
 
 class Palette(CommandPalette):
@@ -12,3 +13,11 @@ class Palette(CommandPalette):
     Palette > Vertical CommandList { border: none; padding: 0 0 1 0; }
     Palette > Vertical LoadingIndicator { border: none; }
     """
+
+    def dismiss(self, result: None = None) -> AwaitComplete:
+        """Close it once. A double click would otherwise close the screen beneath it too."""
+        return super().dismiss() if self.is_active else AwaitComplete()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        """Refuse to move in the list before it is laid out, which crashes Textual."""
+        return action != "command_list" or any(found.size for found in self.query(CommandList))

@@ -178,7 +178,7 @@ class MainScreen(ChatScreen):
         """Wait for any session that is being opened. Return None if the app is closing."""
         await self.ready.wait()
         front = await self.tabs.settled_front() if self.tabs else None
-        context = self.context if front else None
+        context = self.context if front and not self._leaving else None
         return context and context._replace(typed=typed)
 
     def _submit(self, text: str) -> None:

@@ -9,14 +9,13 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Vertical
 from textual.content import Content
-from textual.widgets import OptionList
 
 from models.errors import CallboardError
 from tui.render.lines import one_line, shorten
 from tui.render.table_files import to_csv
 from tui.share.feedback import RatedTurn, as_table, save_scenario
 from tui.ui.widgets.caption import Caption
-from tui.ui.widgets.dialogs import Dialog, save_file, show_toast
+from tui.ui.widgets.dialogs import Dialog, Options, save_file, show_toast
 from tui.ui.widgets.keys import focus_hints
 
 _VERDICTS = {"good": ("Good", "$success"), "wrong": ("Wrong", "$error"), "": ("Comment", "$accent")}
@@ -46,7 +45,7 @@ class FeedbackDialog(Dialog[RatedTurn]):
     def __init__(self, found: Sequence[RatedTurn]) -> None:
         super().__init__()
         self._found = found
-        self._list = OptionList(*map(_row, found), compact=True)
+        self._list = Options(*map(_row, found), compact=True)
 
     def compose(self) -> ComposeResult:
         with Vertical():

@@ -80,6 +80,12 @@ class Dialog(Modal[_Result]):
     BINDINGS = [Binding("escape", "dismiss(None)", "Cancel")]
 
 
+class Options(OptionList):
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        """Refuse to turn a page before the list is laid out, which crashes Textual."""
+        return not action.startswith("page") or bool(self.scrollable_content_region)
+
+
 class _TextDialog(Dialog[str]):
     def __init__(self, question: str, value: str) -> None:
         super().__init__()
@@ -103,7 +109,7 @@ class _PickDialog(Dialog[int]):
     def compose(self) -> ComposeResult:
         with Vertical():
             yield Static(literal(self.question), classes="question")
-            yield OptionList(*(Content(one_line(text)) for text in self.options), compact=True)
+            yield Options(*(Content(one_line(text)) for text in self.options), compact=True)
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         event.stop()
