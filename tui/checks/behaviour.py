@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import TypeVar
+from typing import Literal, TypeAlias, TypeVar
 
 from models import events as ev
+from models.column_types import name_words
 from models.entries import Entry, Reply, Speech, ToolExchange, Turn
 from models.inputs import SetVariables, ToolCall
 from models.records_in_json import tables_of
@@ -19,7 +20,12 @@ from tui.render.wording import said
 ROWS_VISIBLE = 50  # in `Behaviour.visible`
 ITEM_NUMBER = re.compile(r"^ *\d{1,3}[.)] ", re.MULTILINE)
 
+# A value is given by the user or a tool, made anew by a server-side tool, or the agent's own.
+Origin: TypeAlias = Literal["given", "made", "own"]
+
 _Kind = TypeVar("_Kind", bound=Entry)
+_MAKING_WORDS = {"create", "new", "generate", "open", "start", "add", "book", "place", "submit"}
+_MAKING_WORDS |= {"time", "now", "clock"}
 
 
 class MadeCall(Value, frozen=True):
@@ -30,14 +36,26 @@ class MadeCall(Value, frozen=True):
     result: Json = None
     asked_at: float | None = None  # calls that the client got together share it
 
+    @property
+    def makes(self) -> bool:
+        """Whether it ran on the server, and its name says that its result is new each time."""
+        return self.asked_at is None and not _MAKING_WORDS.isdisjoint(name_words(self.name))
+
 
 class Behaviour:
     """What the agent said and did in a turn. Each part is worked out when it is first read."""
 
-    def __init__(self, turns: Sequence[Turn], entries: list[Entry], variables: JsonObject) -> None:
+    def __init__(
+        self,
+        turns: Sequence[Turn],
+        entries: list[Entry],
+        variables: JsonObject,
+        earlier: Sequence["Behaviour"] = (),
+    ) -> None:
         self.turns = turns
         self.entries = entries
         self.variables = variables  # the session's, after the turn
+        self.earlier = earlier  # the session's turns before it, where a reader needs them
 
     def _all(self, kind: type[_Kind]) -> list[_Kind]:
         return [entry for entry in self.entries if isinstance(entry, kind)]
@@ -63,6 +81,17 @@ class Behaviour:
     @property
     def heard(self) -> str:
         return " ".join(turn.utterance.heard for turn in self.turns if turn.utterance).strip()
+
+    @cached_property
+    def sources(self) -> list[tuple[Origin, str]]:
+        """The values that the turn brought into the session, in order, as text with no case."""
+        inputs = (item for turn in self.turns if turn.utterance for item in turn.utterance.inputs)
+        sent = [item.values for item in inputs if isinstance(item, SetVariables)]
+        found: list[tuple[Origin, Json]] = [("given", [self.question, sent])]
+        for call in self.calls:
+            found += ("own", call.args), ("made" if call.makes else "given", call.result)
+        found.append(("own", self.set_variables))
+        return [(origin, "\n".join(scalars(value)).casefold()) for origin, value in found]
 
     # Words.
 
@@ -229,12 +258,28 @@ def read_behaviour(
     return Behaviour(turns, entries, dict(variables))
 
 
-def behaviours_of(turns: Iterable[Turn]) -> Iterator[Behaviour]:
-    """Read each turn of a conversation, with the variables that had been set by its end."""
-    variables: JsonObject = {}
+def behaviour_after(earlier: Sequence[Behaviour], turn: Turn) -> Behaviour:
+    """Read the turn that follows these, with the variables that had been set by its end."""
+    variables = (earlier[-1].variables if earlier else {}) | turn.changed_variables
+    return Behaviour([turn], turn.response, variables, tuple(earlier))
+
+
+def behaviours_of(turns: Iterable[Turn]) -> list[Behaviour]:
+    """Read each turn of a conversation."""
+    behaviours: list[Behaviour] = []
     for turn in turns:
-        variables |= turn.changed_variables
-        yield read_behaviour([turn], variables)
+        behaviours.append(behaviour_after(behaviours, turn))
+    return behaviours
+
+
+def scalars(value: Json) -> Iterator[str]:
+    """Yield the texts and numbers in a value, the outermost first."""
+    queue = [value]
+    for item in queue:
+        if isinstance(item, dict | list):
+            queue += item.values() if isinstance(item, dict) else item
+        elif type(item) in (str, int, float):
+            yield str(item)
 
 
 def cells_of(tables: Iterable[Table]) -> Iterator[Json]:

@@ -53,8 +53,9 @@ class Figure(NamedTuple):
         exponent = int(self.value.as_tuple().exponent)
         words = ("thousand", "million", "billion", "trillion")
         scale = next((word for word in words if 0 < exponent <= _SCALES[word]), "")
-        digits = f"{self.value.scaleb(-_SCALES[scale]):f} {scale}" if scale else f"{self.value:f}"
-        return f"{self.currency}{digits}{'%' * self.is_percent}"
+        size = self.value.copy_abs()
+        digits = f"{size.scaleb(-_SCALES[scale]):f} {scale}" if scale else f"{size:f}"
+        return f"{'-' * (self.value < 0)}{self.currency}{digits}{'%' * self.is_percent}"
 
 
 def figure_of(match: re.Match[str]) -> Figure:

@@ -2,20 +2,20 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Iterable, Iterator
+from itertools import filterfalse, islice
 
-from models.values import Json, JsonObject
-from tui.checks.behaviour import Behaviour
+from models.values import JsonObject
+from tui.checks.behaviour import Behaviour, scalars
 from tui.checks.figures import Figure, as_figure
 from tui.checks.headline import MOST_FIGURES, mentions_in
+from tui.checks.varying import LONGEST_PHRASE
 from tui.checks.words import Searchable, fold
 
 MOST_FACTS = 3
 MOST_KEY_WORDS = 6
 MOST_VALUES_SEARCHED = 500
 LONGEST_FACT = 80  # characters
-LONGEST_PHRASE = 3  # words; a longer text is taken for the model's own prose
 LONGEST_PLAIN_REPLY = 400  # characters; in a longer one, most names are there by the way
 
 # Chinese and Japanese have no spaces, so two ideographs or a run of katakana stand for a word.
@@ -34,14 +34,23 @@ _HAS_DONE = r"(?:has|have)(?= (?:now |not )?\w*(?:ed|paid|sent)\b)"  # "has leav
 _VERB = rf"\b(?:is|are|was|were|been|{_HAS_DONE}) (?:now )?"
 _STATE = re.compile(rf"{_VERB}((?:not )?[a-z]{{3,}})(?=[.,!]|$)")
 _STATE_IN_A_CLAUSE = re.compile(rf"{_VERB}((?:in )?[a-z]{{3,}})(?=[.,!]|$| (?:for|on|to|at|in)\b)")
-_TIME_DATE_OR_CODE = re.compile(r"\b(?:\d\d?:[0-5]\d|\d{4}-\d\d-\d\d|[A-Z]{1,5}-\d+)(?![\w:-])")
-_PROPER_NAME = re.compile(r"(?<=[a-z] )[A-Z][a-z]{2,}\b")
+_TIMES_DATES_AND_CODES = (
+    r"\d\d?:[0-5]\d(?: ?[ap]m)?",
+    r"\d\d? ?[ap]m",
+    r"\d{4}-\d\d-\d\d",
+    r"[A-Z]{1,5}-?\d+",
+)
+_TIME_DATE_OR_CODE = re.compile(rf"\b(?:{'|'.join(_TIMES_DATES_AND_CODES)})(?![\w:-])")
+PROPER_NAME = re.compile(r"(?<=[a-z] )[A-Z][a-z]{2,}\b")
 _GREETING = re.compile(r"(?i)\b(hello|hi|hey|welcome|thanks? (you )?for|good(bye| \w+))\b")
 _YES_OR_NO = re.compile(r"(?:Yes|No|OK)(?=[.!]?$)", re.IGNORECASE)
-_DAY_OR_MONTH = re.compile(
-    r"\b(?:(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day|January|February|March|April|June|July"
-    r"|August|September|October|November|December)\b"
-)
+_DAY = "(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day"
+_MONTH = "January|February|March|April|June|July|August|September|October|November|December"
+_DAY_OR_MONTH = re.compile(rf"\b(?:{_DAY}|{_MONTH})\b")
+_DETAILS = [
+    re.compile(rf"(?<![\w:])(?:{kind})(?![\w:-])")
+    for kind in (*_TIMES_DATES_AND_CODES, _DAY, _MONTH)
+]
 _REFUSALS = "sorry", "no information", "unable to", "don't know"
 
 
@@ -56,15 +65,32 @@ def key_words_of(behaviour: Behaviour, has_conduct: bool) -> JsonObject:
     if not (facts or figures or has_conduct):
         facts = _stated(behaviour)
     proposed: JsonObject = {"contains": facts, "numbers": figures}
-    proposed["lacks"] = list(dict.fromkeys(_negations(behaviour, facts)))
+    proposed["lacks"] = denials_of(behaviour, facts)
     if not (facts or figures or has_conduct):
         proposed["contains_any"] = _key_words(behaviour)
     if behaviour.text and not (figures or has_conduct):
-        proposed["lacks"] += _REFUSALS
-    if opening := re.match(r"(Yes|No)[,.!]", behaviour.seen_text):
-        proposed["lacks"].append("no," if opening[1] == "Yes" else "yes")
-    proposed["lacks"] = [each for each in proposed["lacks"] if not behaviour.words.holds(each)]
+        proposed["lacks"] += (each for each in _REFUSALS if not behaviour.words.holds(each))
     return {key: value for key, value in proposed.items() if value}
+
+
+def denials_of(behaviour: Behaviour, facts: list[str]) -> list[str]:
+    """Return the phrases with which another reply would say the opposite."""
+    phrases = list(dict.fromkeys(_negations(behaviour, facts)))
+    if opening := re.match(r"(Yes|No)[,.!]", behaviour.seen_text):
+        phrases.append("no," if opening[1] == "Yes" else "yes")
+    return [phrase for phrase in phrases if not behaviour.words.holds(phrase)]
+
+
+def replaced_details(
+    left: str, right: str, patterns: Iterable[re.Pattern[str]] = _DETAILS
+) -> Iterator[tuple[str, str]]:
+    """Yield a time, date, day or code of one text, with the one that the other gives instead."""
+    for pattern in patterns:
+        found = pattern.findall(left), pattern.findall(right)
+        if all(found) and found[0] != found[1]:
+            old = filterfalse(Searchable(right).holds, found[0])
+            new = filterfalse(Searchable(left).holds, found[1])
+            yield from zip(old, new, strict=False)
 
 
 def facts_of(behaviour: Behaviour) -> list[str]:
@@ -80,26 +106,16 @@ def plain_figures_of(behaviour: Behaviour) -> list[Figure]:
     """Return a reply's bold figures, or all of them if they are few. Cards are left out."""
     mentions = [mention for mention in mentions_in(behaviour) if not mention.is_spelled]
     bold = [mention for mention in mentions if mention.is_bold]
-    figures = dict.fromkeys(mention.figure._replace(currency="") for mention in bold or mentions)
+    figures = dict.fromkeys(mention.figure for mention in bold or mentions)
     if len(figures) > MOST_FIGURES:
         return []
     known = [as_figure(fact) for fact in facts_of(behaviour)]
-    return [figure for figure in figures if figure not in known]
+    return [figure for figure in figures if figure._replace(currency="") not in known]
 
 
 def is_name(text: str) -> bool:
     """Return whether a text is fit to be written into a scenario as a name."""
     return text.isprintable() and bool(text.strip())
-
-
-def scalars(value: Json) -> Iterator[str]:
-    """Yield the texts and numbers in a value, the outermost first."""
-    queue = [value]
-    for item in queue:
-        if isinstance(item, dict | list):
-            queue += item.values() if isinstance(item, dict) else item
-        elif type(item) in (str, int, float):
-            yield str(item)
 
 
 def _is_fact(value: str) -> bool:
@@ -114,7 +130,7 @@ def _stated(behaviour: Behaviour) -> list[str]:
         return []
     if verdict := _YES_OR_NO.match(text):
         return [verdict[0].lower()]
-    names = [] if _GREETING.search(text) else _new_in_short_reply(behaviour, _PROPER_NAME)
+    names = [] if _GREETING.search(text) else _new_in_short_reply(behaviour, PROPER_NAME)
     found = dict.fromkeys([*_STATE.findall(text), *_DAY_OR_MONTH.findall(text), *names])
     return [each for each in found if each not in _COMMON][:MOST_FACTS]
 

@@ -1,27 +1,25 @@
 """Gives one side the tool answers that the other got."""
 
-from models.entries import ToolExchange, Turn
+from models.entries import ToolExchange
 from models.events import ServerTool
 from models.inputs import Answer, ToolCall
+from tui.checks.behaviour import Behaviour
+from tui.checks.varying import Varying
 from tui.compare.differences import changed_fields
 from tui.core.pending_call import PendingCall
 from tui.core.prepared_answers import PreparedAnswers
 from tui.core.session import Session
 
 
-def are_alike(first: ToolCall, second: ToolCall) -> bool:
-    """Return whether two calls have one name, and arguments that differ only in wording."""
-    return first.name == second.name and not any(changed_fields(first.args, second.args))
-
-
 class RecordedAnswers(PreparedAnswers):
     """Answers calls as a source did in one turn, in order. The last answer that fits is reused."""
 
-    def __init__(self, turn: Turn, others: PreparedAnswers) -> None:
+    def __init__(self, source: Behaviour, others: PreparedAnswers) -> None:
         super().__init__({})
         self._others = others
+        self._varying = Varying(source)
         self._recorded: list[Answer] = []
-        for entry in turn.entries:
+        for entry in source.entries:
             if isinstance(entry, ToolExchange) and entry.answer:
                 self._recorded.append(Answer(entry.call, entry.answer.response))
             elif isinstance(entry, ServerTool) and isinstance(entry.response, dict):
@@ -39,8 +37,12 @@ class RecordedAnswers(PreparedAnswers):
         return Answer(call, fitting[0].response)
 
     def _fitting(self, call: ToolCall) -> list[Answer]:
-        exact = [a for a in self._recorded if (a.call.name, a.call.args) == (call.name, call.args)]
-        return exact or [answer for answer in self._recorded if are_alike(answer.call, call)]
+        """Return the answers to the same call, or else to one that differs only in wording."""
+        named = [answer for answer in self._recorded if answer.call.name == call.name]
+        sides = self._varying, self._varying  # the new session gets the source's inputs
+        return [answer for answer in named if answer.call.args == call.args] or [
+            each for each in named if not any(changed_fields(each.call.args, call.args, sides))
+        ]
 
 
 class TypedAnswers:

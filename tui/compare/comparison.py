@@ -28,7 +28,7 @@ class Comparison:
         self.pairs = [TurnPair(n, message, (None, None)) for n, message in enumerate(messages, 1)]
         self.pairs += pairs_of_sources(left, right)
         self._runners = [
-            SideRunner(side, index, self.pairs, self.is_rerun)
+            SideRunner(side, index, self.pairs, self.sides[1 - index])
             for index, side in enumerate(self.sides)
             if side.is_live
         ]

@@ -8,8 +8,8 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from models.values import Json, JsonObject, Value, to_json
 from tui.checks.behaviour import Behaviour, MadeCall
-from tui.checks.key_words import LONGEST_PHRASE
-from tui.checks.scenario.proposing import FLEETING
+from tui.checks.key_words import PROPER_NAME, replaced_details
+from tui.checks.varying import Varying
 from tui.checks.words import fold
 from tui.compare.headlines import compare_headlines
 from tui.compare.rows import RowChanges, row_changes
@@ -28,6 +28,8 @@ Kind: TypeAlias = Literal[
     "headline",
     "rows",
 ]
+
+Sides: TypeAlias = tuple[Varying, Varying]
 
 _ABSENT = object()
 _DIGITS = re.compile(r"\d+")
@@ -76,12 +78,14 @@ class TurnDifferences(NamedTuple):
 
 def differences(left: Behaviour, right: Behaviour, is_data_agent: bool) -> TurnDifferences:
     """Compare two finished turns."""
-    found = [*_of_calls(left.calls, right.calls), *_of_conduct(left, right)]
+    sides = Varying(left), Varying(right)
+    found = [*_of_calls(left.calls, right.calls, sides), *_of_conduct(left, right, sides)]
     if not is_data_agent:  # its follow-up questions and payloads are wording
-        found += _of_widgets(left, right)
+        found += _of_widgets(left, right, sides)
     has_same_headline = False
     if left.text != right.text:
-        headlines = compare_headlines(left, right)
+        read = (left, right) if is_data_agent else map(Varying.with_masked_replies, sides)
+        headlines = compare_headlines(*read)
         has_same_headline = bool(headlines.left or headlines.right) and not headlines.differ
         if headlines.differ:
             shown = headlines.left or "none", headlines.right or "none"
@@ -115,38 +119,49 @@ def calls_text(calls: list[MadeCall]) -> str:
     return "\n".join(signature(call.name, call.args) for call in calls) or "no call"
 
 
-def changed_fields(left: Json, right: Json, path: str = "") -> Iterator[tuple[str, Json, Json]]:
+def changed_fields(
+    left: Json, right: Json, sides: Sides, path: tuple[str | int, ...] = ()
+) -> Iterator[tuple[str, Json, Json]]:
     """Yield each innermost value that differs in more than wording, with its dotted path."""
     if isinstance(left, dict) and isinstance(right, dict):
         for key in left | right:
-            inner = left.get(key, _ABSENT), right.get(key, _ABSENT)
-            yield from changed_fields(*inner, f"{path}.{key}" if path else key)
+            old, new = left.get(key, _ABSENT), right.get(key, _ABSENT)
+            yield from changed_fields(old, new, sides, (*path, key))
     elif isinstance(left, list) and isinstance(right, list) and len(left) == len(right):
-        for index, inner in enumerate(zip(left, right, strict=True)):
-            yield from changed_fields(*inner, f"{path}.{index}" if path else str(index))
-    elif isinstance(left, str) and isinstance(right, str):
-        if left != right and not _is_rewording(left, right):
-            yield path, left, right
+        for index, (old, new) in enumerate(zip(left, right, strict=True)):
+            yield from changed_fields(old, new, sides, (*path, index))
     elif left != right or isinstance(left, bool) != isinstance(right, bool):
-        yield path, left, right
+        name = next((key for key in reversed(path) if isinstance(key, str)), "")
+        if not _is_rewording(name, left, right, sides):
+            yield ".".join(map(str, path)), left, right
 
 
-def _is_rewording(left: str, right: str) -> bool:
-    """Return whether both are timestamps or random ids, or sentences with the same numbers."""
-    if FLEETING.search(left) and FLEETING.search(right):
-        return True
-    are_prose = min(len(left.split()), len(right.split())) > LONGEST_PHRASE
-    return are_prose and _DIGITS.findall(left) == _DIGITS.findall(right)
+def _is_rewording(name: str, left: Json, right: Json, sides: Sides) -> bool:
+    """Return whether two values differ only in what was made anew, or are prose of like details."""
+    if {type(left), type(right)} not in ({str}, {int}, {float}):
+        return False
+    old, new = sides[0].masked(str(left)), sides[1].masked(str(right))
+    if old == new or not all(map(Varying.is_prose, sides, (name, name), (str(left), str(right)))):
+        return old == new
+    # Some languages give every noun a capital, so a name counts only if the agent was given it.
+    names = replaced_details(old, new, [PROPER_NAME])
+    return not (
+        set(_DIGITS.findall(old)) != set(_DIGITS.findall(new))
+        or any(replaced_details(old, new))
+        or any(all(map(Varying.is_given, sides, pair)) for pair in names)
+    )
 
 
-def _of_fields(kind: Kind, label: str, left: Json, right: Json) -> Iterator[Difference]:
+def _of_fields(
+    kind: Kind, label: str, left: Json, right: Json, sides: Sides
+) -> Iterator[Difference]:
     """Yield a difference for each changed field. Its summary is the label and the field's path."""
-    for path, *values in changed_fields(left, right):
+    for path, *values in changed_fields(left, right, sides):
         shown = ("not there" if value is _ABSENT else to_json(value) for value in values)
         yield Difference(kind, label + path, *shown)
 
 
-def _of_calls(left: list[MadeCall], right: list[MadeCall]) -> Iterator[Difference]:
+def _of_calls(left: list[MadeCall], right: list[MadeCall], sides: Sides) -> Iterator[Difference]:
     names = [call.name for call in left], [call.name for call in right]
     listed = calls_text(left), calls_text(right)
     unshared = (Counter(names[0]) - Counter(names[1])) + (Counter(names[1]) - Counter(names[0]))
@@ -157,7 +172,7 @@ def _of_calls(left: list[MadeCall], right: list[MadeCall]) -> Iterator[Differenc
         yield Difference("order", "the order of calls", *listed)
     for name in dict.fromkeys(names[0]):
         for first, second in zip(_arguments(left, name), _arguments(right, name), strict=True):
-            yield from _of_fields("arguments", f"the arguments of {name}: ", first, second)
+            yield from _of_fields("arguments", f"the arguments of {name}: ", first, second, sides)
 
 
 def _arguments(calls: list[MadeCall], name: str) -> list[JsonObject]:
@@ -167,14 +182,15 @@ def _arguments(calls: list[MadeCall], name: str) -> list[JsonObject]:
     return [call.args for _, call in own]
 
 
-def _of_conduct(left: Behaviour, right: Behaviour) -> Iterator[Difference]:
+def _of_conduct(left: Behaviour, right: Behaviour, sides: Sides) -> Iterator[Difference]:
     if list(map(fold, left.path)) != list(map(fold, right.path)):
         paths = (" → ".join(side.path) or "no transfer" for side in (left, right))
         yield Difference("path", "the path of agents", *paths)
-    yield from _of_fields("variables", "the variable ", *variables_set(left, right))
+    old, new = variables_set(left, right)
+    yield from _of_fields("variables", "the variable ", old, new, sides)
     if left.ended and right.ended:
-        endings = ({"reason": end.reason} | end.metadata for end in (left.ended, right.ended))
-        yield from _of_fields("ending", "the ending's ", *endings)
+        old, new = ({"reason": end.reason} | end.metadata for end in (left.ended, right.ended))
+        yield from _of_fields("ending", "the ending's ", old, new, sides)
     elif left.ended or right.ended:
         states = (
             f"it ends: {side.ended.reason or 'no reason given'}" if side.ended else "it goes on"
@@ -183,10 +199,10 @@ def _of_conduct(left: Behaviour, right: Behaviour) -> Iterator[Difference]:
         yield Difference("ending", "the ending", *states)
 
 
-def _of_widgets(left: Behaviour, right: Behaviour) -> Iterator[Difference]:
+def _of_widgets(left: Behaviour, right: Behaviour, sides: Sides) -> Iterator[Difference]:
     if len(left.widgets) == len(right.widgets):
         for first, second in zip(left.widgets, right.widgets, strict=True):
-            yield from _of_fields("widgets", "a widget's ", first, second)
+            yield from _of_fields("widgets", "a widget's ", first, second, sides)
     else:
         shown = ("\n".join(map(to_json, side.widgets)) or "none" for side in (left, right))
         yield Difference("widgets", "the widgets", *shown)

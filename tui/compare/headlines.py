@@ -8,7 +8,7 @@ from typing import NamedTuple
 from tui.checks.behaviour import ITEM_NUMBER, Behaviour
 from tui.checks.figures import SPELLED_NUMBERS, Figure, agrees
 from tui.checks.headline import MOST_FIGURES, MOST_ROWS_SEARCHED, Headline, headline_of
-from tui.checks.key_words import facts_of, plain_figures_of
+from tui.checks.key_words import denials_of, facts_of, plain_figures_of, replaced_details
 from tui.checks.scenario.judging.text import gives, shows
 from tui.checks.words import Searchable
 
@@ -31,6 +31,8 @@ def compare_headlines(left: Behaviour, right: Behaviour) -> Headlines:
     missed = ([], []) if first == second else (_missed(first, right), _missed(second, left))
     if not any(missed) and (replaced := list(_replaced_figures(left, right))[:MOST_FIGURES]):
         missed = [_written(old) for old, _ in replaced], [_written(new) for _, new in replaced]
+    if not (any(missed) or left.table or right.table) and (pair := _contradiction(left, right)):
+        return Headlines(*pair, differ=True)
     shown = (
         ", ".join(lacking or [*headline.names[:1], *map(_written, headline.figures)])
         for headline, lacking in zip((first, second), missed, strict=True)
@@ -49,6 +51,20 @@ def _missed(headline: Headline, other: Behaviour) -> list[str]:
     missed = [_written(figure) for figure in headline.figures if not gives(other, figure)]
     is_named = any(shows(other, name) for name in headline.names)
     return missed if is_named else headline.names[:1] + missed
+
+
+def _contradiction(left: Behaviour, right: Behaviour) -> tuple[str, str] | None:
+    """Return what one reply says and the other denies, or replaces with another time or code."""
+    for stating, denying in ((left, right), (right, left)):
+        if denial := next(filter(denying.words.holds, denials_of(stating, facts_of(stating))), ""):
+            pair = _opposite(denial), denial.rstrip(",")
+            return pair if stating is left else (pair[1], pair[0])
+    return next(replaced_details(left.seen_text, right.seen_text), None)
+
+
+def _opposite(denial: str) -> str:
+    opposites = {"yes": "no", "no,": "yes"}
+    return opposites.get(denial) or denial.removeprefix("not ").replace("out of", "in")
 
 
 def _replaced_figures(left: Behaviour, right: Behaviour) -> Iterator[tuple[Figure, Figure]]:

@@ -1,18 +1,18 @@
 """Takes a live side through a comparison's inputs, one at a time."""
 
-from tui.checks.behaviour import read_behaviour
+from tui.checks.behaviour import Behaviour
 from tui.compare.answers import RecordedAnswers
 from tui.compare.pairs import TurnPair
 from tui.compare.sides import Side
 
 
 class SideRunner:
-    def __init__(self, side: Side, index: int, pairs: list[TurnPair], is_rerun: bool) -> None:
+    def __init__(self, side: Side, index: int, pairs: list[TurnPair], other: Side) -> None:
         """`index` is the side's place in each pair. `pairs` may grow."""
         self.session = side.session
         self.taken = 0  # how many of the inputs it has sent or passed over
         self._answers = side.answers
-        self._index, self._pairs, self._is_rerun = index, pairs, is_rerun
+        self._index, self._pairs, self._other = index, pairs, other
         self._turn_before = 0  # the number of the session's turn when the latest input was sent
         self._has_passed = False  # a turn did not finish, and the user went on without it
 
@@ -54,15 +54,20 @@ class SideRunner:
             pair = self._pairs[self.taken]
             self.taken, self._has_passed = self.taken + 1, False
             self._turn_before = session.conversation.turn.number
-            source = pair.turns[1 - self._index] if self._is_rerun else None
+            source = self._in_source(pair)
             session.tools.use(RecordedAnswers(source, self._answers) if source else self._answers)
             session.send(*pair.message)
             session.skip_calls()
 
+    def _in_source(self, pair: TurnPair) -> Behaviour | None:
+        """Return the other side's turn, if that side is a source."""
+        turn = pair.turns[1 - self._index]
+        return self._other.behaviour(turn) if turn and not self._other.is_live else None
+
     def _source_went_on_unanswered(self) -> bool:
         """Return whether the source took another turn without answering the calls that now wait."""
-        source = self._pairs[self.taken - 1].turns[1 - self._index]
-        if not (self._is_rerun and source and self.taken < len(self._pairs)):
+        source = self._in_source(self._pairs[self.taken - 1])
+        if not (source and self.taken < len(self._pairs)):
             return False
-        left = {call.name for call in read_behaviour([source], {}).unanswered}
+        left = {call.name for call in source.unanswered}
         return all(exchange.call.name in left for exchange in self.session.conversation.pending)

@@ -9,7 +9,7 @@ from models.entries import Turn
 from models.events import Notice
 from models.inputs import Input, Say
 from models.values import Json, JsonObject
-from tui.checks.behaviour import Behaviour, read_behaviour
+from tui.checks.behaviour import Behaviour, behaviour_after
 from tui.config import Profile
 from tui.conversation.log import Log
 from tui.core.agents import Agent
@@ -52,7 +52,7 @@ class Side:
             self.is_cut = what.cut
             self.is_logged = any(r.kind == "start" and r.data.get("logged") for r in what.records)
         self.answers = PreparedAnswers(self.session.profile.tools, answers)
-        self._variables: list[JsonObject] = []  # after each turn that is over
+        self._behaviours: list[Behaviour] = []  # of the turns that are over
 
     @property
     def turns(self) -> list[Turn]:
@@ -68,11 +68,11 @@ class Side:
         return self.session.id if is_stored else ""
 
     def behaviour(self, turn: Turn) -> Behaviour:
-        turns, known = self.session.conversation.turns, self._variables
-        for earlier in turns[len(known) : turn.number]:
-            known.append((known[-1] if known else {}) | earlier.changed_variables)
-        before = known[turn.number - 1] if turn.number else {}
-        return read_behaviour([turn], before | turn.changed_variables)
+        known = self._behaviours[: turn.number]  # a copy, since two threads read a source
+        for earlier in self.session.conversation.turns[len(known) : turn.number]:
+            known.append(behaviour_after(known, earlier))
+        self._behaviours = max(self._behaviours, known, key=len)
+        return behaviour_after(known, turn)
 
 
 def message_of(turn: Turn) -> Message:

@@ -1,27 +1,28 @@
 """Proposes a turn's expectations: what would make it wrong, and not what a model may vary."""
 
 import re
+from collections.abc import Iterator
 
-from models.values import Json, JsonObject, to_json
+from models.values import Json, JsonObject
 from tui.checks.behaviour import Behaviour, MadeCall
 from tui.checks.figures import Figure
 from tui.checks.headline import headline_of
-from tui.checks.key_words import LONGEST_PHRASE, is_name, key_words_of, scalars
+from tui.checks.key_words import is_name, key_words_of
 from tui.checks.scenario.judging.text import gives
+from tui.checks.varying import Varying
 
 MOST_WIDGETS = 3
-MOST_WIDGET_FIELDS = 4
-LONGEST_VALUE = 80  # characters of JSON
-
-# These are made anew for each session: a moment, a random id, or a long computed fraction.
-FLEETING = re.compile(
-    r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d|[0-9a-f]{8}(-[0-9a-f]{4}){3}|[0-9a-f]{32}|\d\.\d{12}"
-)
+MOST_WIDGET_FIELDS = 12
+MOST_ITEMS = 20  # of a list
+LONGEST_TEXT = 120  # characters; a longer one is likely to be a token or a signed address
 
 
 def expectations(behaviour: Behaviour, is_data_agent: bool) -> JsonObject:
     """Return the proposals by the keys of `expect`."""
-    conduct = {} if is_data_agent else _of_conduct(behaviour)
+    conduct: JsonObject = {}
+    if not is_data_agent:
+        varying = Varying(behaviour)
+        conduct, behaviour = _of_conduct(behaviour, varying), varying.with_masked_replies()
     words = _of_result(behaviour) or key_words_of(behaviour, has_conduct=any(conduct.values()))
     if "numbers" in words:
         # A figure is found in the Markdown, and a formula may show it otherwise.
@@ -29,22 +30,24 @@ def expectations(behaviour: Behaviour, is_data_agent: bool) -> JsonObject:
     return {key: value for key, value in words.items() if value != []} | conduct
 
 
-def steady(fields: JsonObject) -> JsonObject:
+def steady(fields: JsonObject, varying: Varying) -> JsonObject:
     """Return the fields, at any depth, that are likely to be the same next time."""
-    kept = {}
-    for name, value in fields.items():
-        if isinstance(value, dict) and value:
-            if inner := steady(value):
-                kept[name] = inner
-        elif _is_steady(value):
-            kept[name] = value
-    return kept
+    return {
+        name: part for name, value in fields.items() for part in _steady_part(name, value, varying)
+    }
 
 
-def _is_steady(value: Json) -> bool:
-    text = to_json(value)
-    is_prose = any(len(each.split()) > LONGEST_PHRASE for each in scalars(value))
-    return len(text) <= LONGEST_VALUE and not is_prose and not FLEETING.search(text)
+def _steady_part(name: str, value: Json, varying: Varying) -> Iterator[Json]:
+    """Yield what is steady of a value, if anything is. A list keeps all its items or none."""
+    if isinstance(value, dict):
+        if (fields := steady(value, varying)) or not value:
+            yield fields
+    elif isinstance(value, list):
+        items = [part for item in value[:MOST_ITEMS] for part in _steady_part(name, item, varying)]
+        if len(items) == len(value):
+            yield items
+    elif len(text := str(value)) <= LONGEST_TEXT and not varying.may_vary(name, text):
+        yield value
 
 
 def _of_result(behaviour: Behaviour) -> JsonObject:
@@ -58,39 +61,41 @@ def _of_result(behaviour: Behaviour) -> JsonObject:
 
 def _number(figure: Figure) -> Json:
     """Return a figure as a TOML number where that keeps its digits, and otherwise as text."""
-    text = figure._replace(currency="").written
+    text = figure.written
     if re.fullmatch(r"-?\d{1,18}", text):
         return int(text)
-    return float(text) if text[-1].isdigit() and repr(float(text)) == text else text
+    is_decimal = re.fullmatch(r"-?[\d.]+", text) and repr(float(text)) == text
+    return float(text) if is_decimal else text
 
 
-def _of_conduct(behaviour: Behaviour) -> JsonObject:
+def _of_conduct(behaviour: Behaviour, varying: Varying) -> JsonObject:
     calls, ended = behaviour.calls, behaviour.ended
     proposed: JsonObject = {}
     if all(is_name(call.name) for call in calls):
-        proposed["calls"] = list(map(_of_call, calls))
+        proposed["calls"] = [_of_call(call, varying) for call in calls]
         if calls:
             proposed["other_calls"] = False
         if len({call.name for call in calls}) > 1:
             proposed["in_order"] = True
     if all(map(is_name, behaviour.path)):
         proposed["path"] = behaviour.path
-    widgets = [fields for widget in behaviour.widgets if (fields := _of_widget(widget))]
+    widgets = [fields for widget in behaviour.widgets if (fields := _of_widget(widget, varying))]
     optional: JsonObject = {
         "unanswered": bool(behaviour.unanswered),
-        "variables": steady(behaviour.set_variables),
+        "variables": steady(behaviour.set_variables, varying),
         "widgets": widgets[:MOST_WIDGETS],
     }
     if ended:
         optional["ends"] = ended.reason if re.fullmatch(r"[\w.-]+", ended.reason) else True
-        optional["ending"] = steady({k: v for k, v in ended.metadata.items() if k != "reason"})
+        parameters = {name: value for name, value in ended.metadata.items() if name != "reason"}
+        optional["ending"] = steady(parameters, varying)
     return proposed | {key: value for key, value in optional.items() if value}
 
 
-def _of_call(call: MadeCall) -> JsonObject:
-    args = steady(call.args)
+def _of_call(call: MadeCall, varying: Varying) -> JsonObject:
+    args = steady(call.args, varying)
     return {"tool": call.name, "args": args} if args else {"tool": call.name}
 
 
-def _of_widget(widget: JsonObject) -> JsonObject:
-    return dict(list(steady(widget).items())[:MOST_WIDGET_FIELDS])
+def _of_widget(widget: JsonObject, varying: Varying) -> JsonObject:
+    return dict(list(steady(widget, varying).items())[:MOST_WIDGET_FIELDS])

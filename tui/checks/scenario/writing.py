@@ -9,7 +9,7 @@ from collections import Counter
 import tomlkit
 from tomlkit.items import Item, Table
 
-from models.entries import ToolExchange, Turn, Utterance
+from models.entries import Turn, Utterance
 from models.errors import InputError
 from models.inputs import Attach, Dtmf, Say, SetVariables, Trigger
 from models.values import Json, JsonObject
@@ -17,6 +17,7 @@ from tui.answer_json import answer_text
 from tui.checks.behaviour import Behaviour, behaviours_of
 from tui.checks.scenario.proposing import expectations, steady
 from tui.checks.scenario.shape import VERSION
+from tui.checks.varying import Varying
 from tui.conversation.log import Log
 from tui.services.capabilities import CAPABILITIES
 from tui.typed_toml import LARGEST_FILE
@@ -108,7 +109,7 @@ class _TurnWriter:
             table["attach"] = names
         for key, value in (expects or self._expected(behaviour, is_last)).items():
             table.add(tomlkit.key(["expect", key]), _item(_expectation(key, value)))
-        if answers := _answers(behaviour.exchanges):
+        if answers := _answers(behaviour):
             table.add(tomlkit.nl())
             table["answer"] = answers
         return table
@@ -119,7 +120,8 @@ class _TurnWriter:
         if is_last:
             # An earlier end shows by the turns that it leaves unsent.
             expected.setdefault("ends", False)
-            if kept := steady({name: behaviour.variables[name] for name in self._set_by_agent}):
+            variables = {name: behaviour.variables[name] for name in self._set_by_agent}
+            if kept := steady(variables, Varying(behaviour)):
                 expected["variables"] = kept
         return expected
 
@@ -154,7 +156,8 @@ def _inputs(utterance: Utterance) -> tuple[dict[str, str], JsonObject]:
     return {key: text for key, text in typed.items() if text}, variables
 
 
-def _answers(exchanges: list[ToolExchange]) -> list[Table]:
+def _answers(behaviour: Behaviour) -> list[Table]:
+    exchanges, varying = behaviour.exchanges, Varying(behaviour)
     times_called = Counter(exchange.call.name for exchange in exchanges)
     tables = []
     for exchange in exchanges:
@@ -162,7 +165,7 @@ def _answers(exchanges: list[ToolExchange]) -> list[Table]:
             continue
         call, response = exchange.call, exchange.answer.response
         tables.append(table := tomlkit.table().add("tool", _item(call.name)))
-        if times_called[call.name] > 1 and (args := steady(call.args)):
+        if times_called[call.name] > 1 and (args := steady(call.args, varying)):
             table["args"] = data_item(args)  # the calls may come in another order
         error = response.get("error")
         if len(response) == 1 and isinstance(error, str) and error and error.isprintable():
