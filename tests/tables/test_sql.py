@@ -56,7 +56,7 @@ async def test_tables_are_grouped_pivoted_and_joined(engine):
         ("x:NUMERIC", [Decimal("1234567890123456.78"), Decimal("-0.123456789012345678"), 5]),
         ("x:BIGNUMERIC", ["1" * 30 + "." + "7" * 30]),
         ("x:FLOAT", [17.299999999999997, 1e300, 5e-324, "-Infinity", "NaN"]),
-        ("x:FLOAT", ["1.5", "unknown"]),
+        ("x:FLOAT", ["1.5", "high"]),
         ("x:STRING", ["007", "", "a'\"\0,界", None]),
         ("x:TIMESTAMP", ["2024-01-01 00:00:00.123456", "0001-01-01 00:00:00"]),
         ("x:TIMESTAMP", ["2024-01-01 00:00:00.123456789"]),
@@ -96,6 +96,18 @@ async def test_sums_and_other_results_keep_their_digits(engine):
         ("SELECT 1 / 300000000000", 1 / 300000000000),
         ("SELECT 4096" + " / 2" * 12, 1),
         ("SELECT (INTERVAL 2 DAY) / 2", "1 day"),
+        ("SELECT avg(p) FROM (VALUES (0.1), (0.2), (0.3)) v(p) HAVING avg(p) >= 0.2", 0.2),
+        ("SELECT avg(y) FROM (SELECT x AS y FROM t)", Decimal("617283945061728.395")),
+        ("SELECT avg(x) FROM t HAVING avg(1e-300) > 0", Decimal("617283945061728.395")),
+        ("SELECT avg(x) / 5 FROM t", Decimal("123456789012345.679")),
+        ("SELECT 9999999 * 99999999.99 / 7", Decimal("142857128557142.858571429")),
+        ("SELECT min(n) / 3000000000 FROM t", 2 / 3000000000),
+        ("SELECT round(5.35 / 2, 2)", 2.68),
+        ("SELECT round(max(x), 2) FROM t WHERE 1 / 2 > 0", Decimal("1234567890123456.78")),
+        ("SELECT max(x) * 1000000000 / 7 FROM t", Decimal("176366841446208111428571.428571429")),
+        ("SELECT max(x) / 0.5 FROM t", Decimal("2469135780246913.56")),
+        ("SELECT round(7 / 2)", 4),
+        ("SELECT 1 / 0", None),
     ],
 )
 async def test_means_and_quotients_keep_their_digits(engine, sql, wanted):
@@ -106,6 +118,20 @@ async def test_means_and_quotients_keep_their_digits(engine, sql, wanted):
 async def test_an_exact_mean_keeps_its_heading(engine):
     result = await engine.run("SELECT avg(n) FROM t", {"t": table("n", [2**60 + 1])})
     assert result["rows"] == [{"avg(n)": 2**60 + 1}]
+
+
+async def test_a_result_says_which_long_numbers_are_floating_point(engine):
+    sql = "SELECT median(n) AS middle, max(n) AS most, 1 / 3 AS third FROM t"
+    result = await engine.run(sql, {"t": table("n", [2**60 + 1])})
+    assert result["question"] == "middle is floating point, which keeps about 15 digits."
+
+
+async def test_numbers_that_no_sql_type_holds_keep_their_order(engine):
+    values = ["-2", "1." + "1" * 38, "9", "100"]
+    wide = table("x:BIGNUMERIC", *zip(reversed(values)))
+    assert await rows(engine, "FROM t ORDER BY x", t=wide) == [[value] for value in values]
+    with pytest.raises(InputError, match="too long for SQL"):
+        await engine.run("SELECT sum(x) FROM t", {"t": wide})
 
 
 async def test_no_file_extension_or_server_is_reached(engine, server, tmp_path):

@@ -3,17 +3,17 @@
 import re
 from decimal import Decimal
 from itertools import filterfalse
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 from models.column_types import ColumnType, is_blank
 from models.scalars import as_text
 from models.values import Json
 
 Texts: TypeAlias = list[str | None]
+Casts: TypeAlias = list[str]  # the types that text is cast through, in order
 
 _WIDEST_DECIMAL = 38
 _QUICK_DECIMAL = 18  # DuckDB reads a wider decimal from text far more slowly
-_DOUBLE_DIGITS = 15
 _PLAIN_SCALE = 9  # a double with more decimals is the result of a calculation, not a written number
 _PLAIN_NUMERAL = re.compile(r"-?[0-9]+(?:\.(?!0$)[0-9]+)?")
 _FRACTION = re.compile(r"(?<=\.)[0-9]+")
@@ -21,24 +21,17 @@ _WHOLE = re.compile(r"(?<![.0-9])[0-9]+")
 _NANOSECONDS = re.compile(r"\.[0-9]{6}0*[1-9]")
 
 
-class SqlType(NamedTuple):
-    casts: list[str]  # the types that text is cast through, in order
-    long_scale: int | None = None  # its decimals, if it has more digits than a double keeps
-
-
-def typed_texts(type: ColumnType, values: list[Json]) -> tuple[SqlType, Texts]:
+def typed_texts(type: ColumnType, values: list[Json]) -> tuple[Casts, Texts]:
     """Return a column's SQL type, and its values as text to cast.
 
     Words for no value become NULL. A column with any other value that does not fit stays text.
     """
     if type.kind != "text" and (texts := _texts(type, values)) is not None:
-        if not type.numeric:
-            name = {"date": "DATE", "time": "TIMESTAMP", "boolean": "BOOLEAN"}[type.kind]
-            return SqlType([name]), texts
-        if numeric := _number_type(list(filter(None, set(texts)))):
-            return numeric, texts
+        if type.numeric:
+            return _number_type(list(filter(None, set(texts)))), texts
+        return [{"date": "DATE", "time": "TIMESTAMP", "boolean": "BOOLEAN"}[type.kind]], texts
     texts = [None if value is None else encodable(as_text(type.plain(value))) for value in values]
-    return SqlType(["VARCHAR"]), texts
+    return ["VARCHAR"], texts
 
 
 def encodable(text: str) -> str:
@@ -63,21 +56,22 @@ def _texts(column: ColumnType, values: list[Json]) -> Texts | None:
     return list(map((respelled | {"": None}).get, written, written))
 
 
-def _number_type(numerals: list[str]) -> SqlType | None:
-    """Return an integer, a decimal or a double, or None if each of them would lose digits."""
+def _number_type(numerals: list[str]) -> Casts:
+    """Return an integer, a decimal or a double, or an enum if each of them would lose digits."""
     joined = " ".join(numerals)
     scale = max(map(len, _FRACTION.findall(joined)), default=0)
     width = scale + max(map(len, _WHOLE.findall(joined)), default=1)
     fits = width <= _WIDEST_DECIMAL and "n" not in joined.lower()  # NaN and Infinity have one
-    long_scale = scale if width > _DOUBLE_DIGITS else None
     if fits and not scale:
-        return SqlType(["BIGINT" if width <= _QUICK_DECIMAL else "HUGEINT"], long_scale)
+        return ["BIGINT" if width <= _QUICK_DECIMAL else "HUGEINT"]
     if (not fits or scale > _PLAIN_SCALE) and all(map(_is_double, numerals)):
-        return SqlType(["DOUBLE"])
+        return ["DOUBLE"]
+    if not fits:  # an enum sorts as it is listed, whereas text would put 9 after 100
+        numerals.sort(key=lambda text: Decimal(text.replace("NaN", "Infinity")))
+        return ["ENUM('" + "', '".join(numerals) + "')"]
     # The widest decimal leaves room for products.
     widths = [_QUICK_DECIMAL] * (width <= _QUICK_DECIMAL) + [_WIDEST_DECIMAL]
-    casts = [f"DECIMAL({digits}, {scale})" for digits in widths]
-    return SqlType(casts, long_scale) if fits else None
+    return [f"DECIMAL({digits}, {scale})" for digits in widths]
 
 
 def _is_double(numeral: str) -> bool:

@@ -4,8 +4,8 @@ import json
 import re
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from functools import reduce
+from contextlib import contextmanager
+from functools import partial, reduce
 
 import duckdb
 
@@ -14,7 +14,7 @@ from models.tables import Table
 from models.values import Json, JsonObject, parse_fraction, to_json_bytes
 from tui.job_process import serve
 from tui.sql.columns import encodable, typed_texts
-from tui.sql.exact import LONG_DIVISION, SHORT_DIVISION, names_in, with_exact_averages
+from tui.sql.exact import LONG, LONG_DIVISIONS, ROUND, SHORT_DIVISION, with_exact_averages
 
 MAX_ROWS = 100_000
 MAX_CELLS = 1_000_000
@@ -25,13 +25,14 @@ _PIVOTING = re.compile(r"(?:[\s(]|--.*+|/\*[\s\S]*?\*/)*+(pivot|select|from|with
 _NO_TABLE = re.compile(r"Catalog Error: Table with name (.*?) does not exist")
 _IN_EXTENSION = re.compile(r"exists in the (\w+) extension")
 _ADVICE = re.compile(r"(\n\nLINE |, or SET ).*", re.DOTALL)
+_LONG_NUMBERS = re.compile(r"ENUM\('-?[0-9]")  # see `columns._number_type`
 _INTEGER = re.compile(r"U?(TINY|SMALL|BIG|HUGE)?INT(EGER)?|BIGNUM")
 _NOT_FINITE = {"inf": "Infinity", "-inf": "-Infinity", "nan": "NaN", "-nan": "NaN"}
 
 
 class Database:
     def __init__(self, memory_limit: int) -> None:
-        self._held: dict[int, dict[str, int]] = {}  # each table's long columns and their decimals
+        self._held: set[int] = set()
         self._connection = duckdb.connect(
             config={
                 "memory_limit": f"{memory_limit}B",
@@ -50,23 +51,21 @@ class Database:
         )
 
     def held(self) -> set[int]:
-        return set(self._held)
+        return self._held
 
     def load(self, key: int, table: Table) -> None:
-        selected, lists, long_columns = [], [], {}
+        selected, lists = [], []
         for column in table.columns:
             values = [row.get(column.name) for row in table.rows]
-            type, texts = typed_texts(table.type_of(column), values)
-            cast = reduce("{}::{}".format, type.casts, """unnest(from_json(?, '["VARCHAR"]'))""")
+            casts, texts = typed_texts(table.type_of(column), values)
+            cast = reduce("{}::{}".format, casts, """unnest(from_json(?, '["VARCHAR"]'))""")
             selected.append(f"{cast} AS {_quoted(column.name or 'column')}")
             lists.append(to_json_bytes(texts).decode())  # DuckDB reads JSON faster than a list
-            if type.long_scale is not None:
-                long_columns[column.name.lower()] = type.long_scale
         self._connection.execute(f"CREATE TABLE held._{key} AS SELECT {', '.join(selected)}", lists)
-        self._held[key] = long_columns
+        self._held.add(key)
 
     def query(self, sql: str, keys: dict[str, int]) -> JsonObject:
-        """Return a query's columns and rows. Raises CallboardError with the reason if it fails."""
+        """Return a query's columns, rows and notes. Raises CallboardError with why it failed."""
         sql = encodable(sql)
         try:
             kinds = [statement.type for statement in self._connection.extract_statements(sql)]
@@ -82,16 +81,29 @@ class Database:
 
     def _run(self, sql: str, keys: dict[str, int]) -> JsonObject:
         """Run a query with exact means and quotients or, if that fails, as it was written."""
-        scales = {name: scale for key in keys.values() for name, scale in self._held[key].items()}
-        is_long = scales.keys() & names_in(sql)
-        if is_long or "/" in sql:
-            with suppress(duckdb.Error), self._naming(keys) as connection:
-                headings = connection.sql(sql).columns
-                connection.execute(LONG_DIVISION if is_long else SHORT_DIVISION)
-                return _result(connection.sql(with_exact_averages(sql, scales)), headings)
+        exact = with_exact_averages(sql, partial(self._is_valid, keys))
+        attempts = [SHORT_DIVISION + ROUND, *LONG_DIVISIONS] if "/" in sql else []
+        for macros in attempts + [""] * (exact != sql):
+            try:
+                with self._naming(keys) as connection:
+                    headings = connection.sql(sql).columns
+                    connection.execute(macros)
+                    return _result(connection.sql(exact), headings)
+            except duckdb.OutOfMemoryException:
+                raise
+            except duckdb.Error:
+                continue
         with self._naming(keys) as connection:
             relation = connection.sql(sql)
             return _result(relation, relation.columns)
+
+    def _is_valid(self, keys: dict[str, int], sql: str) -> bool:
+        try:
+            with self._naming(keys) as connection:
+                connection.sql(sql)  # this finds the types, and computes no row
+        except duckdb.Error:
+            return False
+        return True
 
     @contextmanager
     def _naming(self, keys: dict[str, int]) -> Iterator[duckdb.DuckDBPyConnection]:
@@ -111,6 +123,8 @@ def _reason(message: str) -> str:
         return f"no table is named {missing[1]}. Type /sql to list this session's tables."
     if extension := _IN_EXTENSION.search(message):
         return f"it needs DuckDB's {extension[1]} extension, and none can be loaded."
+    if _LONG_NUMBERS.search(message):
+        return "a column's numbers are too long for SQL. Cast it, as in price::DOUBLE."
     return _ADVICE.sub("", message)
 
 
@@ -144,7 +158,16 @@ def _result(relation: duckdb.DuckDBPyRelation, headings: list[str]) -> JsonObjec
         for texts in fetched
     ]
     columns = [{"name": name, "type": type} for name, type in zip(names, types, strict=True)]
-    return {"columns": columns, "rows": rows}
+    notes = [
+        f"{name} is floating point, which keeps about 15 digits."
+        for name, type in zip(names, types, strict=True)
+        if type == "FLOAT" and any(_is_long(row[name]) for row in rows)
+    ]
+    return {"columns": columns, "rows": rows, "question": " ".join(notes)}
+
+
+def _is_long(value: Json) -> bool:
+    return isinstance(value, int | float) and abs(value) >= LONG
 
 
 def _reading(type: str) -> tuple[str, Callable[[str], Json]]:
@@ -168,7 +191,7 @@ def _number(text: str) -> Json:
     whole, _, fraction = text.partition(".")
     if whole.removeprefix("-").isdecimal() and not fraction.strip("0"):
         return int(whole)
-    return _NOT_FINITE.get(text) or parse_fraction(text)
+    return _NOT_FINITE.get(text) or parse_fraction(text if "e" in text else text.rstrip("0"))
 
 
 if __name__ == "__main__":
