@@ -98,12 +98,27 @@ FACTS = [
     *(">= 18", ">5 years", "> $50", "007. Bond", "-5.5", "+3", "1,204.50", "[Note]: important"),
     *("*RIDE SUN*", "LYFT *Ride 8pm* $12", "SQ *TEA HUT, then TST* DELI", "*New: IC* MARKET"),
     *("高さ*幅*奥行", "さ*う、た*か", "+ 44 20 7946 0000", "+ $3 tax"),
+    *("- 5", "- $40.00", "- 3.2%", "# of orders", r"\d+\.\d+"),
 ]
 
 
 @pytest.mark.parametrize("text", FACTS)
 def test_characters_stay_where_markup_is_in_doubt(text):
     assert_reads(text, text)
+
+
+@pytest.mark.parametrize(
+    ("text", "seen"),
+    [
+        ("Price $50\n+ $3 tax\n- $5 discount\n= $48", None),
+        ("_PARTITIONTIME in events_* or _id in class_", None),
+        ("$20 (*plus tax), and $5* more", None),
+        ("- Change\n  - 4.5%\n- 7", "Change - 4.5% - 7"),
+        ("Stock:\n- 5 mugs\n- 2019", "Stock: 5 mugs 2019"),
+    ],
+)
+def test_a_sign_is_told_from_a_bullet_or_emphasis(text, seen):
+    assert_reads(text, seen or " ".join(text.split()))
 
 
 @pytest.mark.parametrize(

@@ -15,8 +15,11 @@ from tui.render.markdown.latex import FORMULA, readable
 Style: TypeAlias = Literal["bold", "italic", "strike"]
 
 CODE_SPAN = r"(?<!`)(?P<ticks>`++)(?s:.+?)(?<!`)(?P=ticks)(?!`)"
-# In C:\data\*.csv and \\host\share, a backslash escapes nothing.
-PATH_TAIL = r"(?:(?<=\b[A-Za-z]:)\\(?!\\)|(?<!\S)\\\\[\w.-]+\\(?!\\))(?:\\[^\s`<]?|[\w.$-])*+"
+# In C:\data\*.csv, \\host\share and the pattern \d+\.\d+, a backslash escapes nothing.
+PATH_TAIL = (
+    r"(?:(?<=\b[A-Za-z]:)\\(?!\\)|(?<!\S)\\\\[\w.-]+\\(?!\\)|\\[dsw](?:\+|\{[0-9,]+\}))"
+    r"(?:\\[^\s`<]?|[\w.$-])*+"
+)
 
 _SIGNS = re.compile(r"[*_~]")
 # Finds the usual bold in one step, any other run, and the markup in which a run means nothing.
@@ -37,6 +40,7 @@ _STYLES: dict[str, tuple[Style, ...]] = {
 }
 _JOINERS = "-./\\,:@"  # they join the groups of a masked number, a date, a path or an address
 _PYTHON_NAME = re.compile(r"[a-z][a-z0-9_]*")
+_COLUMN_NAME = re.compile(r"[A-Z]{4}|id\b|[^\W_]+_")  # _PARTITIONTIME, _id or _table_suffix
 # A card statement writes a payment service in capitals, a star, and then the shop.
 _SERVICE_BEFORE = re.compile(r"\b[A-Z]{2,} \*[A-Z0-9]")
 _SERVICE_AT_THE_END = re.compile(r"\b[A-Z]{2,}\* [A-Z0-9]{2}")
@@ -209,6 +213,10 @@ def _encloses_words(text: str, opener: Run, closer: Run) -> bool:
     """Return False for a pair that is more likely part of a mask or a name."""
     inner, after = text[opener.end : closer.start], text[closer.end : closer.end + 1]
     if opener.signs == "__" and _PYTHON_NAME.fullmatch(inner):
+        return False
+    if opener.signs == "_" and _COLUMN_NAME.match(inner):
+        return False
+    if opener.signs == "*" and inner.count(")") > inner.count("("):  # (*plus tax) and $5*
         return False
     if opener.signs == "*" and _is_card_descriptor(text, opener, closer):
         return False

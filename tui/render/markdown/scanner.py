@@ -2,7 +2,7 @@
 
 markdown-it can only parse a text from its start, which a stream cannot afford at each chunk.
 The tests hold this scanner against it. HTML blocks and link definitions are paragraphs here.
-It departs from CommonMark where that would lose characters: see `_IS_PROSE` and `_next_item`.
+It departs from CommonMark where that would lose characters: see `_start` and `_next_item`.
 """
 
 import re
@@ -26,8 +26,14 @@ MAX_DEPTH = 12  # of lists and quotes; the markers of deeper ones are text
 _FIRST_YEAR = 1000  # items that share a number from here up are not counted
 _SURELY_COUNTED = 100  # this many items with one number stay counted, whatever follows
 _SIGNS = frozenset(">-+*_=#`~|:0123456789")  # a line that starts otherwise is text
-# A comparison (">= 18", "> $5"), a masked word, or a number with a leading zero.
-_IS_PROSE = re.compile(r"> ?(?![0-9]+[.)] )[-=$€£¥]?[0-9]|\+ [$€£¥]?[0-9]|>=(?!=)|\*{4,} *$|0[0-9]")
+_FIGURE = r"[$€£¥₹]?[0-9]"
+# A comparison (">= 18", "> $5"), a sum, a masked word, a number with a leading zero, or a count.
+_IS_PROSE = re.compile(
+    rf"> ?(?![0-9]+[.)] )[-=]?{_FIGURE}|\+ {_FIGURE}|>=(?!=)|\*{{4,}} *$|0[0-9]|# of |# *$"
+)
+_MINUS = re.compile(rf"- {_FIGURE}")
+_NEGATIVE = re.compile(rf"- (?!(?:19|20)[0-9]{{2}} *$){_FIGURE}+(?:[,.][0-9]+)* ?[%€kKMB]? *$")
+_IN_A_SUM = re.compile(rf"^[-+] {_FIGURE}|[0-9]$")
 _QUOTE_SIGN = re.compile(r" {0,3}> ?")
 _ITEM = re.compile(r"([0-9]{1,9}(?=[.)])|(?=[-+*]))(.)( +|$)")
 _RULE = re.compile(r"([-*_]) *(?:\1 *){2,}$")
@@ -97,12 +103,21 @@ class Scanner:
             self._indented(depth, line)
         elif indent >= 4 or text[0] not in _SIGNS or _IS_PROSE.match(text):
             self._text(depth, text)
+        elif _MINUS.match(text) and self._may_be_negative(depth, text):
+            if depth < len(self._containers):
+                self._leave(depth)
+            self._text(depth, text)
         elif not self._leaf(depth, indent, text):
             inner = self._container(depth, indent, text) if depth < MAX_DEPTH else None
             if inner is not None:
                 return inner if inner.strip(" ") else None
             self._text(depth, text)
         return None
+
+    def _may_be_negative(self, depth: int, text: str) -> bool:
+        """Return whether a dash and a figure other than a year stand alone, or go on with a sum."""
+        above = None if depth else self._paragraph_at(depth)
+        return bool(_NEGATIVE.match(text) or (above and _IN_A_SUM.search(above.lines[-1])))
 
     def _enter(self, line: str) -> tuple[int, str]:
         """Return how many of the open containers the line stays in, and the rest of the line."""
