@@ -12,6 +12,7 @@ CHARTING = {"systemMessage": {"chart": {"query": {"dataResultName": "n"}}}}
 CHART = {"systemMessage": {"chart": {"result": {"vegaConfig": {"mark": "bar"}}}}}
 EXAMPLE = {"systemMessage": {"exampleQueries": {"exampleQueries": [{"sqlQuery": "B"}]}}}
 LOOKER = {"systemMessage": {"data": {"generatedLookerQuery": {"model": "shop"}}}}
+JOB = {"systemMessage": {"data": {"bigQueryJob": {"projectId": "p", "jobId": "j"}}}}
 ROWS = result("n", [{"n": "4"}], n="INTEGER")
 CAPPED = result("n", [{"n": "4"}] * 5000, n="INTEGER")
 THOUGHT, FOLLOW_UPS = said("Hm", kind="THOUGHT"), said("More?", kind="FOLLOWUP_QUESTIONS")
@@ -31,6 +32,12 @@ SILENCE = ces({"turnCompleted": True})
         ([ASKED, sql("A"), ROWS, EXAMPLE], 0),
         ([ASKED, ERROR], 1),
         ([ASKED, ERROR, FOLLOW_UPS], 1),
+        ([ASKED, ERROR, said("I couldn’t reach the data."), said("What else can I do?")], 1),
+        ([ASKED, ERROR, said("Sorry, one moment."), sql("A"), ROWS, said("Four failed.")], 0),
+        ([ASKED, sql("A"), said("That is the SQL.")], 0),
+        ([ASKED, sql("A"), said("I was unable to run it.")], 4),
+        ([ASKED, sql("A"), ROWS, CHARTING, ERROR, said("Sorry, there is no chart.")], 4),
+        ([ASKED, sql("A"), JOB, said("Here are the results.")], 4),
         ([ASKED, THOUGHT], 1),
         ([ASKED, THOUGHT, FOLLOW_UPS], 1),
         ([ASKED, THOUGHT, said(" ")], 1),
