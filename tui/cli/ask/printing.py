@@ -21,6 +21,7 @@ from tui.render.text import TextRenderer, reply_blocks
 
 _REMARKS = ToolExchange | ev.ServerTool | ev.Transfer | ev.Notice | ev.Ended | ev.Failed
 _UNPRINTED = Thinking | Speech | ev.Stopped
+_SENTENCE_ENDS = tuple(".!?…:)*")
 _UNSAFE_IN_JSON = {code: f"\\u{code:04x}" for code in (*range(0x7F, 0xA0), 0x2028, 0x2029)}
 
 
@@ -43,6 +44,7 @@ class Printer:
         self._printed: set[int] = set()
         self._begun = False  # whether stdout holds anything
         self._streaming: _Streaming | None = None
+        self._undivided: dict[int, int] = {}  # by a reply's id, the pieces that follow on plainly
 
     async def follow(self, turn: Coroutine[Any, Any, None]) -> None:
         """Print while a turn runs, and what there is of it however it ends."""
@@ -92,7 +94,7 @@ class Printer:
                 if id(entry) in self._printed:
                     continue
                 if isinstance(entry, Reply) and not settled and self._format == "text":
-                    if not self._on_terminal:
+                    if not self._on_terminal or self._may_be_divided(entry):
                         return
                     if turn is turns[-1] and self._log.conversation.can_grow(entry):
                         await self._stream(entry)
@@ -102,6 +104,18 @@ class Printer:
                 await self._print(entry)
                 self._printed.add(id(entry))
             self._turn = turn.number
+
+    def _may_be_divided(self, reply: Reply) -> bool:
+        """Return whether two sentences run together, as the words of two sub-agents do.
+
+        Only the trace at the end of the turn can tell, so such a reply waits for it.
+        """
+        pieces = reply.pieces
+        for index in range(self._undivided.get(id(reply), 1), len(pieces)):
+            if pieces[index - 1].endswith(_SENTENCE_ENDS) and pieces[index][:1].isupper():
+                return True
+            self._undivided[id(reply)] = index + 1
+        return False
 
     def _gather_frames(self, _: object) -> None:
         """Take new frames at once, because the log soon forgets sound."""
@@ -123,8 +137,11 @@ class Printer:
         if isinstance(entry, _REMARKS):
             sys.stderr.write(await self._remarks.entry(entry))
         elif self._format == "text" and not (samples or isinstance(entry, _UNPRINTED)):
-            await self._finish_streaming()
             whole = entry.part_of if isinstance(entry, Reply) else None  # it may have streamed
+            if isinstance(entry, Reply) and self._streaming and self._streaming.reply is whole:
+                await self._print_rest(entry, self._streaming)
+                return
+            await self._finish_streaming()
             if self._printed.isdisjoint((id(entry), id(whole))):
                 self._write(self._gap + await self._results.entry(entry))
 
@@ -136,9 +153,15 @@ class Printer:
         """Print the rest of a reply that was begun, even if the next entry is grouped above it."""
         state, self._streaming = self._streaming, None
         if state and state.blocks:
-            rest = reply_blocks(state.reply)[state.blocks :]
-            self._write(await self._results.blocks(rest) + self._results.sources(state.reply))
+            await self._print_rest(state.reply, state)
             self._printed.add(id(state.reply))
+
+    async def _print_rest(self, reply: Reply, state: "_Streaming") -> None:
+        """Print what has not streamed of a reply, or of the next part that it was divided into."""
+        blocks = reply_blocks(reply)
+        gap, rest = "" if state.blocks else self._gap, blocks[state.blocks :]
+        state.blocks = max(state.blocks - len(blocks), 0)
+        self._write(gap + await self._results.blocks(rest) + self._results.sources(reply))
 
     async def _stream(self, reply: Reply) -> None:
         if self._streaming and self._streaming.reply is not reply:
