@@ -56,6 +56,7 @@ MARKUP = [
     (f"<state_update>{[7] * 900}</state_update> Ok", [ev.Payload("State update", [7] * 900), "Ok"]),
     (f"<state_update>{LONG}</state_update>", [ev.Payload("State update", LONG)]),
     ("{@widget: meter(level=3)}", [ev.Payload("Meter", {"type": "meter", "level": 3})]),
+    ("{@widget: lamp(on=True)}", [ev.Payload("Lamp", {"type": "lamp", "on": True})]),
 ]
 
 

@@ -28,7 +28,10 @@ _WIDGET_START = re.compile(
 )
 _STRING = r"""(?:"(?:[^"\\]|\\.)*+(?:"|\\?\Z)|'(?:[^'\\]|\\.)*+(?:'|\\?\Z))"""
 _BRACKET = re.compile(_STRING + r"|(?P<opens>[(\[{])|(?P<closes>[)\]}])", re.DOTALL)
-_NOT_JSON = re.compile(_STRING + r"|\b(?P<key>[A-Za-z_]\w*+)\s*[:=]|,(?=\s*[\]}])", re.DOTALL)
+_NOT_JSON = re.compile(
+    _STRING + r"|\b(?P<key>[A-Za-z_]\w*+)\s*[:=]|,(?=\s*[\]}])|True|False|None", re.DOTALL
+)
+_JSON_SPELLINGS = {",": "", "True": "true", "False": "false", "None": "null"}
 
 
 class Part(NamedTuple):
@@ -155,7 +158,7 @@ def _closed_at(text: str, start: int) -> int:
 
 
 def _value(source: str) -> Json:
-    """Read JSON as a model writes it, with bare keys, single quotes or a last comma, or None."""
+    """Read JSON as a model writes it, with bare keys, a last comma or Python's words, or None."""
     try:
         return json.loads(_NOT_JSON.sub(_as_json, source), strict=False, parse_float=parse_fraction)
     except (ValueError, RecursionError):
@@ -167,4 +170,4 @@ def _as_json(token: re.Match[str]) -> str:
         return f'"{token["key"]}":'
     if token[0].startswith("'"):
         return '"' + token[0][1:-1].replace("\\'", "'").replace('"', '\\"') + '"'
-    return "" if token[0] == "," else token[0]
+    return _JSON_SPELLINGS.get(token[0], token[0])
