@@ -1,6 +1,8 @@
 """Hiding, grouping, SQL and taking results away, by keys and from the command line."""
 
+import asyncio
 import csv
+import threading
 
 import openpyxl
 from PIL import Image
@@ -13,7 +15,7 @@ from tests.tables.test_sql import ENDLESS
 from tests.tables.wire import after_turn, copied, data, result
 from tui.checks.behaviour import read_behaviour
 from tui.render.table_files import INCOMPLETE_SOURCE, OWN
-from tui.ui.data import open_table
+from tui.ui.data import open_table, saving
 from tui.ui.data.grouping import grouped
 
 GAMES = table(
@@ -29,6 +31,25 @@ TURN = [
     {"systemMessage": {"chart": {"result": {"vegaConfig": BAR}}}},
 ]
 TOTALS = "/sql SELECT player, sum(pts) AS my_total FROM games GROUP BY 1 ORDER BY 1"
+
+
+async def test_a_slow_workbook_says_that_it_is_being_saved(tmp_path, monkeypatch):
+    gate, write = threading.Event(), saving.to_workbook
+
+    async def held_back(tables):
+        await asyncio.to_thread(gate.wait, 20)
+        return await write(tables)
+
+    monkeypatch.setattr(saving, "to_workbook", held_back)
+    async with open_screen(no_save=True) as screen:
+        open_table(screen.app, GAMES)
+        await screen.sees("1 of 3")
+        await screen.press("w")
+        await screen.sees("Save the table")
+        await screen.say(str(tmp_path / "games.xlsx"))
+        await screen.sees("Saving")
+        gate.set()
+        await screen.sees("Saved")
 
 
 async def test_columns_are_hidden_and_rows_grouped(tmp_path):

@@ -1,8 +1,5 @@
 """Commands that work on a session's tables and queries."""
 
-import asyncio
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from models.entries import Turn
@@ -11,17 +8,6 @@ from tui.files import file_name, user_path
 from tui.ui.commands.context import Context
 from tui.ui.commands.table import command
 from tui.ui.widgets.dialogs import ask_text, pick, show_toast
-
-_PATIENCE = 1  # seconds, after which the user is told that the work goes on
-
-
-@contextmanager
-def _saying_if_slow(context: Context, text: str) -> Iterator[None]:
-    reminder = asyncio.get_running_loop().call_later(_PATIENCE, show_toast, context.app, text)
-    try:
-        yield
-    finally:
-        reminder.cancel()
 
 
 def _while_typing(context: Context, query: str) -> list[str]:
@@ -51,8 +37,10 @@ async def sql(context: Context, query: str) -> None:
 
 
 async def _run_sql(context: Context, query: str) -> None:
+    from tui.ui.data.slow_work import saying_if_slow
+
     try:
-        with _saying_if_slow(context, "Your query is running. Esc stops it."):
+        with saying_if_slow(context.app, "Your query is running. Esc stops it."):
             table = await context.session.sql.run(query)
     except CallboardError as error:
         show_toast(context.app, str(error), problem=True)
@@ -95,9 +83,10 @@ async def save(context: Context, folder: str) -> None:
 
 async def _save(context: Context, folder: Path, turns: list[Turn]) -> None:
     from tui.export.folder import save_folder
+    from tui.ui.data.slow_work import saying_if_slow
 
     try:
-        with _saying_if_slow(context, f"Saving in {folder}…"):
+        with saying_if_slow(context.app, f"Saving in {folder}…"):
             saved, problems = await save_folder(folder, turns, context.tabs.around.charts)
     except CallboardError as error:
         show_toast(context.app, str(error), problem=True)

@@ -17,6 +17,7 @@ from tui.render.table_files import (
     to_workbook,
 )
 from tui.ui.data.grid import Grid
+from tui.ui.data.slow_work import saying_if_slow
 from tui.ui.widgets.dialogs import save_file, show_toast
 
 WRITERS: dict[str, Callable[[Table], str]] = {
@@ -37,16 +38,18 @@ def copy_table(grid: Grid, suffix: str) -> None:
 
 async def save_table(grid: Grid) -> None:
     table, order, columns = grid.table, grid.order, grid.columns
+    app = grid.app
 
     def content(path: Path) -> bytes:
         if path.suffix.lower() == ".xlsx":
-            return asyncio.run(to_workbook([table.part(order, columns)]))
+            with saying_if_slow(app, f"Saving {path}…"):
+                return asyncio.run(to_workbook([table.part(order, columns)]))
         if not (write := WRITERS.get(path.suffix.lower())):
             raise InputError(f"Not saved. End the name with one of: {_ENDINGS}")
         return write(table.part(order, columns)).encode("utf-8", "backslashreplace")
 
     question = f"Save the {_what_is_shown(grid)} as ({_ENDINGS})\n{incomplete_note(table)}"
-    await save_file(grid.app, question.strip(), file_name(table.name or "table", ".csv"), content)
+    await save_file(app, question.strip(), file_name(table.name or "table", ".csv"), content)
 
 
 def _what_is_shown(grid: Grid) -> str:
