@@ -6,6 +6,8 @@ from datetime import datetime
 from decimal import Decimal
 from typing import Literal, TypeAlias
 
+from msgspec.structs import replace
+
 from models.scalars import (
     NUMERAL,
     Number,
@@ -37,7 +39,15 @@ _LABEL_NAME = re.compile(r"\b(zip|(zip|post|postal) ?code|(tele)?phone( number)?
 _MONTH = re.compile(r"[0-9]{4}-[0-9]{2}")
 _SIMPLE_NUMERAL = re.compile(r"[-+]?(?:0|[1-9][0-9]{0,8})(?:\.[0-9]{1,40})?")
 _CODE = re.compile(r"\s*[-+]?0[0-9].*|[0-9]+[eE][0-9]+")  # such as 007 and 12E3
-_PLACEHOLDERS = {"", "-", "–", "—", "n/a", "na", "null", "none"}
+_PLACEHOLDER = re.compile(
+    r"[-–—?.]*|[(<\[#]?(n[./]?a\.?|null|nil|none|unknown|undefined|missing|blank|empty|tb[acd]"
+    r"|no (data|value)|not (set|available|applicable|reported))[)>\]]?"
+)
+_IDENTIFIER_NAME = re.compile(
+    r"^id\b|\b(id|key|code|zip|sku|phone|(order|account|serial|card|invoice) (no|num|number))s?$"
+)
+_PERIOD_NAME = re.compile(r"\b(year|yr|date|year month)$")
+_AMOUNT_IN_PERIOD = re.compile(r"\b(per|last|this|next|prior|previous|to|over) \w+$")
 _BOOLEANS = {"true": True, "false": False}
 _EARLIEST_EPOCH = 10**8  # a smaller number in a DATE column is more likely a year or 20240131
 
@@ -47,6 +57,7 @@ class ColumnType(Value, frozen=True):
     declared_text: bool = False  # the schema says text, so values are shown as they were written
     unit: str = ""  # a currency or percent sign that the numbers are written with
     epoch_ticks: int = 0  # in a second, where times are given as numbers
+    identifier: bool = False  # its numbers are labels, such as ids or years, and not amounts
 
     @property
     def numeric(self) -> bool:
@@ -89,7 +100,11 @@ class ColumnType(Value, frozen=True):
 
 def decide_type(name: str, declared: str, values: Callable[[], Iterable[Json]]) -> ColumnType:
     """Return the type of a column. `values` is called only where the schema does not settle it."""
-    declared = declared.lower()
+    type = _type_of_values(name, declared.lower(), values)
+    return replace(type, identifier=is_identifier(name)) if type.numeric else type
+
+
+def _type_of_values(name: str, declared: str, values: Callable[[], Iterable[Json]]) -> ColumnType:
     if _INTEGER_TYPE.fullmatch(declared):
         return ColumnType("integer")
     if _NUMBER_TYPE.fullmatch(declared):
@@ -122,7 +137,16 @@ def decide_type(name: str, declared: str, values: Callable[[], Iterable[Json]]) 
 
 def is_blank(value: Json) -> bool:
     """Return whether a cell is null, or is a word for no value, such as N/A."""
-    return value is None or (isinstance(value, str) and value.strip().lower() in _PLACEHOLDERS)
+    return value is None or (
+        isinstance(value, str) and bool(_PLACEHOLDER.fullmatch(value.strip().lower()))
+    )
+
+
+def is_identifier(name: str) -> bool:
+    """Return whether a column's name marks its numbers as labels, such as ids or years."""
+    words = " ".join(name_words(name))
+    is_period = _PERIOD_NAME.search(words) and not _AMOUNT_IN_PERIOD.search(words)
+    return bool(is_period or _IDENTIFIER_NAME.search(words))
 
 
 def name_words(name: str) -> list[str]:

@@ -20,7 +20,16 @@ def test_sorting_goes_by_type_with_blanks_last():
     assert sorted_rows(first_column(table("n:FLOAT", *rows)), False) == [2, 0, 5, 3, 4, 1, 6]
     assert sorted_rows(first_column(table("n:FLOAT", *rows)), True) == [3, 5, 0, 2, 4, 1, 6]
     words = table("s:STRING", ["b"], ["9"], ["A"], ["10"], ["C"])
-    assert sorted_rows(first_column(words), False) == [3, 1, 2, 0, 4]
+    assert sorted_rows(first_column(words), False) == [1, 3, 2, 0, 4]
+
+
+@pytest.mark.parametrize(
+    "ordered",
+    [["-5", "1.25", "1.5", "9", "100", "DNP"], ["Week 9", "week 10"], ["1.25 kg", "1.5 kg"]],
+)
+def test_figures_in_text_sort_by_their_size(ordered):
+    cells = first_column(table("s:STRING", *zip(reversed(ordered))))
+    assert [cells.value(row) for row in sorted_rows(cells, False)] == ordered
 
 
 @pytest.mark.parametrize("descending", [False, True])

@@ -38,6 +38,7 @@ def saved(cells):
     [
         ("x:STRING", ["+13.4", "-9.4", "3", None, "", "N/A"], "number"),
         ("x:STRING", ["1,200.5", "−3", " 7 ", ".5", "1e-05", "-Infinity"], "number"),
+        ("x:STRING", ["Unknown", "9", "--", "n.a.", "#N/A", "(not set)", "TBD", "?"], "number"),
         ("x:STRING", ["12%", "-3.5%"], "number"),
         ("x:STRING", ["$5", "€6"], "text"),
         ("x:STRING", ["1"] * 500 + ["one"], "text"),
@@ -59,6 +60,19 @@ def saved(cells):
 )
 def test_the_type_comes_from_the_schema_and_all_the_values(header, values, kind):
     assert column(header, *values).type.kind == kind
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("total_id", "1234567"),
+        ("sales_account_number", "1234567"),
+        ("revenue_last_year", "1,234,567"),
+        ("phone_sales", "1,234,567"),
+    ],
+)
+def test_an_id_is_told_from_an_amount_by_the_end_of_its_name(name, text):
+    assert shown(column(f"{name}:INTEGER", 1234567)) == [text]
 
 
 def test_a_part_of_a_table_keeps_its_types():

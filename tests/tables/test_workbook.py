@@ -32,6 +32,7 @@ def read_back(*tables):
         ("x", Decimal("0.12345678901234567891"), "0.12345678901234567891"),
         ("x:STRING", "+13.4", 13.4),
         ("x:STRING", "00123", "00123"),
+        ("order_id:STRING", "123", "123"),
         ("x:STRING", "=1+1", "=1+1"),
         ("x:STRING", "{=A1}", "{=A1}"),
         ("x:STRING", "https://example.com", "https://example.com"),
@@ -51,6 +52,11 @@ def test_a_cell_holds_the_value_or_else_its_text(header, value, cell):
     assert (read.value, type(read.value)) == (cell, type(cell))
     assert read.data_type != "f"
     assert not read.hyperlink
+
+
+@pytest.mark.parametrize(("value", "code"), [("1.10", "0.00"), ("$9.50", '"$"0.00')])
+def test_a_number_in_text_shows_the_decimals_that_were_written(value, code):
+    assert read_back(table("x:STRING", [value])).worksheets[0]["A2"].number_format == code
 
 
 def test_each_table_has_a_sheet_and_a_line_with_its_question_and_query():

@@ -1,16 +1,18 @@
 """Sorts and sums up a column by its type. Made to run in a thread."""
 
 import heapq
+import re
 from collections import Counter
 from collections.abc import Sequence
 from decimal import Decimal, localcontext
 from typing import Any
 
-from models.scalars import Number
+from models.scalars import Number, finite_number
 from models.values import Json
 from tui.render.cells import MISSING, ColumnCells, exact, is_absent
 
 COMMONEST = 5
+_WHOLE_NUMBER = re.compile(r"(?<![0-9.])[0-9]+")
 _SUM_DIGITS = 1000  # enough to add the largest double to the smallest
 _RUN = 10_000  # a sort keeps other threads waiting, so it is done in runs that are then merged
 
@@ -18,7 +20,7 @@ _RUN = 10_000  # a sort keeps other threads waiting, so it is done in runs that 
 def sorted_rows(cells: ColumnCells, descending: bool) -> list[int]:
     """Return the rows' indices: values of the column's type, then any others, then nulls.
 
-    Text is sorted whatever its letter case, and ties keep their order.
+    Numbers among text come first, in their own order. Ties keep their order.
     """
     keys: list[Any] = []
     typed: list[int] = []
@@ -26,8 +28,10 @@ def sorted_rows(cells: ColumnCells, descending: bool) -> list[int]:
     blanks: list[int] = []
     for row, value in enumerate(cells.values()):
         key = None if is_absent(value) else typed_or_text(cells, value)
+        if cells.type.kind == "text" and (number := finite_number(key)) is not None:
+            key = number
         is_text = isinstance(key, str)
-        keys.append(key.casefold() if isinstance(key, str) else key)
+        keys.append(_text_order(key) if isinstance(key, str) else key)
         (blanks if key is None else others if is_text else typed).append(row)
     order: list[int] = []
     for rows in typed, others:
@@ -37,6 +41,11 @@ def sorted_rows(cells: ColumnCells, descending: bool) -> list[int]:
         ]
         order += heapq.merge(*runs, key=keys.__getitem__, reverse=descending)
     return order + blanks
+
+
+def _text_order(text: str) -> str:
+    """Return a key that ignores letter case, and puts `Week 9` before `Week 10`."""
+    return _WHOLE_NUMBER.sub(lambda digits: digits[0].zfill(20), text.casefold())
 
 
 def typed_or_text(cells: ColumnCells, value: Json) -> Any:
@@ -72,7 +81,7 @@ def summary(cells: ColumnCells, rows: Sequence[int]) -> list[tuple[str, str]]:
         names = ("Least", "Greatest") if cells.numeric else ("Earliest", "Latest")
         facts += zip(names, (exact(written[min(typed)]), exact(written[max(typed)])), strict=True)
     elif texts := [key for key in counts if isinstance(key, str) and key]:
-        facts += [("First", min(texts, key=str.casefold)), ("Last", max(texts, key=str.casefold))]
+        facts += [("First", min(texts, key=_text_order)), ("Last", max(texts, key=_text_order))]
     if typed and cells.numeric:
         total = Decimal(exact_sum(typed))
         facts += [("Sum", exact(total)), ("Mean", _mean(total, len(typed)))]

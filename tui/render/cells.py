@@ -4,6 +4,7 @@ import re
 from decimal import ROUND_HALF_UP, Decimal, localcontext
 from functools import cached_property
 
+from models.column_types import is_identifier as is_identifier
 from models.column_types import name_words
 from models.scalars import as_text, finite_number
 from models.tables import Column, Table
@@ -18,7 +19,6 @@ _QUANTITY = re.compile(
     r"(count|cnt|num|total|sum|avg|average|mean|median|amount|quantity|qty|revenue|sale|cost"
     r"|price|profit|spend|budget|income|salary|population|volume|unit|view|visit|click|byte)s?"
 )
-_IDENTIFIER = re.compile(r"(id|key|code|zip|sku|phone|year|yr|date|(order|account|serial) num)s?\b")
 _VALUE_FORMAT = re.compile(
     r"""(?P<before>(?:"[^"]*"|\\.|[^\#0"\\\[])*)
         (?P<whole>[\#0,]*[\#0]) (?:\.(?P<fraction>[\#0]*))? (?P<thousands>,*)
@@ -41,12 +41,6 @@ def is_absent(value: Json) -> bool:
     return value is None or value is MISSING
 
 
-def is_identifier(name: str) -> bool:
-    """Return whether a column's name marks its numbers as labels, such as ids or years."""
-    words = name_words(name)
-    return any(_IDENTIFIER.match(" ".join(words[i : i + 2])) for i in range(len(words)))
-
-
 class ColumnCells:
     """One column's cells, read as the column's type."""
 
@@ -62,7 +56,8 @@ class ColumnCells:
         numbers = [n for n in map(_decimal, self.values(SAMPLE_ROWS)) if n is not None]
         decimals = _decimals(numbers)
         rounds = any(_places(number) > decimals for number in numbers)
-        return decimals, rounds, "," if _is_quantity(self.column.name, numbers, decimals) else ""
+        separated = not self.type.identifier and _is_quantity(self.column.name, numbers, decimals)
+        return decimals, rounds, "," if separated else ""
 
     def value(self, row: int) -> Json:
         return self.type.plain(self.table.rows[row].get(self.column.name, MISSING))
@@ -139,8 +134,6 @@ def _decimals(numbers: list[Decimal]) -> int:
 def _is_quantity(name: str, numbers: list[Decimal], decimals: int) -> bool:
     """Return whether to separate thousands. An integer under an unknown name may be an id."""
     if max(map(abs, numbers), default=0) < 10_000:
-        return False
-    if is_identifier(name):
         return False
     is_pivoted = name.isdecimal()  # such as a column for each year
     return decimals > 0 or is_pivoted or any(map(_QUANTITY.fullmatch, name_words(name)))

@@ -27,6 +27,7 @@ _WIDEST = 50
 _LINE_HEIGHT, _TALLEST_ROW = 15, 409  # points
 _BARRED_IN_NAMES = re.compile(r"[\[\]:*?/\\'\ud800-\udfff\ufffe\uffff]")
 _EXACT_TYPE = re.compile(r"(big)?(numeric|decimal)", re.IGNORECASE)
+_DECIMALS = re.compile(r"\.([0-9]{1,15})%?$")
 _FINER_THAN_MILLISECONDS = re.compile(r"\.[0-9]{3}0*[1-9]")
 
 
@@ -87,6 +88,8 @@ class _Writer:
 
     def _typed(self, cells: ColumnCells, value: Json) -> tuple[object, Format | None] | None:
         """Return a boolean, a time or a number with its format, or None if it must be text."""
+        if cells.type.identifier and cells.type.declared_text:
+            return None
         typed = cells.type.read(value)
         if isinstance(typed, bool):
             return typed, None
@@ -99,6 +102,8 @@ class _Writer:
         if isinstance(typed, int | Decimal) and _cell_holds(Decimal(typed), cells):
             digits = "0" if typed == int(typed) else "General"  # General shortens long integers
             unit = cells.type.unit
+            if (unit or cells.type.declared_text) and (written := _DECIMALS.search(exact(value))):
+                digits = "0." + "0" * len(written[1])  # so that 1.10 does not read as 1.1
             code = f'{digits}"%"' if unit == "%" else f'"{unit}"{digits}' if unit else digits
             number = float(typed)
             is_rounded = float(f"{number:.16G}") != number
