@@ -106,6 +106,10 @@ async def test_sums_and_other_results_keep_their_digits(engine):
         ("SELECT round(max(x), 2) FROM t WHERE 1 / 2 > 0", Decimal("1234567890123456.78")),
         ("SELECT max(x) * 1000000000 / 7 FROM t", Decimal("176366841446208111428571.428571429")),
         ("SELECT max(x) / 0.5 FROM t", Decimal("2469135780246913.56")),
+        ("SELECT median(p) FROM (VALUES (0.25), (0.50)) v(p)", 0.375),
+        ("SELECT quantile_cont(p, 0.25) FROM (VALUES (0.5), (1.0)) v(p)", 0.625),
+        ("SELECT percentile_cont(0.5) WITHIN GROUP (ORDER BY p * 0.5) FROM range(2) v(p)", 0.25),
+        ("SELECT median(g) FROM t", "a"),
         ("SELECT round(7 / 2)", 4),
         ("SELECT 1 / 0", None),
     ],
@@ -121,9 +125,9 @@ async def test_an_exact_mean_keeps_its_heading(engine):
 
 
 async def test_a_result_says_which_long_numbers_are_floating_point(engine):
-    sql = "SELECT median(n) AS middle, max(n) AS most, 1 / 3 AS third FROM t"
+    sql = "SELECT sqrt(n) * sqrt(n) AS square, n, 1 / 3 AS third FROM t"
     result = await engine.run(sql, {"t": table("n", [2**60 + 1])})
-    assert result["question"] == "middle is floating point, which keeps about 15 digits."
+    assert [c.get("display_name") for c in result["columns"]] == ["square (rounded)", None, None]
 
 
 async def test_numbers_that_no_sql_type_holds_keep_their_order(engine):

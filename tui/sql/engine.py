@@ -23,7 +23,7 @@ class SqlEngine:
     async def run(self, sql: str, tables: Mapping[str, Table]) -> JsonObject:
         """Return a query's `columns` and `rows`, and whether a table that it names was `capped`.
 
-        The result's `question` explains any short names, and tells of digits that may be lost.
+        The result's `question` explains any short names, which mean nothing outside the session.
         `tables` are keyed by names in lower case. Cancelling the call stops the query.
         """
         named = _named(sql, tables)
@@ -38,9 +38,8 @@ class SqlEngine:
         except CallboardError as error:
             raise InputError(f"The query failed: {error}") from None
         aliases = (f"{a} is {t.name}." for a, t in named.items() if t.name.lower() not in ("", a))
-        question = " ".join([*aliases, result["question"]]).strip()
         capped = any(table.capped for table in named.values())
-        return result | {"question": question, "capped": capped}
+        return result | {"question": " ".join(aliases), "capped": capped}
 
     async def preload(self, sql: str, tables: Mapping[str, Table]) -> None:
         """Start the child, and hand it the tables that a query names and then the latest others.

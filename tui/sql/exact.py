@@ -1,4 +1,4 @@
-"""Makes `avg` and `/` keep the digits that DuckDB would lose by working in doubles."""
+"""Makes means, medians and quotients keep the digits that DuckDB would lose."""
 
 import re
 from collections.abc import Callable
@@ -9,6 +9,11 @@ LONG = 1e13  # from here up, a double's 15 digits do not reach the cents
 # DuckDB's strings, comments, quoted names, plain names and brackets.
 _TOKEN = re.compile(r"""'(?:[^']|'')*'|--.*|/\*[\s\S]*?\*/|"((?:[^"]|"")*)"|(\w+)|[()]""")
 _AVERAGE = re.compile(r"(?:avg|mean)\s*(\((?:\s*distinct\b)?)", re.IGNORECASE)
+_MEDIAN = re.compile(  # up to where its values begin
+    r"(?:median|quantile_cont)\s*\((?:\s*distinct\b)?"
+    r"|percentile_cont\s*\([^()]*\)\s*within\s+group\s*\(\s*order\s+by",
+    re.IGNORECASE,
+)
 
 # A macro repeats its arguments wherever it names them, so a lambda takes each of them once.
 _DIVISION = """CREATE MACRO "/"(x, y) AS
@@ -48,16 +53,21 @@ def names_in(sql: str) -> set[str]:
 
 
 def with_exact_averages(sql: str, is_valid: Callable[[str], bool]) -> str:
-    """Return the query with a decimal average wherever that is valid, as it is not for doubles.
+    """Return the query with means in decimals and medians in doubles, wherever that is valid.
 
-    Such an average has nine more decimals than its values.
+    DuckDB works out a mean in doubles, and cuts a median of decimals to their places.
     """
     for token in reversed([*_TOKEN.finditer(sql)]):
         if call := _AVERAGE.match(sql, token.start()):
             end = _closing_bracket(sql, call.start(1))
             mean = f"decimal_average{call[1]}({sql[call.end() : end]}) * 1::DECIMAL(38, {SCALE})"
-            if is_valid(exact := sql[: call.start()] + mean + sql[end:]):
-                sql = exact
+            exact = sql[: call.start()] + mean + sql[end:]
+        elif call := _MEDIAN.match(sql, token.start()):
+            exact = f"{sql[: call.end()]} 0::DOUBLE + {sql[call.end() :]}"
+        else:
+            continue
+        if is_valid(exact):
+            sql = exact
     return sql
 
 

@@ -65,7 +65,7 @@ class Database:
         self._held.add(key)
 
     def query(self, sql: str, keys: dict[str, int]) -> JsonObject:
-        """Return a query's columns, rows and notes. Raises CallboardError with why it failed."""
+        """Return a query's columns and rows. Raises CallboardError with the reason if it fails."""
         sql = encodable(sql)
         try:
             kinds = [statement.type for statement in self._connection.extract_statements(sql)]
@@ -158,12 +158,10 @@ def _result(relation: duckdb.DuckDBPyRelation, headings: list[str]) -> JsonObjec
         for texts in fetched
     ]
     columns = [{"name": name, "type": type} for name, type in zip(names, types, strict=True)]
-    notes = [
-        f"{name} is floating point, which keeps about 15 digits."
-        for name, type in zip(names, types, strict=True)
-        if type == "FLOAT" and any(_is_long(row[name]) for row in rows)
-    ]
-    return {"columns": columns, "rows": rows, "question": " ".join(notes)}
+    for column in columns:
+        if column["type"] == "FLOAT" and any(_is_long(row[column["name"]]) for row in rows):
+            column["display_name"] = f"{column['name']} (rounded)"
+    return {"columns": columns, "rows": rows}
 
 
 def _is_long(value: Json) -> bool:
