@@ -1,5 +1,7 @@
 """Where an answer comes to rest, the order in which it reads, and what stands around it."""
 
+import json
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -7,6 +9,7 @@ from hypothesis import strategies as st
 from models.events import Card, Chart, Choice, Result
 from models.tables import Table
 from tests.support.frames import calls, ces, inputs_of, paused, result, said, sql
+from tests.support.screen import open_screen
 from tests.support.server import DATA_AGENT
 from tests.support.waiting import until
 from tui.render.cards import cards_lines, choices_lines
@@ -35,6 +38,13 @@ async def test_each_answer_rests_at_its_start_and_says_that_there_is_more(server
         await screen.say("Second question")
         await screen.settled(2)
         assert screen.place_of("Second question")[1] == 2 and "Second answer." in screen.text
+
+
+async def test_a_saved_response_with_no_question_rests_at_its_start_too(tmp_path):
+    (saved := tmp_path / "body.json").write_text(json.dumps([said(LONG)]))
+    async with open_screen(size=SMALL, opener=lambda one: one.replay(str(saved))) as screen:
+        await screen.sees("more below")
+        assert "Paragraph 0 " in screen.text and "/rewind" not in screen.text
 
 
 async def test_a_long_question_leaves_room_for_its_answer(server, connect):

@@ -34,7 +34,8 @@ export function indexOf(element) {
 /** Scroll down as the chat grows, and stop with the question at the top to show an answer's start. */
 export function follow() {
   following = true;
-  const question = chat.querySelector(":scope > .you:nth-last-child(2)");
+  // A greeting and a saved response have no question.
+  const question = chat.querySelector(":scope > :is(.you:nth-last-child(2), .agent:only-child)");
   if (!question) scrollTo(0, document.documentElement.scrollHeight);
   else if (question.getBoundingClientRect().top > 0) question.scrollIntoView();
 }

@@ -70,7 +70,7 @@ class ReplayControls(Caption, can_focus=True):
 
     def _draw_typing(self, width: int) -> list[Line]:
         idle = "A replay: nothing is sent."
-        if self._view.shown.shows_details:
+        if self._view.shown.shows_details and self._view.session.conversation.turn.number:
             idle += " Type /compare or /rewind to try it again."
         text = (clean(self._typed), PLAIN) if self._typed else (idle, MUTED)
         return wrap([text], width)[-8:]

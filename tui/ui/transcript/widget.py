@@ -78,7 +78,7 @@ class Transcript(Window):
         self._large_figures = large_figures
         self._follows_to_end = follows_to_end
         self._latest = self._welcome
-        self._rested_in: Turn | None = None  # the turn that `rest` was set for
+        self._newest: Turn | None = None  # the turn that `rest` was set for
         self.document = Layout(self)
         self._figures = FigureCache(self, charts, self.redraw)
         self._sought = ""
@@ -92,20 +92,21 @@ class Transcript(Window):
         self._latest = turns[-1] if turns[-1].number else self._welcome
         introduced = self._introduce()  # which moves every block after the introduction
         self.document.sync([self._welcome, *turns], from_first=introduced)
-        greeted = self._latest is self._welcome and turns[-1].entries
-        if self._latest.state == "failed" or greeted or self._follows_to_end:
-            self.rest = None  # a failure or an unasked greeting is at the end, and must be seen
-        elif self._latest is not self._rested_in or (introduced and self.rest):
+        # An answer with no question, such as a greeting or a saved body, is in turn 0.
+        newest = turns[-1] if turns[-1].entries else self._latest
+        is_new, self._newest = newest is not self._newest, newest
+        if newest.state == "failed" or self._follows_to_end:
+            self.rest = None  # a failure is at the end, and must be seen
+        elif is_new or (introduced and self.rest):
             self.rest = self._start_of_latest()
-        self._rested_in = self._latest
         self.redraw()
 
     def _start_of_latest(self) -> Place:
         """Return the place of the latest question, or of its last lines if it is long."""
-        if not self._latest.number:
+        if self._newest is self._welcome:
             return Place(0)
         question = self.document.last_turn
-        if not self.size.height:  # it cannot be measured before the first layout
+        if not (self._latest.number and self.size.height):  # it has no height before a layout
             return Place(question)
         rows = islice(self.document.backward(Place(question + 1)), QUESTION_ROWS)
         return max(Place(question), min(place for place, _ in rows))
