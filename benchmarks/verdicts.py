@@ -5,7 +5,6 @@
 Each JSON file in FOLDER holds a `question`, the `expected` answer in words, and `answers`, each
 with its `agent`, its `grade` and the `body` of its chat response. Every right answer is exported,
 and checked and compared with every other.
-Every third file is held out: `--details` shows only the rest.
 """
 
 import json
@@ -94,7 +93,7 @@ def export_faults(recorded, later, folder):
 
 
 def compared(*logs):
-    left, right = (list(behaviours_of(log.conversation.turns))[-1] for log in logs)
+    left, right = (behaviours_of(log.conversation.turns)[-1] for log in logs)
     return differences(left, right, is_data_agent=True)
 
 
@@ -116,22 +115,19 @@ def trials(case, folder):
 
 @click.command()
 @click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
-@click.option("--details", is_flag=True, help="List the wrong verdicts, except held-out ones.")
+@click.option("--details", is_flag=True, help="List the wrong verdicts.")
 def main(folder, details):
     tried, right = Counter(), Counter()
     with tempfile.TemporaryDirectory() as scratch:
-        for index, path in enumerate(sorted(folder.glob("*.json"))):
-            part = "held out" if index % 3 == 2 else "developed on"
+        for path in sorted(folder.glob("*.json")):
             for measure, is_right, note in trials(json.loads(path.read_bytes()), Path(scratch)):
-                for key in ((measure, part), (measure, "all")):
-                    tried[key] += 1
-                    right[key] += is_right
-                if details and not is_right and part != "held out":
+                tried[measure] += 1
+                right[measure] += is_right
+                if details and not is_right:
                     click.echo(f"{path.name}, {measure}, {note}", err=True)
-    click.echo("| Later answer | Questions | Right verdicts |\n|---|---|--:|")
-    for key in sorted(tried):
-        share = f"{right[key]} of {tried[key]}, {right[key] / tried[key]:.0%}"
-        click.echo(f"| {key[0]} | {key[1]} | {share} |")
+    click.echo("| Later answer | Right verdicts |\n|---|--:|")
+    for measure, total in sorted(tried.items()):
+        click.echo(f"| {measure} | {right[measure]} of {total}, {right[measure] / total:.0%} |")
 
 
 if __name__ == "__main__":

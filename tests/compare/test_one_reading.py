@@ -7,9 +7,9 @@ from datetime import UTC, datetime
 import pytest
 
 from tests.scenarios.conftest import check, record  # noqa: F401
-from tests.scenarios.replies import calls, says, traced
-from tests.scenarios.test_verdicts import card, ending, tool
-from tests.support.server import APP
+from tests.scenarios.replies import calls, result, says, traced
+from tests.scenarios.test_verdicts import answer, card, ending, tool
+from tests.support.server import APP, DATA_AGENT
 
 ANN, BOB = "0b7e6c1a-52d4-4f0e-9a31-7c5d2e8f4b60", "e41f9d27-8c03-4b5a-b6e2-19a0c7d3f588"
 ANSWER = "--answer", f"lookup={json.dumps({'caller': ANN})}"
@@ -118,3 +118,46 @@ def test_words(verdicts, old, new, code):
 def test_prose_with_another_day_or_name_differs(compare, agents, new):
     agents.reply(*(traced(tool("sms", text=text)) for text in ("See Dr Shah on Monday", new)))
     assert compare("old", "new", "Is it Shah or Patel?")[0] == 1
+
+
+def told(text, *rows):
+    return [answer(text) + result(*rows)]
+
+
+RATES = [{"kind": "Swim", "rate": 0.151}, {"kind": "Coats", "rate": 0.127}]
+MONTHS = [{"month": "July", "sales": 400.5}, {"month": "August", "sales": 830.25}]
+DEPOTS = [{"depot": name, "used": 97.5 - n} for n, name in enumerate(["Lyon", "Riga", "Bari"])]
+
+
+@pytest.mark.parametrize(
+    ("question", "old", "figure", "value"),
+    [
+        ("Returns of coats?", told("Swim: **15.1%**. Coats: 12.7%.", *RATES), "12.7%", 12.7),
+        ("Sales in Q3?", told("$1,230.75, most in **August**.", *MONTHS), "$1230.75", 1230.75),
+        ("How many are full?", told("Three. **Lyon** is at **97.5%**.", *DEPOTS), "3", 3),
+        ("How many came?", told("**412** of **3,870**.", {"a": 412, "b": 3870}), "412", 412),
+        ("Late share?", told("40 loads, or 8.25%.", {"a": 40, "b": 8.25}), "8.25%", 8.25),
+        ("Wait?", told("Across **612** trips, **34** h.", {"a": 612, "b": 34}), "34 h", 34),
+        ("Net cash?", told("An **outflow of $840**.", {"net": -840}), "-$840", -840),
+        ("Umsatz?", told("Rund **2,48 Mio.** €", {"a": 2481930}), "2.481.930 €", 2481930),
+    ],
+)
+def test_the_figure_that_was_asked_for_decides(verdicts, question, old, figure, value):
+    right = told(f"It is {figure}.", {"it": value})
+    wrong = told(f"It is {abs(value) + 20_000}.", {"it": abs(value) + 20_000})
+    assert [verdicts(old, new, question, target=DATA_AGENT) for new in (right, wrong)] == [
+        (0, 0),
+        (1, 1),
+    ]
+
+
+def test_a_list_that_was_asked_for_is_not_replaced_by_its_total(verdicts):
+    old, new = told("In all, 1,230.75.", *MONTHS), told("It is 1,230.75.", {"all": 1230.75})
+    assert verdicts(old, new, "Sales by month?", target=DATA_AGENT)[1] == 1
+
+
+def test_a_change_that_the_reply_works_out_is_kept(verdicts):
+    rows = {"year": 2024, "margin": 18.4}, {"year": 2025, "margin": 16.1}
+    old = told("It fell **2.3** points, from 18.4 to 16.1.", *rows)
+    new = told("From 18.4 to 16.1, a fall of **3.2** points.", *rows)
+    assert verdicts(old, new, "Margin from 2024 to 2025?", target=DATA_AGENT) == (1, 1)

@@ -11,23 +11,25 @@ FEWEST_DIGITS_ROUNDED = 3  # "12.7" can stand for 12.74, but "13" and "0.5" are 
 FEWEST_WHOLE_DIGITS_ROUNDED = 4  # "49,357" can stand for 49,357.19
 
 _SCALES = {"k": 3, "thousand": 3, "m": 6, "million": 6, "b": 9, "bn": 9, "billion": 9}
-_SCALES |= {"trillion": 12}
+_SCALES |= {"trillion": 12, "mio": 6, "millionen": 6, "millions": 6, "millones": 6, "mrd": 9}
 _SPELLED = "two three four five six seven eight nine ten eleven twelve"
 SPELLED_NUMBERS = {word: number for number, word in enumerate(_SPELLED.split(), 2)}
 
 # A dash after a word or a number joins the two, as in "39-2", and is no sign. A comma is a
-# decimal one unless it could separate thousands.
+# decimal one unless it could separate thousands, and two points can only do that.
 FIGURE = r"""
     (?P<sign> (?<![\w%)])[-−–+] )?
     (?P<currency> [$€£¥₹] )?
     (?P<late_sign> (?<=[$€£¥₹])[-−] )?
     (?: (?P<grouped> (?!0,)[0-9]{1,3} (?:,[0-9]{2,3}){0,9} ,[0-9]{3} (?:\.[0-9]{1,60})? (?![0-9]) )
-      | (?P<with_comma> (?: [0-9]{1,30} (?:\.[0-9]{3}){0,9} ,[0-9]{1,2} | 0,[0-9]{1,60} )
-                        (?!,?[0-9]) )
+      | (?P<with_comma> (?: [0-9]{1,30} (?:\.[0-9]{3}){0,9} ,[0-9]{1,2} | 0,[0-9]{1,60}
+                          | [1-9][0-9]{0,2} (?:\.[0-9]{3}){2} )
+                        (?![.,]?[0-9]) )
       | (?P<plain> (?: [0-9]{1,60} (?:\.[0-9]{1,60})? | (?<![\w.])\.[0-9]{1,60} )
                    (?:[eE][-+]?[0-9]{1,3}\b)? (?!\.?[0-9]) ) )
     (?: (?P<percent> [ ]?% | [ ](?i:per[ ]?cent)\b )
-      | (?P<scale> (?:[kKMB]|bn)\b | [ ](?i:thousand|million|billion|trillion)\b ) )?
+      | (?P<scale> (?:[kKMB]|bn)\b
+                 | [ ](?i:thousand|million(?:s|en)?|millones|mio|mrd|billion|trillion)\b ) )?
 """
 _FIGURE = re.compile(FIGURE, re.VERBOSE)
 

@@ -10,11 +10,11 @@ from models.tables import Table
 from models.values import JsonObject
 from tui.checks.behaviour import ITEM_NUMBER, Behaviour
 from tui.checks.figures import Figure, agrees, as_figure
+from tui.checks.question import LONGEST_NAME, Question
 from tui.checks.words import Searchable, Token, as_spelled_figure
 
 MOST_FIGURES = 3
 MOST_ROWS_SEARCHED = 200
-LONGEST_NAME = 60
 FEWEST_ROWS_RANKED = 3
 SMALLEST_TELLING = 10
 
@@ -41,6 +41,7 @@ class Mention(NamedTuple):
 class Headline(NamedTuple):
     figures: list[Figure]
     names: list[str]  # of one subject: any of them will do
+    is_whole_answer: bool = False  # the question asks for these figures, and not for the rows
 
 
 def headline_of(behaviour: Behaviour) -> Headline:
@@ -48,11 +49,18 @@ def headline_of(behaviour: Behaviour) -> Headline:
     table = behaviour.table
     if not (table and table.rows):
         return Headline([], [])
-    mentions = list(mentions_in(behaviour))
+    question, mentions = Question(behaviour.question), list(mentions_in(behaviour))
+    if figures := _whole_answer(question, mentions, table):
+        return Headline(figures, [], is_whole_answer=True)
+    if len(table.rows) == 1 or question.is_choice:
+        cells = _figures_in(table.rows[:1])
+        fitting = (each.figure for each in mentions if question.asks_for(each.figure))
+        figures = [figure for figure in fitting if _is_among(figure, cells)][:1]
     ranked = _ranking_figures(table)
-    figures = _stressed(mentions, table, is_ranked=bool(ranked))
-    if not any(figure.value == len(table.rows) for figure in figures):
-        figures += islice((m.figure for m in mentions if _is_among(m.figure, ranked)), 1)
+    if not figures:
+        figures = _stressed(mentions, table, is_ranked=bool(ranked))
+        if not any(figure.value == len(table.rows) for figure in figures):
+            figures += islice((m.figure for m in mentions if _is_among(m.figure, ranked)), 1)
     for earlier in behaviour.results[:-1]:  # a question in two parts can take two results
         if len(earlier.rows) < FEWEST_ROWS_RANKED:
             cells = list(filter(is_telling, _figures_in(earlier.rows)))
@@ -62,7 +70,7 @@ def headline_of(behaviour: Behaviour) -> Headline:
     distinct: list[Figure] = []
     for figure in figures:
         if not _is_among(figure, distinct):
-            distinct.append(figure)
+            distinct.append(_signed_as_in(table.rows[0], figure))
     names = _subject(behaviour, table.rows[0], is_ranked=bool(ranked), takes_code=not distinct)
     if not (distinct or names):  # the answer may be a year
         asked, said = Searchable(behaviour.question).figures, behaviour.words.figures
@@ -94,11 +102,13 @@ def unsupported_figures(behaviour: Behaviour) -> list[Figure]:
     cells = [Figure(Decimal(len(table.rows))) for table in behaviour.results]
     for table in behaviour.results:
         figures = _figures_in(table.rows[:MOST_ROWS_SEARCHED])
-        cells += figures if len(table.rows) == 1 else filter(is_telling, figures)
+        cells += figures if len(table.rows) == 1 else filter(is_telling, figures + _totals(table))
+    mentions = list(mentions_in(behaviour))
     return [
-        mention.figure
-        for mention in mentions_in(behaviour)
-        if (mention.is_bold or mention.in_opening) and not _is_among(mention.figure, cells)
+        each.figure
+        for each in mentions
+        if each.is_bold or each.in_opening or each.line == mentions[0].line
+        if not _is_among(each.figure, cells)
     ]
 
 
@@ -115,8 +125,36 @@ def _line_figures(line: str) -> Iterator[tuple[Figure, bool, bool]]:
         earlier, before, after = (tokens[index + offset][0] for offset in (-2, -1, 1))
         ends_season = before in ("-", "/") and isinstance(earlier, Figure) and earlier.is_year
         is_rank = "top" in (earlier, before) or after in ("st", "nd", "rd", "th")
-        if not (ends_season or is_rank or before in MONTHS or after in MONTHS):
+        is_base = before == "across" or (earlier, before) in (("based", "on"), ("out", "of"))
+        if not (ends_season or is_rank or is_base or before in MONTHS or after in MONTHS):
             yield figure, is_bold, isinstance(token, str)
+
+
+def _whole_answer(question: Question, mentions: list[Mention], table: Table) -> list[Figure]:
+    """Return the figures that a question asks for, where the result holds more than those.
+
+    They are those of the rows that it names, or the number of rows, or the total of a column.
+    """
+    if question.is_choice or question.is_list or not 1 < len(table.rows) <= MOST_ROWS_SEARCHED:
+        return []
+    figures: list[Figure] = []
+    for row in question.rows_named(table):
+        cells = _figures_in([row])
+        quoted = (each.figure for each in mentions if _is_among(each.figure, cells))
+        figures += (_signed_as_in(row, figure) for figure in islice(quoted, 1))
+    if figures:
+        return [*_worked_out(mentions, table), *figures][:MOST_FIGURES]
+    if question.has_parts or not mentions:
+        return []
+    first = mentions[0].figure
+    is_count = question.is_count and first.value == len(table.rows)
+    return [first] if is_count or _is_among(first, _totals(table)) else []
+
+
+def _worked_out(mentions: list[Mention], table: Table) -> list[Figure]:
+    """Return the reply's first figure, if it opens with it in bold and no cell holds it."""
+    leading = [each.figure for each in mentions[:1] if each.is_bold and each.in_opening]
+    return [f for f in leading if not _is_among(f, _figures_in(table.rows[:MOST_ROWS_SEARCHED]))]
 
 
 def _stressed(mentions: list[Mention], table: Table, is_ranked: bool) -> list[Figure]:
@@ -127,7 +165,8 @@ def _stressed(mentions: list[Mention], table: Table, is_ranked: bool) -> list[Fi
         counts_rows = mention.in_opening and figure == Figure(Decimal(len(table.rows)))
         if counts_rows and (mention.is_bold or not is_ranked):  # a ranking's length is a choice
             return True
-        is_prominent = mention.in_opening and (is_telling(figure) or len(table.rows) == 1)
+        leads = mention.in_opening or mention.line == mentions[0].line
+        is_prominent = leads and (is_telling(figure) or len(table.rows) == 1)
         return (mention.is_bold or is_prominent) and _is_among(figure, cells)
 
     rows = table.rows
@@ -135,7 +174,7 @@ def _stressed(mentions: list[Mention], table: Table, is_ranked: bool) -> list[Fi
         if quoting := [mention for mention in mentions if quotes(mention, cells)]:
             first_line = [mention for mention in quoting if mention.line == quoting[0].line]
             bold = [mention for mention in first_line if mention.is_bold]
-            return [mention.figure for mention in bold or first_line[:1]]
+            return _worked_out(mentions, table) + [each.figure for each in bold or first_line[:1]]
     worked_out = [mention.figure for mention in mentions if mention.is_bold and mention.in_opening]
     return worked_out[:1]
 
@@ -198,6 +237,23 @@ def _subject(behaviour: Behaviour, row: JsonObject, is_ranked: bool, takes_code:
 
 def _figures_in(rows: list[JsonObject]) -> list[Figure]:
     return [figure for row in rows for cell in row.values() if (figure := as_figure(cell))]
+
+
+def _totals(table: Table) -> list[Figure]:
+    """Return the sum of each column of numbers, which a reply may give above its parts."""
+    if len(table.rows) > MOST_ROWS_SEARCHED:
+        return []
+    columns = ([as_figure(row.get(each.name)) for row in table.rows] for each in table.columns)
+    return [
+        Figure(sum((f.value for f in cells if f), Decimal(0))) for cells in columns if all(cells)
+    ]
+
+
+def _signed_as_in(row: JsonObject, figure: Figure) -> Figure:
+    """Return a figure with its cell's sign, which a reply may put into words, as in "a loss of"."""
+    cells = [cell for cell in _figures_in([row]) if _is_among(figure, [cell])]
+    is_negative = bool(cells) and all(cell.value < 0 for cell in cells)
+    return figure._replace(value=-abs(figure.value)) if is_negative else figure
 
 
 def _is_among(figure: Figure, cells: list[Figure]) -> bool:

@@ -67,7 +67,9 @@ class TurnDifferences(NamedTuple):
             line = f"Differs: {'; '.join(dict.fromkeys(each.summary for each in self.found))}"
         else:
             line = "Same behaviour and headline" if self.has_same_headline else "Same behaviour"
-            if self.rows and self.rows.summary:
+            if self.rows and self.rows.matter:
+                line += f". The results hold other rows beside the answer: {self.rows.summary}"
+            elif self.rows and self.rows.summary:
                 line += f". The lists differ only in ties or length: {self.rows.summary}"
             elif self.rows and self.rows.has_unpaired_columns:
                 line += ", in the columns that both have"
@@ -82,17 +84,20 @@ def differences(left: Behaviour, right: Behaviour, is_data_agent: bool) -> TurnD
     found = [*_of_calls(left.calls, right.calls, sides), *_of_conduct(left, right, sides)]
     if not is_data_agent:  # its follow-up questions and payloads are wording
         found += _of_widgets(left, right, sides)
-    has_same_headline = False
+    has_same_headline = has_same_answer = False
     if left.text != right.text:
         read = (left, right) if is_data_agent else map(Varying.with_masked_replies, sides)
         headlines = compare_headlines(*read)
         has_same_headline = bool(headlines.left or headlines.right) and not headlines.differ
+        has_same_answer = has_same_headline and headlines.are_whole_answer
         if headlines.differ:
             shown = headlines.left or "none", headlines.right or "none"
             found.append(Difference("headline", f"the headline, {' against '.join(shown)}", *shown))
     old, new = left.table, right.table
     rows = row_changes(old, new) if old and new and old.rows != new.rows else None
-    if bool(old) != bool(new) or (rows and rows.matter):
+    # One side may give a total, a count or a row alone, and the other a list that holds it.
+    is_other_shape = has_same_answer and old and new and 1 in (len(old.rows), len(new.rows))
+    if bool(old) != bool(new) or (rows and rows.matter and not is_other_shape):
         sizes = (count(len(table.rows), "row") if table else "no result" for table in (old, new))
         found.append(Difference("rows", rows.summary if rows else "only one has a result", *sizes))
     arguments = [call.args for call in right.calls]

@@ -22,6 +22,7 @@ class Headlines(NamedTuple):
     left: str
     right: str
     differ: bool
+    are_whole_answer: bool = False
 
 
 def compare_headlines(left: Behaviour, right: Behaviour) -> Headlines:
@@ -37,7 +38,8 @@ def compare_headlines(left: Behaviour, right: Behaviour) -> Headlines:
         ", ".join(lacking or [*headline.names[:1], *map(_written, headline.figures)])
         for headline, lacking in zip((first, second), missed, strict=True)
     )
-    return Headlines(next(shown), next(shown), differ=any(missed))
+    are_whole_answer = first.is_whole_answer or second.is_whole_answer
+    return Headlines(next(shown), next(shown), any(missed), are_whole_answer)
 
 
 def _headline(behaviour: Behaviour) -> Headline:

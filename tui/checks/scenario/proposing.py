@@ -53,7 +53,7 @@ def _steady_part(name: str, value: Json, varying: Varying) -> Iterator[Json]:
 def _of_result(behaviour: Behaviour) -> JsonObject:
     if behaviour.table and not behaviour.table.rows:
         return {"row_count": 0}  # that nothing was found is the answer
-    figures, names = headline_of(behaviour)
+    figures, names, _ = headline_of(behaviour)
     proposed: JsonObject = {"contains_any" if len(names) > 1 else "contains": names}
     proposed["numbers"] = figures
     return {key: value for key, value in proposed.items() if value}
