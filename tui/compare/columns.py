@@ -10,7 +10,6 @@ from itertools import product, starmap
 from models.column_types import name_words
 from models.tables import Column, Table
 from models.values import Json
-from tui.render.cells import is_identifier
 
 SAMPLE_ROWS = 20
 LEAST_LIKENESS = 0.6  # of two columns with different names, for them to count as one
@@ -65,7 +64,7 @@ class ColumnValues:
     def is_label(self) -> bool:
         """Whether it says what a row is about, as a name, an id or a year does."""
         are_years = bool(self.numbers) and all(number in YEARS for number in self.numbers)
-        return not self.type.numeric or is_identifier(self.column.name) or are_years
+        return not self.type.numeric or self.type.identifier or are_years
 
     @property
     def is_rank(self) -> bool:

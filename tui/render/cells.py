@@ -4,7 +4,6 @@ import re
 from decimal import ROUND_HALF_UP, Decimal, localcontext
 from functools import cached_property
 
-from models.column_types import is_identifier as is_identifier
 from models.column_types import name_words
 from models.scalars import as_text, finite_number
 from models.tables import Column, Table

@@ -101,6 +101,8 @@ async def rehearsal(context: Context, _: str) -> None:
     options=lambda *_: list(EXPORTS),
 )
 async def export(context: Context, words: str) -> None:
+    from tui.ui.data.slow_work import saying_if_slow
+
     format, _, extra = words.partition(" ")
     if not format:
         index = await pick(context.app, "Export as", [label for _, label in EXPORTS.values()])
@@ -111,7 +113,8 @@ async def export(context: Context, words: str) -> None:
         raise InputError(f"Usage: /export [{'|'.join(EXPORTS)}] [{'|'.join(Content._fields)}]")
     session, content = context.session, Content(**{extra: True} if extra else {})
     charts = context.tabs.around.charts
-    data = await exported(await session.title(), session.log, format, charts, content)
+    with saying_if_slow(context.app, "Exporting…"):
+        data = await exported(await session.title(), session.log, format, charts, content)
     name = file_name(context.view.shown.name(), EXPORTS[format][0])
     question = f"{HOLDS_EVERYTHING} Save it as" if format == "recording" else "Save as"
     await save_file(context.app, question, name, lambda _: data)
