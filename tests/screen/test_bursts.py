@@ -2,6 +2,7 @@
 
 import os
 import random
+import signal
 import threading
 
 import pytest
@@ -22,7 +23,7 @@ PAGE_UP, PAGE_DOWN = "\x1b[5~", "\x1b[6~"
 CONTROLS = [chr(ord(letter) - 96) for letter in "nofrlskydetp"]
 ALTS = [f"\x1b{key}" for key in "nptwa12"]
 COMMANDS = ["profile", "theme", "rewind", "export", "tabs", "sessions", "fresh", "conversations"]
-COMMANDS += ["sql SELECT * FROM t1", "queries", "compare", "feedback"]
+COMMANDS += ["sql SELECT * FROM t1", "queries", "compare", "feedback", "share"]
 QUESTIONS = {
     "support": ["Where is order 1042?\r", "Show me some plants\r", "1\x13"],
     "analytics": ["\x1b1", "\x1b2", "Show the population of Europe\r"],
@@ -53,23 +54,37 @@ def any_input(chance, agent):
     return chance.choice(chance.choice(kinds))
 
 
+def command_line(opening, agent):
+    target = f"demo:{agent}"
+    if opening == "replay":
+        questions = "Refund order 1042", "Show me some plants", "Show the population of Europe"
+        run("ask", target, *questions)
+        return "replay", "last"
+    return ("compare", target, target, "--yes") if opening == "compare" else ("chat", target)
+
+
 @pytest.mark.parametrize("seed", range(int(os.environ.get("BURST_SEEDS", "2"))))
+@pytest.mark.parametrize("opening", ["chat", "compare", "replay"])
 @pytest.mark.parametrize("agent", QUESTIONS)
-def test_no_burst_of_keys_and_clicks_crashes_the_app(agent, seed):
-    chance = random.Random(f"{agent}{seed}")
+def test_no_burst_of_keys_and_clicks_crashes_the_app(agent, opening, seed):
+    chance = random.Random(f"{agent}{opening}{seed}")
     settings = {"BROWSER": "true", "PATH": "/nowhere"}  # a click must start no other program
-    flags = ["--present"] * (seed % 2)
-    with Terminal(CALLBOARD, "demo", agent, *flags, size=(100, 30), env=settings) as terminal:
-        terminal.wait_for("Type a message")
+    flags = ["--present"] if seed % 2 and opening != "compare" else []
+    command = CALLBOARD, *flags, *command_line(opening, agent)
+    with Terminal(*command, size=(100, 30), env=settings) as terminal:
+        terminal.wait_for("pause" if opening == "replay" else "Type a message")
         for _ in range(ROUNDS):
+            if chance.random() < 0.1:
+                terminal.resize(chance.randint(20, 160), chance.randint(6, 50))
             terminal.send("".join(any_input(chance, agent) for _ in range(chance.randint(1, 5))))
             for _ in range(chance.randint(1, 6)):  # the next burst meets a screen that is changing
                 terminal.pump(0.05)
             if terminal.child.poll() is not None:
                 break
-        assert terminal.child.poll() is None, terminal.output[-3000:].decode(errors="replace")
         terminal.child.terminate()
-        assert terminal.wait_for_exit() == 143, terminal.output[-3000:].decode(errors="replace")
+        ending, printed = terminal.wait_for_exit(), terminal.output.decode(errors="replace")
+    assert ending in (0, 143, -signal.SIGTERM), printed[-3000:]  # a key may have quit it first
+    assert "fault of its own" not in printed, printed[-3000:]
 
 
 @pytest.mark.parametrize("keys", [["enter", "enter"], ["enter", "escape"]])
@@ -99,18 +114,6 @@ async def test_renaming_and_resuming_together_do_one_of_them():
 
 def mouse(kind, x, y):
     return kind(None, x, y, 0, 0, 1, False, False, False)
-
-
-async def test_a_double_click_beside_the_palette_closes_it_alone():
-    async with open_screen() as screen:
-        await screen.press("ctrl+p")
-        await screen.waits_for_a_dialog()
-        await screen.pilot.pause()
-        for _ in range(2):
-            screen.app.screen.post_message(mouse(events.Click, 1, 30))
-        await screen.waits_for_a_dialog(False)
-        await screen.type("alive")
-        await screen.sees("> alive")
 
 
 async def test_a_page_key_waits_for_a_list_to_be_laid_out():

@@ -3,6 +3,7 @@ import base64
 from tests.support.frames import ces, inputs_of
 from tests.support.screen import open_screen
 from tests.support.waiting import until
+from tests.workbench.agent import burst
 
 
 async def test_every_kind_of_input(server, connect, tmp_path):
@@ -44,6 +45,14 @@ async def test_the_palette_lists_the_commands(connect):
         await screen.sees("Press telephone keys")
         await screen.press("enter")
         await screen.sees("> /dtmf")
+
+
+async def test_the_palette_takes_a_burst_and_finds_a_command_by_its_help(connect):
+    async with connect() as screen:
+        await burst(screen, ["ctrl+p"], "telephone", ["enter", "enter"])
+        await screen.sees("/dtmf")
+        await screen.waits_for_a_dialog(False)
+        assert not screen.session.conversation.turn.number
 
 
 async def test_a_remapped_key_works_and_shows_in_the_help(home, connect):

@@ -1,10 +1,7 @@
 """The application that shows sessions."""
 
-from collections.abc import Iterable
-from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from textual.app import SystemCommand
 from textual.screen import Screen
 
 from tui.core.workspace import Workspace
@@ -40,11 +37,8 @@ class Callboard(BaseApp):
         if self.main.view:
             self.main.attempt(self.main.view.session.sql.keep(message.table))
 
-    def action_command_palette(self) -> None:
-        from tui.ui.main.palette import Palette
-
-        if self.main.is_active:  # the commands are those of the main screen
-            self.push_screen(Palette())
+    async def action_command_palette(self) -> None:  # type: ignore[override]
+        await self.main.action_command("commands")
 
     def on_table_view_chart_wanted(self, message: "TableView.ChartWanted") -> None:
         from tui.ui.figures.chart_screen import open_table_chart
@@ -70,15 +64,3 @@ class Callboard(BaseApp):
     def on_text_area_changed(self) -> None:
         if self.main.tabs and self.main.prompt.is_attached:  # the app may be closing
             self.main.tabs.place_prompt()
-
-    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
-        if not (self.main.view and screen is self.main):
-            return
-        from tui.ui.commands.table import listed
-
-        for command in listed(self.main.view.session.capabilities):
-            begin = partial(self.action_begin_command, f"/{command.name} ")
-            run = partial(self.main.run_command, command.name)
-            yield SystemCommand(
-                f"/{command.name}", command.help, begin if command.needs_argument else run
-            )

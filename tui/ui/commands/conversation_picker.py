@@ -3,50 +3,34 @@
 import asyncio
 from datetime import datetime
 
-from textual import events, work
-from textual.app import ComposeResult
-from textual.containers import Vertical
+from textual import work
 from textual.content import Content
-from textual.widgets import OptionList, Static
+from textual.widgets import OptionList
 
 from models.errors import CallboardError
 from models.server_conversations import ServerConversation
 from tui.conversation.catalogue import Catalogue
 from tui.render.lines import one_line, shorten
 from tui.render.wording import count
-from tui.ui.widgets.dialogs import Dialog, literal
-from tui.ui.widgets.text_box import TextLine
+from tui.ui.widgets.dialogs import literal
+from tui.ui.widgets.search_dialog import SearchDialog
 
 TYPING_PAUSE_SECONDS = 0.3  # each search is a request, and reads have a quota
 _ROWS_FROM_THE_END = 5  # where the next page is asked for
-_PAGE_STEP = 8
 _LATEST_TIME = 1e10  # some systems cannot format a later one
 
 
-class ConversationPicker(Dialog[str]):
+class ConversationPicker(SearchDialog[str]):
     """Its result is a conversation's id."""
 
-    DEFAULT_CSS = """
-    ConversationPicker > Vertical { width: 100; height: 80%; }
-    ConversationPicker OptionList { height: 1fr; max-height: 100%; margin: 1 0; }
-    ConversationPicker Static { color: $text-muted; }
-    """
-
     def __init__(self, catalogue: Catalogue, search: str) -> None:
-        super().__init__()
+        super().__init__(search, "Search what was said, or paste an id")
         self._catalogue = catalogue
         self._found: dict[str, ServerConversation] = {}
         self._searched: str | None = None  # the words that the list answers
         self._asked: str | None = None  # the words of the latest request
         self._next_page = ""
         self._opens_first = False  # Enter came before the search had ended
-        self._search = TextLine(search, "Search what was said, or paste an id", compact=True)
-        self._list = OptionList(compact=True)
-        self._list.can_focus = False
-        self._state = Static()
-
-    def compose(self) -> ComposeResult:
-        yield Vertical(self._search, self._list, self._state)
 
     def on_mount(self) -> None:
         self._ask(0)
@@ -65,11 +49,6 @@ class ConversationPicker(Dialog[str]):
             self._opens_first = True
             self._ask(0)
 
-    def on_key(self, event: events.Key) -> None:
-        steps = {"down": 1, "up": -1, "pagedown": _PAGE_STEP, "pageup": -_PAGE_STEP}
-        if event.key in steps and (index := self._list.highlighted) is not None:
-            self._list.highlighted = min(max(index + steps[event.key], 0), len(self._found) - 1)
-
     def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
         if event.option_index >= max(len(self._found) - _ROWS_FROM_THE_END, 1):
             self._load_more()
@@ -80,7 +59,7 @@ class ConversationPicker(Dialog[str]):
 
     def _ask(self, delay: float) -> None:
         self._asked, self._next_page = self._search.value, ""
-        self._state.update("Searching…" if self._asked else "Reading…")
+        self._hints.update("Searching…" if self._asked else "Reading…")
         self._load(self._asked, "", delay)
 
     def _load_more(self) -> None:
@@ -95,7 +74,7 @@ class ConversationPicker(Dialog[str]):
             result = await self._catalogue.conversations(search, page)
         except CallboardError as error:
             self._next_page = page
-            self._state.update(literal(str(error)))
+            self._hints.update(literal(str(error)))
             return
         if not page:
             self._found.clear()
@@ -106,7 +85,7 @@ class ConversationPicker(Dialog[str]):
         self._list.add_options(map(_row, new.values()))
         if self._found and self._list.highlighted is None:
             self._list.highlighted = 0
-        self._state.update(self._summary())
+        self._hints.update(self._summary())
         if self._opens_first and len(self._found) == 1:
             self.on_option_list_option_selected()
 

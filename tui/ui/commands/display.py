@@ -96,6 +96,17 @@ async def show_help(context: Context, _: str) -> None:
     await context.app.push_screen(HelpScreen(commands, places, now))
 
 
+@command("commands", "Search the commands, and run one")
+async def search_commands(context: Context, _: str) -> None:
+    from tui.ui.commands.palette import Palette
+
+    chosen = await Palette(listed(context.session.capabilities)).ask(context.app)
+    if chosen and chosen.needs_argument:
+        await context.app.run_action(f"begin_command('/{chosen.name} ')")
+    elif chosen:
+        await chosen.run(context, "")
+
+
 @command("quit", "Leave Callboard")
 async def quit_app(context: Context, _: str) -> None:
     await context.app.action_quit()

@@ -4,30 +4,22 @@ import asyncio
 from collections.abc import Callable
 from datetime import datetime
 
-from textual import events, work
-from textual.app import ComposeResult
+from textual import work
 from textual.binding import Binding
-from textual.containers import Vertical
 from textual.content import Content
-from textual.widgets import OptionList, Static
 
 from models.errors import CallboardError
 from tui.render.lines import one_line, shorten
 from tui.render.wording import count
 from tui.storage.store import Store, Summary
-from tui.ui.widgets.dialogs import Dialog, ask_text, confirm, show_toast
+from tui.ui.widgets.dialogs import ask_text, confirm, show_toast
 from tui.ui.widgets.keys import key_name
-from tui.ui.widgets.text_box import TextLine
+from tui.ui.widgets.search_dialog import SearchDialog
 
 
-class SessionPicker(Dialog[tuple[str, bool]]):
+class SessionPicker(SearchDialog[tuple[str, bool]]):
     """Its result is a session's id, and whether to replay it."""
 
-    DEFAULT_CSS = """
-    SessionPicker > Vertical { width: 100; height: 80%; }
-    SessionPicker OptionList { height: 1fr; max-height: 100%; margin: 1 0; }
-    SessionPicker #keys { color: $text-muted; }
-    """
     BINDINGS = [
         Binding("enter", "choose(False)", "resume", id="sessions.resume"),
         Binding("ctrl+r", "choose(True)", "replay", id="sessions.replay"),
@@ -38,23 +30,14 @@ class SessionPicker(Dialog[tuple[str, bool]]):
 
     def __init__(self, store: Store, query: str, agent_key: str | None) -> None:
         """With an `agent_key` it is for an audience: one agent's sessions, and no titles yet."""
-        super().__init__()
+        super().__init__(query, "Search all that was said")
         self._store, self._agent_key = store, agent_key
         self._shows_titles = agent_key is None
         self._found: list[Summary] = []
-        self._search = TextLine(query, "Search all that was said", compact=True)
-        self._list = OptionList(compact=True)
-        self._list.can_focus = False
-
-    def compose(self) -> ComposeResult:
-        with Vertical():
-            yield self._search
-            yield self._list
-            yield Static(id="keys")
 
     async def on_mount(self) -> None:
         keys = (f"{key_name(key)} {binding.description}" for key, binding in self._own_keys())
-        self.query_one("#keys", Static).update(Content("   ".join(keys)))
+        self._hints.update(Content("   ".join(keys)))
         await self.on_input_changed()
 
     def _own_keys(self) -> list[tuple[str, Binding]]:
@@ -64,13 +47,6 @@ class SessionPicker(Dialog[tuple[str, bool]]):
 
     def on_input_submitted(self) -> None:
         self.action_choose(False)
-
-    def on_key(self, event: events.Key) -> None:
-        """Move the highlight. It is done in the screen's own queue, so keys keep their order."""
-        if event.key == "down":
-            self._list.action_cursor_down()
-        elif event.key == "up":
-            self._list.action_cursor_up()
 
     async def on_input_changed(self) -> None:
         try:
