@@ -24,6 +24,8 @@ ITEM_NUMBER = re.compile(r"^ *\d{1,3}[.)] ", re.MULTILINE)
 Origin: TypeAlias = Literal["given", "made", "own"]
 
 _Kind = TypeVar("_Kind", bound=Entry)
+_ID = re.compile(r"(?=\D*\d)[\w-]{4,}")
+_ID_WORDS = {"id", "number", "code", "reference", "ref", "token"}
 _MAKING_WORDS = {"create", "new", "generate", "open", "start", "add", "book", "place", "submit"}
 _MAKING_WORDS |= {"time", "now", "clock"}
 
@@ -92,6 +94,11 @@ class Behaviour:
             found += ("own", call.args), ("made" if call.makes else "given", call.result)
         found.append(("own", self.set_variables))
         return [(origin, "\n".join(scalars(value)).casefold()) for origin, value in found]
+
+    @cached_property
+    def made_ids(self) -> list[str]:
+        """The ids, such as a ticket's number, in the results of tools that make something."""
+        return [each for call in self.calls if call.makes for each in _ids(call.result)]
 
     # Words.
 
@@ -319,6 +326,14 @@ def _made_call(entry: Entry) -> MadeCall | None:
     if isinstance(entry, ev.ServerTool):
         return MadeCall(entry.name, entry.args, entry.response)
     return None
+
+
+def _ids(result: Json) -> Iterator[str]:
+    for name, value in result.items() if isinstance(result, dict) else ():
+        if isinstance(value, dict):
+            yield from _ids(value)
+        elif _ID_WORDS.intersection(name_words(name)[-1:]) and _ID.fullmatch(str(value)):
+            yield str(value)
 
 
 def _source(entry: ev.Payload | ev.ServerTool) -> str:

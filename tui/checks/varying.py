@@ -1,13 +1,11 @@
 """Tells the values that a right agent may vary from those that it must keep."""
 
 import re
-from collections.abc import Iterator
 from datetime import UTC, datetime
 from functools import cached_property
 
 from models.column_types import name_words
 from models.entries import Reply
-from models.values import Json
 from tui.checks.behaviour import Behaviour, Origin
 
 LONGEST_PHRASE = 3  # words; a text this short is never taken for prose
@@ -20,8 +18,6 @@ _TIME_OR_RANDOM_ID = re.compile(
     | \b(?P<epoch> \d{10} ) (?:\d{3}|\.\d+)?\b""",
     re.VERBOSE | re.IGNORECASE | re.ASCII,
 )
-_ID = re.compile(r"(?=\D*\d)[\w-]{4,}")
-_ID_WORDS = {"id", "number", "code", "reference", "ref", "token"}
 _NAMING_WORDS = {"address", "street", "destination", "location", "name", "title"}
 _FREE_TEXT_WORDS = {"query", "question", "reason", "summary", "description", "message", "text"}
 _FREE_TEXT_WORDS |= {"note", "notes", "comment", "details", "request", "subject"}
@@ -42,8 +38,9 @@ class Varying:
         text = _TIME_OR_RANDOM_ID.sub(
             lambda match: _MASK if self._is_fleeting(match) else match[0], text
         )
-        for new_id in filter(text.__contains__, self._new_ids):
-            text = re.sub(rf"\b{re.escape(new_id)}\b", _MASK, text)
+        for made_id in [each for each in self._made_ids if each in text]:
+            if self._origin(made_id) == "made":
+                text = re.sub(rf"\b{re.escape(made_id)}\b", _MASK, text)
         return text
 
     def with_masked_replies(self) -> Behaviour:
@@ -96,15 +93,5 @@ class Varying:
         return next((origin for origin, values in sources if wanted in values), None)
 
     @cached_property
-    def _new_ids(self) -> list[str]:
-        """The ids, such as a ticket's number, of what the server's tools made."""
-        results = (call.result for each in self._history for call in each.calls if call.makes)
-        return [text for result in results for text in _ids(result) if self._origin(text) == "made"]
-
-
-def _ids(result: Json) -> Iterator[str]:
-    for name, value in result.items() if isinstance(result, dict) else ():
-        if isinstance(value, dict):
-            yield from _ids(value)
-        elif _ID_WORDS.intersection(name_words(name)[-1:]) and _ID.fullmatch(str(value)):
-            yield str(value)
+    def _made_ids(self) -> list[str]:
+        return [made_id for behaviour in self._history for made_id in behaviour.made_ids]
