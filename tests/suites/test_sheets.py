@@ -11,6 +11,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.scenarios.replies import says
 from tui.checks.finding import find_cases
 from tui.checks.reports.json_form import as_written
 
@@ -61,12 +62,29 @@ def test_questions_come_back_as_they_were_saved(questions, separator):
         ('"Sales?,12\nCapital?,Paris\n', "row 2: a quote is not closed"),
         ("\n", "has a header, but no rows"),
         ("Sales?,12\n,13\n", "row 3: there is an expected answer, but no question"),
+        ("All?,1.234.567\nSales?,4.210\n", "row 3: 4.210 could hold thousands or decimals"),
         ('Rate?,"12,5"\nSales?,1.200\n', "row 3: 1.200 could hold thousands or decimals"),
     ],
 )
 def test_a_doubtful_row_is_named_and_nothing_is_sent(check, write, server, rows, cause):
     refused = check(write("q.csv", f"question,answer\n{rows}"))
     assert (refused.exit_code, cause in refused.stderr, server.requests) == (2, True, [])
+
+
+@pytest.mark.parametrize(
+    ("cell", "reply", "code"),
+    [
+        ("1.234.567", "It is 1,234,567.", 0),
+        ("(84.25)", "It is -84.25.", 0),
+        ("(84.25)", "It is 84.25.", 1),
+        ("-", "Sorry - no idea.", 4),
+        ("#DIV/0!", "It is 7.", 4),
+    ],
+)
+def test_a_cell_as_a_spreadsheet_shows_it(check, write, server, cell, reply, code):
+    server.reply(says("Hello."))
+    server.reply(says(reply))
+    assert check(write("q.csv", f"question,answer\nHi,hello\nSales?,{cell}\n")).exit_code == code
 
 
 def test_a_workbook_is_read_as_its_author_sees_it():

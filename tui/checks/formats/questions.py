@@ -30,7 +30,9 @@ _TITLE = (r"title|name|(test|case|test_case)_name",)
 _TAGS = (r"tags?|category",)
 
 _SPACED_THOUSANDS = re.compile(r"[^\w,.]*\d{1,3}([\s'’]\d{3})+([.,]\d+)?\W*")
-_DECIMAL_COMMA = re.compile(r"[^\w,.]*\d+(\.\d{3})*,\d+[^\d,]*")
+# Points between thousands show as well as a comma does that the comma is the decimal mark.
+_DECIMAL_COMMA = re.compile(r"[^\w,.]*(\d+(\.\d{3})*,\d+|\d{1,3}(\.\d{3}){2,})[^\d,]*")
+_NO_ANSWER = re.compile(r"[-–—?]*|#N/A|#[A-Z/0]+[!?]")  # a placeholder, or a formula's error
 _THOUSANDS = re.compile(r"[^\w,.]*[1-9]\d{0,2}[,.]\d{3}(?!\d)[^\d,]*")
 _DATE = re.compile(
     r"\d+([-/.])\w+\1\d+|\d\w*\W+(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\w*\W+\d"
@@ -85,7 +87,7 @@ def _plain(answer: str, question: str) -> str:
     """Respell a number such as "1 250,50 €", and a date whose cell has lost its format."""
     if _DATE_SERIAL.fullmatch(answer) and _ASKS_FOR_A_DATE.search(question):
         return (_FIRST_SERIAL_DAY + timedelta(int(answer))).isoformat()
-    number = answer
+    number = re.sub(r"^\((.+)\)$", r"-\1", answer)  # accounts put a loss in brackets
     if _SPACED_THOUSANDS.fullmatch(number):
         number = re.sub(r"[\s'’]", "", number).replace(",", ".")
     elif _has_decimal_comma(number):
@@ -95,7 +97,7 @@ def _plain(answer: str, question: str) -> str:
 
 
 def _expectation(answer: str) -> JsonObject:
-    if not answer:
+    if _NO_ANSWER.fullmatch(answer):
         return {}
     # Chinese and Japanese have no spaces, so two of their characters count as a word.
     words = len(answer.split()) + len(re.findall("[\u3040-\u9fff]", answer)) // 2
