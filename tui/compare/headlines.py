@@ -59,13 +59,14 @@ def _contradiction(left: Behaviour, right: Behaviour) -> tuple[str, str] | None:
     """Return what one reply says and the other denies, or replaces with another time or code."""
     for stating, denying in ((left, right), (right, left)):
         if denial := next(filter(denying.words.holds, denials_of(stating, facts_of(stating))), ""):
-            pair = _opposite(denial), denial.rstrip(",")
+            denial = re.sub(r"^not be(en)? ", "not ", denial).rstrip(",")
+            pair = _opposite(denial), denial
             return pair if stating is left else (pair[1], pair[0])
     return next(replaced_details(left.seen_text, right.seen_text), None)
 
 
 def _opposite(denial: str) -> str:
-    opposites = {"yes": "no", "no,": "yes"}
+    opposites = {"yes": "no", "no": "yes"}
     return opposites.get(denial) or denial.removeprefix("not ").replace("out of", "in")
 
 
