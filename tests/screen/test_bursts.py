@@ -129,6 +129,19 @@ async def test_a_page_key_waits_for_a_list_to_be_laid_out():
         await screen.waits_for_a_dialog(False)
 
 
+async def test_a_click_on_a_row_that_a_search_has_just_removed_does_nothing():
+    async with open_screen() as screen:
+        await screen.press("ctrl+p")
+        place = await screen.aim_at("/export")
+        options, click = screen.app.get_widget_at(*place)[0], mouse(events.Click, *place)
+        click.style = screen.app.screen.get_style_at(*place)
+        await screen.type("no such words")
+        await screen.sees("No command matches.")
+        options.post_message(click)
+        await screen.press("escape")
+        await screen.waits_for_a_dialog(False)
+
+
 async def test_a_click_on_a_widget_that_has_just_been_removed_does_nothing():
     async with open_screen() as screen:
         await screen.app.main.mount(passing := Static("Passing"))

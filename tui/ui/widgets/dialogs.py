@@ -11,6 +11,7 @@ from textual.await_complete import AwaitComplete
 from textual.binding import Binding
 from textual.containers import Vertical
 from textual.content import Content
+from textual.events import Click
 from textual.screen import ModalScreen
 from textual.widgets import Input, OptionList, Static
 
@@ -81,8 +82,14 @@ class Dialog(Modal[_Result]):
 
 
 class Options(OptionList):
+    """Textual's list, without two of its crashes."""
+
+    def on_click(self, event: Click) -> None:
+        if event.style.meta.get("option", -1) >= self.option_count:  # a search has removed it
+            event.prevent_default()
+
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        """Refuse to turn a page before the list is laid out, which crashes Textual."""
+        """Refuse to turn a page before the list is laid out."""
         return not action.startswith("page") or bool(self.scrollable_content_region)
 
 

@@ -5,9 +5,9 @@ from typing import TypeVar
 from textual import events
 from textual.app import ComposeResult
 from textual.containers import Vertical
-from textual.widgets import OptionList, Static
+from textual.widgets import Static
 
-from tui.ui.widgets.dialogs import Dialog
+from tui.ui.widgets.dialogs import Dialog, Options
 from tui.ui.widgets.text_box import TextLine
 
 _STEPS = {"down": 1, "up": -1, "pagedown": 8, "pageup": -8}
@@ -27,7 +27,7 @@ class SearchDialog(Dialog[_Result]):
     def __init__(self, search: str, placeholder: str) -> None:
         super().__init__()
         self._search = TextLine(search, placeholder, compact=True)
-        self._list = OptionList(compact=True)
+        self._list = Options(compact=True)
         self._list.can_focus = False
         self._hints = Static()
 
