@@ -87,7 +87,7 @@ async def test_a_fenced_spec_is_a_chart(charts):
 async def test_what_cannot_be_drawn_says_why(charts):
     entries = ev.Chart({**SPEC, "mark": "no such mark"}), ev.Picture(b"<p>", "text/html")
     page = await to_page("", [turn(*entries)], charts, wav, traces=False)
-    assert "Chart not drawn" in page and "<td>Fern</td>" in page
+    assert "Chart not drawn" in page and ">Fern</td>" in page
     assert "Picture not shown (text/html" in page
 
 

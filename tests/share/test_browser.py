@@ -14,9 +14,9 @@ from playwright.async_api import async_playwright, expect
 
 from models.sound import AudioFormat
 from tests.share.serving import configure, free_port, serving, share
-from tests.support.frames import ces, paused
+from tests.support.frames import ces, paused, result
 from tests.support.screen import open_screen
-from tests.support.server import APP
+from tests.support.server import APP, DATA_AGENT
 from tests.support.waiting import until
 from tests.voice.signals import tone
 from tests.workbench.agent import burst, editing
@@ -234,6 +234,17 @@ async def test_watchers_see_an_answers_start_until_the_presenter_pages_on(browse
                 await expect(more).to_be_hidden()
                 await screen.press("pageup")
                 await expect(more).to_be_visible()
+
+
+async def test_a_top_ten_is_on_the_page_whole_with_a_line_for_each_row(browser, server):
+    figures = {f"figure_number_{n}": n for n in range(12)}
+    rows = [{"shop": f"Shop number {n}", **figures} for n in range(10)]
+    server.reply([result("shops", rows, shop="STRING", **dict.fromkeys(figures, "INTEGER"))])
+    async with serving(DATA_AGENT, endpoint=server.url) as url, opened(browser, url, PHONE) as page:
+        await say(page, "Go on")
+        name = page.get_by_role("cell", name="Shop number 9")
+        assert (await name.bounding_box())["height"] < 40
+        assert await page.locator(".grid").evaluate("(one) => one.scrollHeight <= one.clientHeight")
 
 
 async def test_a_charts_labels_fit_in_the_browsers_own_font(browser):

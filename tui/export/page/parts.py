@@ -12,15 +12,23 @@ from tui.render.cells import MISSING, NOTHING, ColumnCells, cell_span, exact
 from tui.render.lines import web_url
 from tui.render.table_files import notes_on
 
+_SHORT = 24  # characters; a column of names or times as short as this stays on one line
+
 
 def table_html(table: Table) -> str:
     columns = [ColumnCells(table, column) for column in table.columns]
     rows = zip(*map(_column, columns), strict=True)
-    classes = ["number" if cells.numeric else "" for cells in columns]
+    classes = list(map(_class, columns))
     note = wording.count(len(table.rows), "row")
     note += f". {' '.join(notes)}" if (notes := notes_on(table)) else ""
     html = grid([text(cells.label) for cells in columns], rows, classes)
     return tag("figure", html + tag("figcaption", note))
+
+
+def _class(cells: ColumnCells) -> str:
+    if cells.numeric:
+        return "number"
+    return "short" if all(len(str(value)) <= _SHORT for value in cells.values()) else ""
 
 
 def _column(cells: ColumnCells) -> Iterator[str]:

@@ -117,6 +117,7 @@ def _config(view: Plot | Group, width: int, height: int | None, colours: _Colour
         "axis": text | lines | {"titleLimit": width - 20},
         "axisY": {"titlePadding": 3 * _FONT // 2},
         "axisXQuantitative": {"labelSeparation": _FONT},
+        "axisXTemporal": {"labelSeparation": _FONT},
         "header": text,
         "legend": text | legend | {"titleLimit": width // 2},
         "title": {"color": colours.text, "subtitleColor": colours.text},

@@ -48,7 +48,7 @@ export function turnPages(count) {
 }
 
 function sayIfMoreIsBelow() {
-  byId("more").hidden = pixelsBelow() < NEAR_THE_END;
+  byId("more").style.visibility = pixelsBelow() < NEAR_THE_END ? "hidden" : "";
 }
 
 function pixelsBelow() {
