@@ -3,6 +3,9 @@
 import copy
 import re
 from decimal import Decimal
+from types import SimpleNamespace
+
+from rich.segment import Segment
 
 from models import events as ev
 from tests.charts.gallery import FRUIT, GALLERY, chart, field
@@ -11,6 +14,8 @@ from tests.tables.making import table
 from tests.tables.wire import after_turn, result
 from tui.conversation.audience import for_audience
 from tui.ui.figures.chart_screen import open_chart
+from tui.ui.figures.pixels import Pixels
+from tui.ui.figures.viewers import Viewer
 
 SALES = table(
     "plant:STRING shop:STRING order_id:INTEGER sales:INTEGER cost:FLOAT",
@@ -120,6 +125,20 @@ async def test_the_agents_chart_is_changed_with_its_transforms_and_stays_as_it_w
         await screen.sees("Changed from")
         first, second = (e for e in screen.session.conversation.turn.entries if type(e) is ev.Chart)
         assert (first.spec, first.own, second.own) == (before, False, True)
+
+
+async def test_a_chart_that_was_changed_in_pixels_is_changed_in_cells_too(server, monkeypatch):
+    async def blank_pixels(viewer, *_):
+        return Pixels(SimpleNamespace(cleanup=list), [[Segment("some pixels")]])
+
+    monkeypatch.setattr(Viewer, "_in_pixels", blank_pixels)
+    async with after_turn(server, [agents_chart(GALLERY["bars"])], size=SMALL) as screen:
+        await screen.press("shift+tab", "enter")
+        await screen.sees("some pixels")
+        await choose(screen, "k", "pie")
+        await screen.sees("u undo")
+        await screen.press("p")
+        await screen.sees("Changed from “Harvest”.")
 
 
 async def test_the_cursor_reads_exact_values_by_keys_and_clicks(server):

@@ -23,9 +23,11 @@ class LinesView(ScrollView, can_focus=True):
         self._width = 0
 
     def redraw(self) -> None:
-        if width := self.scrollable_content_region.width:
-            self._width, self.lines = width, self.draw(width)
-            self.virtual_size = Size(width, len(self.lines))
+        """Draw the lines now or, while the view is hidden and has no width, when it next shows."""
+        self._width = self.scrollable_content_region.width
+        if self._width:
+            self.lines = self.draw(self._width)
+            self.virtual_size = Size(self._width, len(self.lines))
             self.refresh()
 
     def render_lines(self, crop: Region) -> list[Strip]:
