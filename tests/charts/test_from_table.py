@@ -11,7 +11,7 @@ from typing import get_args
 import pytest
 
 from models.tables import Column, Table
-from tests.charts.gallery import GALLERY, field, over, view
+from tests.charts.gallery import FORECAST, GALLERY, chart, field, over, view
 from tests.charts.reading import DARK
 from tui.render.charts.from_table.fields import amounts_as_rows, fields_of
 from tui.render.charts.from_table.from_spec import read_spec
@@ -128,6 +128,14 @@ async def test_a_changed_chart_keeps_every_value_of_its_layers_and_facets(charts
     for row in rows:
         for amount in "won", "lost":
             assert any({row["plant"], str(row[amount])} <= values for values in drawn)
+
+
+async def test_a_changed_chart_keeps_the_colours_that_were_chosen_for_it(charts):
+    scale = {"domain": ["past", "forecast"], "range": ["#55aa55", "#ee7777"]}
+    spec = chart(FORECAST, "line", x="year:T", y="value:Q", color=field("kind:N", scale=scale))
+    drawing = await charts.drawing(changed(spec, kind="bar"), 100, 30, DARK)
+    colours = {point.fields["kind"]: point.colour for group in drawing.groups for point in group}
+    assert colours == dict(zip(*scale.values(), strict=True))
 
 
 async def test_a_forecast_keeps_its_interval_or_says_that_it_does_not(charts):

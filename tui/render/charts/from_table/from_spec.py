@@ -112,7 +112,15 @@ def _main_settings(main: Layer, by_name: dict[str, Field]) -> Settings | None:
         None if main.mark == "arc" else next(fields(_SERIES), None),
         _AGGREGATES.get(str(amount.get("aggregate")), usual_aggregate(y)),
         panels=tuple(fields(_PANELS)),
+        colours=_chosen_colours(main),
     )
+
+
+def _chosen_colours(layer: Layer) -> tuple[tuple[str, str], ...]:
+    match layer.encoding:
+        case {"color": {"scale": {"domain": list(labels), "range": list(colours)}}}:
+            return tuple(zip(map(str, labels), map(str, colours), strict=False))
+    return ()
 
 
 def _with_layer(

@@ -34,6 +34,7 @@ class Settings(NamedTuple):
     apart: bool = False  # the amounts share no scale, so each has a plot of its own
     panels: tuple[Field, ...] = ()  # there is a plot for each of their values
     band: Band | None = None
+    colours: tuple[tuple[str, str], ...] = ()  # the labels that had a colour of their own
 
     @property
     def amounts(self) -> tuple[Field, ...]:
@@ -63,12 +64,12 @@ def first_choice(fields: list[Field], preferred: str = "", is_pivot: bool = Fals
 def _are_alike(field: Field, y: Field) -> bool:
     """Return whether a field measures the same as y, as `north_sales` and `south_sales` do."""
     words, others = (name_words(one.column.name) for one in (field, y))
-    if field.role != "amount" or len(words) != len(others) or field.adds_up != y.adds_up:
+    shared = {word for word, other in zip(words, others, strict=False) if word == other}
+    is_named_alike = len(words) == len(others) == len(shared) + 1 and shared - _ABOUT_ANY_AMOUNT
+    if not (is_named_alike and field.role == "amount" and field.adds_up == y.adds_up):
         return False
-    shared = {word for word, other in zip(words, others, strict=True) if word == other}
     sizes = sorted(max(abs(Decimal(n or 0)) for n in one.numbers) for one in (field, y))
-    is_named_alike = len(shared) == len(words) - 1 and bool(shared - _ABOUT_ANY_AMOUNT)
-    return is_named_alike and sizes[1] <= _MOST_TIMES_LARGER * sizes[0]
+    return sizes[1] <= _MOST_TIMES_LARGER * sizes[0]
 
 
 def _for_one_amount(fields: list[Field], preferred: str) -> Settings:

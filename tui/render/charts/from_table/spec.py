@@ -113,7 +113,11 @@ class _SpecWriter:
     def pie_encoding(self) -> JsonObject:
         self._rows.rows.sort(key=lambda row: -(row.y or 0))
         slices, size = self._x()["x"], self._y()
-        return {"color": slices, "theta": size, "order": {**size, "sort": "descending"}}
+        return {
+            "color": self._in_own_colours(slices),
+            "theta": size,
+            "order": {**size, "sort": "descending"},
+        }
 
     def encoding(self) -> JsonObject:
         kind, rows = self._settings.kind, self._rows
@@ -186,10 +190,17 @@ class _SpecWriter:
             series = [row.series for row in rows.rows]
             return self.add("Amount", series) | {"sort": None, "legend": {"title": None}}
         if rows.series:
-            return self.add(rows.series.name, [row.series for row in rows.rows])
+            return self._in_own_colours(self.add(rows.series.name, [r.series for r in rows.rows]))
         if self._settings.colour and self._settings.kind in ("bar", "scatter"):
-            return {"field": x["field"], "type": "nominal", "legend": None}
+            return self._in_own_colours({"field": x["field"], "type": "nominal", "legend": None})
         return None
+
+    def _in_own_colours(self, channel: JsonObject) -> JsonObject:
+        """Give a channel the colours of the original chart, if it has the same labels."""
+        colours = dict(self._settings.colours)
+        if not colours or set(self._columns[channel["field"]]) != set(colours):
+            return channel
+        return channel | {"scale": {"domain": list(colours), "range": list(colours.values())}}
 
     def _aggregate_name(self, name: str, aggregate: str) -> str:
         return f"{aggregate.capitalize()} of {name}" if self._rows.aggregated else name
