@@ -5,7 +5,8 @@ from xml.etree import ElementTree
 
 import pytest
 
-from models.events import Card, Cards, Chart, Link
+from models.events import Card, Cards, Chart, Link, Result
+from models.tables import Table
 from tests.charts.gallery import field, over, view
 from tests.support.command import run
 from tests.support.frames import calls, ces, paused, result, said, sql
@@ -194,6 +195,11 @@ def test_a_charts_field_names_read_as_words_and_its_values_stay(parts, words):
         assert [one for one in words if one not in shown] == []
         assert "_" not in shown.replace("a_b", "")
     assert "_" not in "".join(drawing.groups[0][0].fields)
+
+
+def test_a_name_within_a_tables_title_reads_as_words():
+    shown = for_audience(Result(Table((), [], "Analysis of monthly_sales")))
+    assert shown.table.name == "Analysis of monthly sales"
 
 
 def test_a_card_keeps_only_its_web_addresses():

@@ -197,7 +197,7 @@ def _source(source: ev.CitedSource) -> ev.CitedSource:
 
 def _table(table: Table) -> Table:
     """Keep a table's values and name. Its query, question and job name projects and datasets."""
-    name = "" if _QUALIFIED_NAME.search(table.name) else as_words(table.name)
+    name = "" if _QUALIFIED_NAME.search(table.name) else as_words(table.name).replace("_", " ")
     columns = tuple(
         replace(one, display_name=one.display_name or as_words(one.name)) for one in table.columns
     )
