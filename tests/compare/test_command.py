@@ -44,8 +44,8 @@ def test_the_demos_staging_context_differs(cli):
     done = cli("compare", "demo:analytics", "demo:analytics@staging", question, "--format", "text")
     assert done.exit_code == 1
     assert "the headline, 1,318,683,096 against 1,280,400,000" in done.stdout
-    assert "where year = [-2007-] {+2002+} order by" in done.stdout
-    assert "[-Nigeria | Africa | 135,031,164-]" in done.stdout
+    assert "where year = [was: 2007] [now: 2002] order by" in done.stdout
+    assert "[was: Nigeria | Africa | 135,031,164]" in done.stdout
 
 
 @pytest.mark.parametrize(

@@ -28,7 +28,8 @@ LONGEST_VALUE = 4_000  # characters; the sessions hold the rest
 
 _DIVIDER: Line = [(" │ ", FAINT)]
 _STYLES = {"kept": PLAIN, "gone": ERROR._replace(strike=True), "added": SUCCESS}
-_MARKED = {"kept": "{}", "gone": "[-{}-]", "added": "{{+{}+}}"}
+# A minus or a plus as the mark would read as the sign of a figure.
+_MARKED = {"kept": "{}", "gone": "[was: {}]", "added": "[now: {}]"}
 
 
 def column_width(width: int) -> int:
