@@ -82,7 +82,7 @@ def test_the_page_holds_each_part_of_a_case_as_text(check, write, server):
     page = Path("r.html").read_text("utf-8")
     for part in ("&lt;b&gt;Where?", "&lt;i&gt;North", "It is &lt;script&gt;.", "region_code"):
         assert part in page
-    assert "<td>R199</td>" in page
+    assert ">R199</td>" in page
     assert "The first 200 of 300 rows" in page
     assert not any(tag in page for tag in ("<script", "<b>", "<i>", "<link", "R299"))
 
