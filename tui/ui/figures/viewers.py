@@ -36,10 +36,7 @@ class Viewer(Modal[None]):
     DEFAULT_CSS = """
     Viewer { background: $background; padding: 0 1; }
     Viewer > Container { height: 1fr; align: center middle; overflow: hidden hidden; }
-    Viewer LinesView {
-        height: 1fr;
-        scrollbar-size-vertical: 1; scrollbar-gutter: stable; scrollbar-background: $background;
-    }
+    Viewer LinesView { height: 1fr; }
     """
     BINDINGS = [
         # Some terminals claim a graphics protocol and have only part of it.

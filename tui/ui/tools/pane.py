@@ -31,7 +31,6 @@ ROWS_AROUND_FORM = 5  # the call, two of its details, the hint and the buttons
 class ToolsPane(Pane):
     DEFAULT_CSS = """
     ToolsPane { background: $background; }
-    ToolsPane LinesView { scrollbar-size-vertical: 1; }
     ToolsPane.-roomy AnswerView { margin: 1 0; }
     """
     BINDINGS = [

@@ -19,8 +19,7 @@ from tui.ui.widgets.text_box import TextLine
 class CursorView(ScrollView, can_focus=True, inherit_bindings=False):
     DEFAULT_CSS = """
     CursorView {
-        height: 1fr; background: $background; overflow: hidden auto;
-        scrollbar-size-vertical: 1; scrollbar-gutter: stable; scrollbar-background: $background;
+        height: 1fr; background: $background; overflow: hidden auto; scrollbar-gutter: stable;
     }
     """
     ALLOW_SELECT = False

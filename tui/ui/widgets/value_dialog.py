@@ -27,10 +27,7 @@ class ValueDialog(Dialog[None]):
     ValueDialog > Vertical {
         width: 100; max-height: 100%; padding: 0 1; background: $background; border: round $panel;
     }
-    ValueDialog LinesView {
-        height: auto; max-height: 75vh; margin-top: 1;
-        scrollbar-size-vertical: 1; scrollbar-gutter: stable; scrollbar-background: $background;
-    }
+    ValueDialog LinesView { height: auto; max-height: 75vh; margin-top: 1; }
     """
     BINDINGS = [
         Binding("c", "copy", "Copy", id="sheet.copy"),
