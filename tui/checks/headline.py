@@ -147,14 +147,16 @@ def _whole_answer(question: Question, mentions: list[Mention], table: Table) -> 
     if question.has_parts or not mentions:
         return []
     first = mentions[0].figure
-    is_count = question.is_count and first.value == len(table.rows)
-    return [first] if is_count or _is_among(first, _totals(table)) else []
+    if question.is_count and first.value == len(table.rows):
+        return [first]
+    is_total = not _is_in(first, table.rows[:1]) and _is_among(first, _totals(table))
+    return [first] if is_total else []
 
 
 def _worked_out(mentions: list[Mention], table: Table) -> list[Figure]:
     """Return the reply's first figure, if it opens with it in bold and no cell holds it."""
     leading = [each.figure for each in mentions[:1] if each.is_bold and each.in_opening]
-    return [f for f in leading if not _is_among(f, _figures_in(table.rows[:MOST_ROWS_SEARCHED]))]
+    return [f for f in leading if not _is_in(f, table.rows[:MOST_ROWS_SEARCHED])]
 
 
 def _stressed(mentions: list[Mention], table: Table, is_ranked: bool) -> list[Figure]:
@@ -243,7 +245,8 @@ def _totals(table: Table) -> list[Figure]:
     """Return the sum of each column of numbers, which a reply may give above its parts."""
     if len(table.rows) > MOST_ROWS_SEARCHED:
         return []
-    columns = ([as_figure(row.get(each.name)) for row in table.rows] for each in table.columns)
+    names = (name for row in table.rows[:1] for name, cell in row.items() if as_figure(cell))
+    columns = ([as_figure(row.get(name)) for row in table.rows] for name in names)
     return [
         Figure(sum((f.value for f in cells if f), Decimal(0))) for cells in columns if all(cells)
     ]
@@ -254,6 +257,10 @@ def _signed_as_in(row: JsonObject, figure: Figure) -> Figure:
     cells = [cell for cell in _figures_in([row]) if _is_among(figure, [cell])]
     is_negative = bool(cells) and all(cell.value < 0 for cell in cells)
     return figure._replace(value=-abs(figure.value)) if is_negative else figure
+
+
+def _is_in(figure: Figure, rows: list[JsonObject]) -> bool:
+    return any(_is_among(figure, _figures_in([row])) for row in rows)
 
 
 def _is_among(figure: Figure, cells: list[Figure]) -> bool:

@@ -5,7 +5,7 @@ import re
 from models.tables import Table
 from models.values import Json, JsonObject
 from tui.checks.figures import Figure, as_figure
-from tui.checks.words import Searchable
+from tui.checks.words import Searchable, fold
 
 MOST_ROWS_NAMED = 3
 LONGEST_NAME = 60
@@ -36,10 +36,14 @@ class Question:
 
     def rows_named(self, table: Table) -> list[JsonObject]:
         """Return the few rows that it names, each by a label that no other row has."""
-        asked = Searchable(_SEASON.sub("", self._text))
+        text = fold(_SEASON.sub("", self._text))
+        asked = Searchable(text)
         for column in table.columns:
             cells = [row.get(column.name) for row in table.rows]
-            named = [cell for cell in cells if _is_label(cell) and asked.holds(str(cell))]
+            if not any(map(_is_label, cells[:MOST_ROWS_NAMED])):
+                continue
+            likely = (cell for cell in cells if fold(str(cell)) in text)  # which is quick to test
+            named = [cell for cell in likely if _is_label(cell) and asked.holds(str(cell))]
             if 0 < len(named) == len(set(named)) <= MOST_ROWS_NAMED:
                 return [table.rows[cells.index(cell)] for cell in named]
         return []

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from decimal import Decimal
+from functools import cached_property
 from typing import TypeAlias
 
 from tui.checks.figures import FIGURE, SPELLED_NUMBERS, Figure, figure_of, states
@@ -48,7 +49,15 @@ class Searchable:
     def __init__(self, text: str, links_from: str = "") -> None:
         """`links_from` is the text's Markdown, which also has the addresses behind labels."""
         self._addresses = " ".join(_ADDRESS.findall(links_from or text)).casefold()
-        self.tokens = tokens_of(_ADDRESS.sub(" ", text))
+        self._text = _ADDRESS.sub(" ", text)
+
+    @cached_property
+    def tokens(self) -> list[Token]:
+        return tokens_of(self._text)
+
+    @cached_property
+    def _folded(self) -> str:
+        return _without_accents(self._text).casefold()
 
     def holds(self, phrase: str) -> bool:
         if _PART_OF_ADDRESS.fullmatch(phrase) and phrase.casefold() in self._addresses:
@@ -59,10 +68,11 @@ class Searchable:
 
     def find(self, phrase: str) -> int | None:
         """Return the position of the phrase among the tokens, or None."""
-        wanted, tokens = Searchable(phrase).tokens, self.tokens
-        words = (each for each in wanted if isinstance(each, str) and each != "not")
-        if not wanted or any(word not in tokens for word in words):
-            return None
+        wanted = Searchable(phrase).tokens
+        words = (each for each in wanted if isinstance(each, str) and each.isalpha())
+        if not wanted or any(word not in self._folded for word in words if word != "not"):
+            return None  # which spares most texts from being cut into tokens
+        tokens = self.tokens
         for start in range(len(tokens) - len(wanted) + 1):
             if all(_same(tokens[start + index], each) for index, each in enumerate(wanted)):
                 return start
