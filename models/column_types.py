@@ -47,7 +47,7 @@ _IDENTIFIER_NAME = re.compile(
     r"^id\b|\b(id|key|code|zip|sku|phone|(order|account|serial|card|invoice) (no|num|number))s?$"
 )
 _PERIOD_NAME = re.compile(r"\b(year|yr|date|year month)$")
-_AMOUNT_IN_PERIOD = re.compile(r"\b(per|last|this|next|prior|previous|to|over) \w+$")
+AMOUNT_IN_PERIOD = re.compile(r"\b(per|last|this|next|prior|previous|to|over) \w+$")
 _BOOLEANS = {"true": True, "false": False}
 _EARLIEST_EPOCH = 10**8  # a smaller number in a DATE column is more likely a year or 20240131
 
@@ -145,7 +145,7 @@ def is_blank(value: Json) -> bool:
 def is_identifier(name: str) -> bool:
     """Return whether a column's name marks its numbers as labels, such as ids or years."""
     words = " ".join(name_words(name))
-    is_period = _PERIOD_NAME.search(words) and not _AMOUNT_IN_PERIOD.search(words)
+    is_period = _PERIOD_NAME.search(words) and not AMOUNT_IN_PERIOD.search(words)
     return bool(is_period or _IDENTIFIER_NAME.search(words))
 
 

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import chain, pairwise
 from typing import Literal, TypeAlias
 
-from models.column_types import name_words
+from models.column_types import AMOUNT_IN_PERIOD, name_words
 from models.scalars import Number, as_text, finite_number
 from models.tables import Column, Table
 from tui.render.lines import one_line
@@ -20,7 +20,6 @@ EMPTY = "(empty)"
 _ID_NAME = re.compile(r"^id\b|\b(id|key|code|zip|sku|phone|rank|rk|index|no|num|number)$")
 _YEAR_NAME = re.compile(r"\b(year|yr|fy|season|decade)\b")
 _PERIOD_NAME = re.compile(r"\b(year|season|quarter|month|week|day|date|hour)( (no|num|number))?$")
-_AMOUNT_IN_PERIOD = re.compile(r"\b(per|last|this|next|prior|previous|to|over) \w+$")
 _PERIOD_TEXT = re.compile(r"[12][0-9]{3}[-/ ]?([QHW][0-9]{1,2}|[0-9]{2})")  # 2024-Q1 or 2023-24
 _PERIOD_HEADING = re.compile(rf"(19|20)[0-9]{{2}}(-[0-9]{{2}}-[0-9]{{2}})?|{_PERIOD_TEXT.pattern}")
 _RATE_NAME = re.compile(
@@ -90,7 +89,7 @@ class Field:
 
     def _counts_periods(self) -> bool:
         numbers = sorted({number for number in self.numbers if number is not None})
-        if not numbers or _AMOUNT_IN_PERIOD.search(self._words):
+        if not numbers or AMOUNT_IN_PERIOD.search(self._words):
             return False
         evenly_spaced = len(numbers) > 2 and len({b - a for a, b in pairwise(numbers)}) == 1
         are_years = numbers[0] >= 1800 and numbers[-1] <= 2200
