@@ -7,7 +7,7 @@ from models.errors import CallboardError, InputError
 from tui.files import file_name, user_path
 from tui.ui.commands.context import Context
 from tui.ui.commands.table import command
-from tui.ui.widgets.dialogs import ask_text, pick, show_toast
+from tui.ui.widgets.dialogs import ask_text, pick, saying_if_slow, show_toast
 
 
 def _while_typing(context: Context, query: str) -> list[str]:
@@ -37,7 +37,6 @@ async def sql(context: Context, query: str) -> None:
 
 
 async def _run_sql(context: Context, query: str) -> None:
-    from tui.ui.data.slow_work import saying_if_slow
 
     try:
         with saying_if_slow(context.app, "Your query is running. Esc stops it."):
@@ -83,7 +82,6 @@ async def save(context: Context, folder: str) -> None:
 
 async def _save(context: Context, folder: Path, turns: list[Turn]) -> None:
     from tui.export.folder import save_folder
-    from tui.ui.data.slow_work import saying_if_slow
 
     try:
         with saying_if_slow(context.app, f"Saving in {folder}…"):

@@ -12,7 +12,7 @@ from tui.ui.commands.sending import next_line
 from tui.ui.commands.table import command
 from tui.ui.transcript.abilities import abilities
 from tui.ui.transcript.blocks import EntryBlock
-from tui.ui.widgets.dialogs import pick, save_file, show_toast
+from tui.ui.widgets.dialogs import pick, save_file, saying_if_slow, show_toast
 from tui.ui.widgets.prompt import as_typed
 
 EXPORTS = {
@@ -101,7 +101,6 @@ async def rehearsal(context: Context, _: str) -> None:
     options=lambda *_: list(EXPORTS),
 )
 async def export(context: Context, words: str) -> None:
-    from tui.ui.data.slow_work import saying_if_slow
 
     format, _, extra = words.partition(" ")
     if not format:

@@ -17,8 +17,7 @@ from tui.render.table_files import (
     to_workbook,
 )
 from tui.ui.data.grid import Grid
-from tui.ui.data.slow_work import saying_if_slow
-from tui.ui.widgets.dialogs import save_file, show_toast
+from tui.ui.widgets.dialogs import save_file, saying_if_slow, show_toast
 
 WRITERS: dict[str, Callable[[Table], str]] = {
     ".csv": to_csv,

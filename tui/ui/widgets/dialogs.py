@@ -1,9 +1,11 @@
 """Toasts, and short questions to the user. Await the questions from a worker."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
+from threading import Timer
 from typing import Any, TypeVar
 
 from textual.app import App, ComposeResult
@@ -20,6 +22,8 @@ from tui.files import user_path, write_private
 from tui.render.lines import clean, one_line
 from tui.ui.widgets.text_box import TextLine
 
+_PATIENCE = 1  # seconds
+
 _Result = TypeVar("_Result")
 
 
@@ -30,6 +34,17 @@ def literal(text: str) -> Content:
 
 def show_toast(app: App[Any], text: str, problem: bool = False) -> None:
     app.notify(clean(text), severity="error" if problem else "information", markup=False)
+
+
+@contextmanager
+def saying_if_slow(app: App[Any], text: str) -> Iterator[None]:
+    """Show a toast if the block takes long. It may run in a thread."""
+    reminder = Timer(_PATIENCE, show_toast, (app, text))
+    reminder.start()
+    try:
+        yield
+    finally:
+        reminder.cancel()
 
 
 class Modal(ModalScreen[_Result | None]):
