@@ -1,15 +1,12 @@
 """Lets one holder at a time write to a stored session."""
 
+import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from tui.storage.database import StoreError
-from tui.storage.locks import lock_store, try_lock
-
-if TYPE_CHECKING:
-    from filelock import BaseFileLock
+from tui.storage.locks import Lock, lock_store, try_lock
 
 
 class Claim:
@@ -18,7 +15,7 @@ class Claim:
     def __init__(self, store: Path, session_id: str) -> None:
         self._store = store
         self._path = store.with_name(f"{store.stem}.{session_id}.claim")
-        self._lock: BaseFileLock | None = None
+        self._lock: Lock | None = None
 
     @property
     def held(self) -> bool:
@@ -35,7 +32,7 @@ class Claim:
     def release(self) -> None:
         lock, self._lock = self._lock, None
         if lock:
-            lock.release()
+            lock.close()
             with suppress(StoreError), self._guarded():  # the next claim removes what is left
                 self._remove_free_files()
 
@@ -45,11 +42,11 @@ class Claim:
         try:
             with lock_store(self._store):
                 yield
-        except OSError as error:
+        except (OSError, sqlite3.Error) as error:
             raise StoreError(f"Cannot use the session store {self._store}: {error}.") from error
 
     def _remove_free_files(self) -> None:
         for path in self._store.parent.glob(f"{self._store.stem}.*.claim"):
             if lock := try_lock(path):
-                lock.release()
+                lock.close()
                 path.unlink(missing_ok=True)
