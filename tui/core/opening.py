@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
-from importlib import import_module
 from typing import Any, TypeAlias
 
 from msgspec.structs import replace
@@ -178,7 +177,6 @@ def _replay_session(opening: Opening) -> Session:
 
 def _warmed(session: Session) -> Session:
     """Import now, off the screen's thread, what the first turn will need."""
-    import_module("tui.services.transport.http")
     dialect_for(session.conversation.start)
     return session
 
