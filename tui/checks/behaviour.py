@@ -52,12 +52,16 @@ class Behaviour:
         turns: Sequence[Turn],
         entries: list[Entry],
         variables: JsonObject,
-        earlier: Sequence["Behaviour"] = (),
+        previous: "Behaviour | None" = None,
     ) -> None:
         self.turns = turns
         self.entries = entries
         self.variables = variables  # the session's, after the turn
-        self.earlier = earlier  # the session's turns before it, where a reader needs them
+        self.previous = previous  # the turn before it, where a reader needs the session's past
+        # Few turns make an id, so this link lets a reader skip the others.
+        self.previous_with_ids: Behaviour | None = previous and (
+            previous if previous.made_ids else previous.previous_with_ids
+        )
 
     def _all(self, kind: type[_Kind]) -> list[_Kind]:
         return [entry for entry in self.entries if isinstance(entry, kind)]
@@ -265,17 +269,19 @@ def read_behaviour(
     return Behaviour(turns, entries, dict(variables))
 
 
-def behaviour_after(earlier: Sequence[Behaviour], turn: Turn) -> Behaviour:
-    """Read the turn that follows these, with the variables that had been set by its end."""
-    variables = (earlier[-1].variables if earlier else {}) | turn.changed_variables
-    return Behaviour([turn], turn.response, variables, tuple(earlier))
+def behaviour_after(previous: Behaviour | None, turn: Turn) -> Behaviour:
+    """Read the turn that follows another, with the variables that had been set by its end."""
+    variables = previous.variables if previous else {}
+    if turn.changed_variables:
+        variables = variables | turn.changed_variables
+    return Behaviour([turn], turn.response, variables, previous)
 
 
 def behaviours_of(turns: Iterable[Turn]) -> list[Behaviour]:
     """Read each turn of a conversation."""
     behaviours: list[Behaviour] = []
     for turn in turns:
-        behaviours.append(behaviour_after(behaviours, turn))
+        behaviours.append(behaviour_after(behaviours[-1] if behaviours else None, turn))
     return behaviours
 
 

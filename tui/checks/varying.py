@@ -1,8 +1,10 @@
 """Tells the values that a right agent may vary from those that it must keep."""
 
 import re
+from collections.abc import Callable
 from datetime import UTC, datetime
 from functools import cached_property
+from operator import attrgetter
 
 from models.column_types import name_words
 from models.entries import Reply
@@ -28,7 +30,6 @@ class Varying:
 
     def __init__(self, behaviour: Behaviour) -> None:
         self._behaviour = behaviour
-        self._history = (*behaviour.earlier, behaviour)
 
     def may_vary(self, field: str, text: str) -> bool:
         return self.masked(text) != text or self.is_prose(field, text)
@@ -93,5 +94,18 @@ class Varying:
         return next((origin for origin, values in sources if wanted in values), None)
 
     @cached_property
+    def _history(self) -> list[Behaviour]:
+        return _linked(self._behaviour, attrgetter("previous"))
+
+    @cached_property
     def _made_ids(self) -> list[str]:
-        return [made_id for behaviour in self._history for made_id in behaviour.made_ids]
+        turns = _linked(self._behaviour, attrgetter("previous_with_ids"))
+        return [made_id for behaviour in turns for made_id in behaviour.made_ids]
+
+
+def _linked(last: Behaviour, before: Callable[[Behaviour], Behaviour | None]) -> list[Behaviour]:
+    """Return a turn and those that its links lead back to, the oldest first."""
+    turns = [last]
+    while earlier := before(turns[-1]):
+        turns.append(earlier)
+    return turns[::-1]

@@ -52,7 +52,7 @@ class Side:
             self.is_cut = what.cut
             self.is_logged = any(r.kind == "start" and r.data.get("logged") for r in what.records)
         self.answers = PreparedAnswers(self.session.profile.tools, answers)
-        self._behaviours: list[Behaviour] = []  # of the turns that are over
+        self._behaviours: dict[int, Behaviour] = {}  # of the turns that are over, by number
 
     @property
     def turns(self) -> list[Turn]:
@@ -68,11 +68,11 @@ class Side:
         return self.session.id if is_stored else ""
 
     def behaviour(self, turn: Turn) -> Behaviour:
-        known = self._behaviours[: turn.number]  # a copy, since two threads read a source
+        known = self._behaviours  # two threads read a source, and either may add a turn first
         for earlier in self.session.conversation.turns[len(known) : turn.number]:
-            known.append(behaviour_after(known, earlier))
-        self._behaviours = max(self._behaviours, known, key=len)
-        return behaviour_after(known, turn)
+            previous = known.get(earlier.number - 1)
+            known.setdefault(earlier.number, behaviour_after(previous, earlier))
+        return behaviour_after(known.get(turn.number - 1), turn)
 
 
 def message_of(turn: Turn) -> Message:
