@@ -61,6 +61,17 @@ async def test_a_lapsed_session_goes_on_from_its_history_and_shows_its_date(home
     assert inputs_of(new) == [{"variables": {"tier": "gold"}}, {"text": "Hello?"}]
 
 
+async def test_up_from_the_pickers_first_row_goes_to_its_last(server):
+    for question in ("Oldest", "Middle", "Newest"):
+        server.reply([said(f"{question} answer")])
+        ask(server, DATA_AGENT, question)
+    async with open_screen() as screen:
+        await screen.press("ctrl+o")
+        await screen.sees("Newest")
+        await screen.press("up", "down", "up", "enter")
+        await screen.sees("Oldest answer")
+
+
 async def test_the_picker_finds_a_session_whose_history_is_resent(server):
     first = [said("東京は大きい"), result("cities", [{"n": 37}], n="INTEGER")]
     for body in (first, [said("Other")], [said("Osaka too.")]):

@@ -23,6 +23,8 @@ _LATEST_TIME = 1e10  # some systems cannot format a later one
 class ConversationPicker(SearchDialog[str]):
     """Its result is a conversation's id."""
 
+    WRAPS = False  # its last row is the end only until the next page arrives
+
     def __init__(self, catalogue: Catalogue, search: str) -> None:
         super().__init__(search, "Search what was said, or paste an id")
         self._catalogue = catalogue

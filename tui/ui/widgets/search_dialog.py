@@ -23,6 +23,7 @@ class SearchDialog(Dialog[_Result]):
     SearchDialog OptionList { height: 1fr; max-height: 100%; margin: 1 0; }
     SearchDialog Static { color: $text-muted; }
     """
+    WRAPS = True  # whether an arrow key goes from one end of the list to the other
 
     def __init__(self, search: str, placeholder: str) -> None:
         super().__init__()
@@ -37,5 +38,6 @@ class SearchDialog(Dialog[_Result]):
     def on_key(self, event: events.Key) -> None:
         """Move the highlight. It is done in the screen's own queue, so keys keep their order."""
         if event.key in _STEPS and (index := self._list.highlighted) is not None:
-            last = self._list.option_count - 1
-            self._list.highlighted = min(max(index + _STEPS[event.key], 0), last)
+            step, count = _STEPS[event.key], self._list.option_count
+            wanted = (index + step) % count if self.WRAPS and abs(step) == 1 else index + step
+            self._list.highlighted = min(max(wanted, 0), count - 1)
