@@ -94,6 +94,32 @@ async def test_exports_hold_the_chart(charts):
     assert picture.height == 4096
 
 
+@pytest.mark.parametrize("name", GALLERY)
+async def test_every_kind_of_chart_is_exported(charts, name):
+    assert (await charts.svg(GALLERY[name])).startswith(b"<svg")
+
+
+@pytest.mark.parametrize(
+    "spec",
+    [
+        {**BARS, "data": {"values": []}},
+        {**BARS, "transform": [{"filter": "datum.no.such > 1"}]},
+        {**BARS, "mark": "line", "transform": [{"filter": "false"}]},
+        {
+            "data": {"values": [{"kind": "constructor", "n": 3}]},
+            "mark": "bar",
+            "encoding": {"x": {"field": "kind"}, "y": {"field": "n", "type": "quantitative"}},
+        },
+    ],
+    ids=["no rows", "a transform that throws", "no row passes", "a name that derails Vega"],
+)
+async def test_a_chart_that_the_screen_refuses_is_not_exported_blank(charts, spec):
+    assert (await text_of(charts, spec))[0] == "Chart not drawn: it has no values to show."
+    for export in (charts.svg, charts.png):
+        with pytest.raises(CallboardError, match="no values"):
+            await export(spec)
+
+
 async def test_a_cancelled_draw_does_not_shift_the_answers(charts):
     drawing = [asyncio.ensure_future(text_of(charts, GALLERY["regression"])) for _ in range(3)]
     await asyncio.sleep(0.01)

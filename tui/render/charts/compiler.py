@@ -17,6 +17,8 @@ from tui.render.lines import clean
 
 EXPORT_SCALE = 2
 EXPORT_SIZE = (4096, 4096)
+NO_VALUES = "it has no values to show."
+_DRAWN_MARK = re.compile(r'<g class="mark-\w+ role-mark[^>]*(?<!/)><(?!/)')
 _JSON_ESCAPE = re.compile(r"\\(?:(u....|[bf])|.)")
 
 
@@ -75,6 +77,8 @@ def to_svg(spec: JsonObject) -> bytes:
 def vega_svg(vega: JsonObject) -> bytes:
     with _explained("Vega could not lay it out"):
         svg = vl_convert.vega_to_svg(to_json_bytes(vega).decode(), allowed_base_urls=[])
+    if not _DRAWN_MARK.search(svg):  # when a transform or a scale fails, Vega only logs it
+        raise CallboardError(NO_VALUES)
     return inert_svg(with_lone_points(with_measured_widths(svg).encode()))
 
 

@@ -10,7 +10,7 @@ from models.values import JsonObject
 from tui.render.charts import legends
 from tui.render.charts.adapting import adapt_for_cells
 from tui.render.charts.cell_grid import CellGrid
-from tui.render.charts.compiler import compile_spec, lay_out
+from tui.render.charts.compiler import NO_VALUES, compile_spec, lay_out
 from tui.render.charts.drawing import Drawing
 from tui.render.charts.item_values import FieldReader
 from tui.render.charts.palette import BLACK, Palette, paint_of
@@ -86,7 +86,7 @@ def _prepare(view: Plot | Group, palette: Palette) -> None:
     if len(found) > MAX_PLOTS:
         raise CallboardError(f"it has more than {MAX_PLOTS} plots.")
     if not any(plot.marks for plot in found):
-        raise CallboardError("it has no values to show.")
+        raise CallboardError(NO_VALUES)
     keys = [legend for inner in views(view) for legend in inner.legends]
     palette.has_ramp = any(legend.ramp for legend in keys)
     symbols = [symbol for legend in keys for symbol, _ in legend.entries]
