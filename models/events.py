@@ -58,7 +58,8 @@ class Ended(Event, frozen=True):
 class Notice(Event, frozen=True):
     text: str
     warning: bool = False
-    failed_step: Literal["", "query", "other"] = ""  # set if it is the agent's own error
+    # Set if it is the agent's own error. An "unfinished query" ended with no error and no result.
+    failed_step: Literal["", "query", "unfinished query", "other"] = ""
 
 
 # Words.

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.cli.test_outcome import CAPPED, CHART, ERROR, FOLLOW_UPS, ROWS, THOUGHT
+from tests.cli.test_outcome import CAPPED, CHART, ERROR, FOLLOW_UPS, QUERYING, ROWS, THOUGHT
 from tests.support.command import run
 from tests.support.frames import buttons, calls, ces, inputs_of, result, said, sql
 from tests.support.server import APP, DATA_AGENT
@@ -69,9 +69,10 @@ def test_json_gives_a_ces_agents_turns_in_the_documented_terms(server, ask):
     assert set(re.findall(r"\w+", " ".join(documented))) == first.keys()
 
 
+@pytest.mark.parametrize("query", [sql("B"), QUERYING])
 @pytest.mark.parametrize("ending", [[ERROR], [ERROR, said("Sorry.")], [said("Sorry.")]])
-def test_csv_is_never_the_result_of_an_earlier_query(server, ask, ending):
-    server.reply([sql("A"), ROWS, sql("B"), *ending])
+def test_csv_is_never_the_result_of_an_earlier_query(server, ask, query, ending):
+    server.reply([sql("A"), ROWS, query, *ending])
     done = ask(DATA_AGENT, "Hi", "--format", "csv")
     assert (done.returncode, done.stdout) == (1, "")
 

@@ -13,6 +13,7 @@ CHART = {"systemMessage": {"chart": {"result": {"vegaConfig": {"mark": "bar"}}}}
 EXAMPLE = {"systemMessage": {"exampleQueries": {"exampleQueries": [{"sqlQuery": "B"}]}}}
 LOOKER = {"systemMessage": {"data": {"generatedLookerQuery": {"model": "shop"}}}}
 JOB = {"systemMessage": {"data": {"bigQueryJob": {"projectId": "p", "jobId": "j"}}}}
+QUERYING = {"systemMessage": {"data": {"query": {"question": "And by month?"}}}}
 ROWS = result("n", [{"n": "4"}], n="INTEGER")
 CAPPED = result("n", [{"n": "4"}] * 5000, n="INTEGER")
 THOUGHT, FOLLOW_UPS = said("Hm", kind="THOUGHT"), said("More?", kind="FOLLOWUP_QUESTIONS")
@@ -30,6 +31,12 @@ SILENCE = ces({"turnCompleted": True})
         ([ASKED, sql("A"), ROWS, CHARTING, ERROR, said("Four.")], 0),
         ([ASKED, sql("A"), ROWS, sql("A again"), CHART], 0),
         ([ASKED, sql("A"), ROWS, EXAMPLE], 0),
+        ([ASKED, sql("A"), ROWS, QUERYING, ROWS, said("Four.")], 0),
+        ([ASKED, sql("A"), ROWS, QUERYING, sql("A"), JOB, CHARTING, CHART], 0),
+        ([ASKED, sql("A"), ROWS, QUERYING, CHART], 0),
+        ([ASKED, QUERYING, said("Which year do you mean?")], 0),
+        ([ASKED, sql("A"), ROWS, QUERYING, said("Here they are by month.")], 4),
+        ([ASKED, sql("A"), ROWS, QUERYING, ERROR, said("Sorry.")], 1),
         ([ASKED, ERROR], 1),
         ([ASKED, ERROR, FOLLOW_UPS], 1),
         ([ASKED, ERROR, said("I couldn’t reach the data."), said("What else can I do?")], 1),

@@ -58,7 +58,7 @@ def ends_in_a_query_with_no_result(entries: Sequence[Entry]) -> bool:
         if _is_result(entry) or isinstance(entry, _DRAWN):  # a chart's query is sent again
             return False
         match entry:
-            case ev.Code(is_query=True) | ev.Notice(failed_step="query"):
+            case ev.Code(is_query=True) | ev.Notice(failed_step="query" | "unfinished query"):
                 return True
     return False
 

@@ -14,6 +14,7 @@ from tui.services.analytics.results import result_table
 
 LOOKER_ROW_CAP = 5_000
 DATABASE_ROW_CAP = 1_000
+UNFINISHED = "The agent began another query, and sent no result for it."
 
 _CONSOLE = "https://console.cloud.google.com/bigquery"
 
@@ -41,10 +42,21 @@ class Queries:
         self._current = _Retrieval()
         self._named: dict[str, _Retrieval] = {}
         self._shown: set[ev.Event] = set()
+        self._has_result = False
+        self._is_only_announced = False  # the latest query has had no code, result or error
 
     def drop_repeated(self) -> None:
         """Forget a query that was only sent again for a chart."""
-        self._current = _Retrieval()
+        self._current, self._is_only_announced = _Retrieval(), False
+
+    def note_error(self) -> None:
+        self._is_only_announced = False
+
+    def finish(self) -> list[ev.Event]:
+        """Report a last query that came to nothing, so no earlier result stands in for it."""
+        is_unfinished = self._is_only_announced and self._has_result
+        self._is_only_announced = False
+        return [ev.Notice(UNFINISHED, True, "unfinished query")] if is_unfinished else []
 
     def read(self, data: wire.DataMessage) -> Iterator[ev.Event]:
         if data.query:
@@ -64,6 +76,7 @@ class Queries:
 
     def _begin(self, query: wire.DataQuery) -> Iterator[ev.Event]:
         self._current = self._named[query.name] = _Retrieval(query.question)
+        self._is_only_announced = True
         if query.datasources:
             self._current.row_caps = tuple(filter(None, map(_row_cap, query.datasources)))
         subject = ", ".join(filter(None, (source.name for source in query.datasources)))
@@ -80,6 +93,7 @@ class Queries:
 
     def _query(self, code: ev.Code) -> Iterator[ev.Event]:
         current, code = self._current, replace(code, is_query=True)
+        self._is_only_announced = False
         if code != current.code:
             current.code, current.job_url, current.withheld = code, "", []
             current.repeats = code in self._shown
@@ -101,6 +115,7 @@ class Queries:
 
     def _result(self, result: wire.DataResult) -> Iterator[ev.Event]:
         table = result_table(result)
+        self._has_result, self._is_only_announced = self._has_result or not table.aside, False
         named = self._named.pop(result.name, None) if result.name else None
         retrieval = named or (_Retrieval() if table.aside else self._current)
         if retrieval is self._current:

@@ -69,7 +69,7 @@ class AnalyticsDialect:
         return events + shown
 
     def finish(self) -> list[ev.Event]:
-        return []
+        return self._queries.finish()
 
     def _system(self, message: wire.SystemMessage) -> Iterator[ev.Event]:
         yield from text_events(message.text, message.citation)
@@ -91,6 +91,7 @@ class AnalyticsDialect:
         if message.chart:
             yield from self._chart(message.chart)
         if message.error:
+            self._queries.note_error()
             yield ev.Notice(message.error.text or "A step failed.", True, self._step)
         if message.example_queries:
             for example in message.example_queries.example_queries:
