@@ -1,5 +1,6 @@
 """Runs the real app with no terminal, and reads what it shows."""
 
+import asyncio
 from contextlib import asynccontextmanager, closing
 
 from textual import events
@@ -64,6 +65,8 @@ class Screen:
             return latest and latest.number == turn and latest.state != "running"
 
         await until(lambda: over() and not self.session.busy, explain=lambda: self.text)
+        frames, ended = self.view._frames, asyncio.get_running_loop().time()
+        await until(lambda: not frames._next or frames._drawn_at > ended)
         await self.loses("working")
 
     def place_of(self, text):
