@@ -56,6 +56,14 @@ async def test_a_long_question_leaves_room_for_its_answer(server, connect):
         assert "Paragraph 0 " in screen.text
 
 
+async def test_so_does_one_that_was_asked_before_the_chat_had_a_size(tmp_path):
+    question = {"userMessage": {"text": "a pasted line\n" * 50}}
+    (saved := tmp_path / "body.json").write_text(json.dumps([question, said(LONG)]))
+    async with open_screen(size=SMALL, opener=lambda one: one.replay(str(saved), True)) as screen:
+        await screen.sees("Paragraph 0 ")
+        assert screen.text.count("a pasted line") in range(1, 6)
+
+
 async def test_a_failure_after_a_long_answer_is_seen(server, connect, gate):
     server.reply(paused(ces(LONG), gate, [{"error": {"code": 500, "message": "It broke."}}]))
     async with connect(size=SMALL) as screen:

@@ -79,6 +79,7 @@ class Transcript(Window):
         self._follows_to_end = follows_to_end
         self._latest = self._welcome
         self._newest: Turn | None = None  # the turn that `rest` was set for
+        self._rest_awaits_size = False  # `rest` was set before the question's rows were known
         self.document = Layout(self)
         self._figures = FigureCache(self, charts, self.redraw)
         self._sought = ""
@@ -98,8 +99,14 @@ class Transcript(Window):
         if newest.state == "failed" or self._follows_to_end:
             self.rest = None  # a failure is at the end, and must be seen
         elif is_new or (introduced and self.rest):
-            self.rest = self._start_of_latest()
+            self.rest, self._rest_awaits_size = self._start_of_latest(), not self.size.height
         self.redraw()
+
+    def _lay_out(self, afresh: bool = False) -> None:
+        if self._rest_awaits_size and self.size.height and self.rest:
+            self.document.forget_lines()
+            self.rest, self._rest_awaits_size = self._start_of_latest(), False
+        super()._lay_out(afresh)
 
     def _start_of_latest(self) -> Place:
         """Return the place of the latest question, or of its last lines if it is long."""
