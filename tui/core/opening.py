@@ -19,7 +19,7 @@ from tui.core.session import Opening, Session
 from tui.core.sources import Source, read_source
 from tui.core.workspace import Workspace
 from tui.render.wording import said
-from tui.services.translate import dialect_for, translator
+from tui.services.translate import translator
 from tui.storage.stored_session import StoredSession
 
 Open: TypeAlias = Callable[["SessionOpener"], Session]
@@ -43,12 +43,12 @@ class SessionOpener:
             first_message=_greeting(agent),
             voice_call=profile.voice,
         )
-        return _warmed(self.workspace.new_session(agent, opening))
+        return self.workspace.new_session(agent, opening)
 
     def open_for_visitor(self, agent: Agent, name: str) -> Session:
         """Open a visitor's session. It never counts as `last`, and its tools are restricted."""
         opening = Opening(first_message=_greeting(agent))
-        return _warmed(self.workspace.new_session(agent, opening, visitor=name))
+        return self.workspace.new_session(agent, opening, visitor=name)
 
     def reopen(self, session: Session, **settings: Any) -> Session:
         """Open a new session with the same agent, and these keys of its profile changed."""
@@ -79,7 +79,7 @@ class SessionOpener:
             outbox = replace(outbox, preset=outbox.preset or agent.first_inputs)
         release = stored.release if stored else None
         opening = Opening(outbox=outbox, records=added, remark=remark, release=release)
-        return _warmed(workspace.session_on(log, agent, opening))
+        return workspace.session_on(log, agent, opening)
 
     def rewind(self, session: Session, turn: Turn, entry: Entry) -> Session:
         """Open a session that holds the turns before this one, to change one of its entries.
@@ -167,18 +167,12 @@ class SessionOpener:
         start = replace(self.workspace.fresh_start(agent), parent=parent)
         log = self.workspace.log_of([*records, *continuing.restart(start, note)])
         outbox = replace(opening.outbox, preset=continuing.variables_to_restore(log.conversation))
-        return _warmed(self.workspace.session_on(log, agent, opening._replace(outbox=outbox)))
+        return self.workspace.session_on(log, agent, opening._replace(outbox=outbox))
 
 
 def _replay_session(opening: Opening) -> Session:
     assert opening.replayer
     return Session(opening.replayer.log, Profile(target=""), opening=opening)
-
-
-def _warmed(session: Session) -> Session:
-    """Import now, off the screen's thread, what the first turn will need."""
-    dialect_for(session.conversation.start)
-    return session
 
 
 def _greeting(agent: Agent) -> tuple[Trigger, ...]:

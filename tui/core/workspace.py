@@ -108,7 +108,10 @@ class Workspace:
         """Return a live session that goes on from the end of this log."""
         from tui.core.session import Session
         from tui.services.connect import connect, share_connections
+        from tui.services.translate import dialect_for
 
+        # Its slow import must not hold up the keys, or compete with the thread that connects.
+        dialect_for(log.conversation.start)
         profile = self._profile_to_connect(agent)
         service = connect(agent.target, profile, log.conversation.start)
         if parent and parent.service:
