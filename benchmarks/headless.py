@@ -50,7 +50,7 @@ def ask(lab):
             partial(seconds, sys.executable, PROGRAMS / script, lab.url, target, question),
         )
         interleave(1, *sides)  # a first run compiles modules and creates the store
-        ours, google = interleave(2 * lab.runs - 1, *sides)
+        ours, google = interleave(6 * lab.runs + 1, *sides)  # the gap is as small as the noise
         return ours, "Google's client", google
 
     random = Random(7)
