@@ -14,7 +14,7 @@ from tui.services.analytics.results import result_table
 
 LOOKER_ROW_CAP = 5_000
 DATABASE_ROW_CAP = 1_000
-UNFINISHED = "The agent began another query, and sent no result for it."
+UNFINISHED = "The agent began another query, and no result arrived for it."
 
 _CONSOLE = "https://console.cloud.google.com/bigquery"
 
