@@ -42,6 +42,9 @@ def new_tabs(
 async def finish(tabs: Tabs, first: Session) -> None:
     """Do the work that the first session need not wait for."""
     around = tabs.around
+    pane = "tui.ui.data" if first.capabilities.data_results else "tui.ui.tools"
+    if first.conversation.turn.number:  # the pane has something to show already
+        await asyncio.to_thread(import_module, pane)
     with suppress(CallboardError):  # a damaged store is reported when it is written to
         await tabs.load_earlier_prompts()
     if around.config.keys:
@@ -50,7 +53,6 @@ async def finish(tabs: Tabs, first: Session) -> None:
         for problem in await asyncio.to_thread(keymap_problems, around.config.keys):
             show_toast(around.prompt.app, problem, problem=True)
     await asyncio.sleep(0.2)  # a message that was typed during the launch comes first
-    pane = "tui.ui.data" if first.capabilities.data_results else "tui.ui.tools"
     await asyncio.to_thread(import_module, pane)
     await asyncio.to_thread(markdown_lines, "`a`", 80)  # it loads the parser of links and code
     await asyncio.to_thread(load_usual_languages)
