@@ -34,7 +34,9 @@ def try_lock(path: Path) -> Lock | None:
 
 def _lock(path: Path, wait_seconds: float) -> Lock:
     # Only SQLite may open the file, since closing it frees all of this process's locks on it.
-    lock = sqlite3.connect(path, wait_seconds, isolation_level=None, check_same_thread=False)
+    lock = sqlite3.connect(
+        path, timeout=wait_seconds, isolation_level=None, check_same_thread=False
+    )
     with ExitStack() as on_failure:
         on_failure.callback(lock.close)
         with suppress(OSError):  # some file systems have no modes
