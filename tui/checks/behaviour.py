@@ -91,8 +91,7 @@ class Behaviour:
     @cached_property
     def sources(self) -> list[tuple[Origin, str]]:
         """The values that the turn brought into the session, in order, as text with no case."""
-        inputs = (item for turn in self.turns if turn.utterance for item in turn.utterance.inputs)
-        sent = [item.values for item in inputs if isinstance(item, SetVariables)]
+        sent = [values for turn in self.turns for values in _variables_sent(turn)]
         found: list[tuple[Origin, Json]] = [("given", [self.question, sent])]
         for call in self.calls:
             found += ("own", call.args), ("made" if call.makes else "given", call.result)
@@ -167,8 +166,7 @@ class Behaviour:
         """The variables that the agent changed, and not the user."""
         changed: JsonObject = {}
         for turn in self.turns:
-            inputs = turn.utterance.inputs if turn.utterance else ()
-            sent = [item.values for item in inputs if isinstance(item, SetVariables)]
+            sent = _variables_sent(turn)
             changed |= {
                 name: value
                 for name, value in turn.changed_variables.items()
@@ -304,6 +302,11 @@ def cells_of(tables: Iterable[Table]) -> Iterator[Json]:
 def _searchable(tables: Iterable[Table]) -> Searchable:
     """Return the cells as one text. A bar between them keeps a phrase from spanning two."""
     return Searchable(" | ".join(dict.fromkeys(map(as_text, cells_of(tables)))))
+
+
+def _variables_sent(turn: Turn) -> list[JsonObject]:
+    inputs = turn.utterance.inputs if turn.utterance else ()
+    return [item.values for item in inputs if isinstance(item, SetVariables)]
 
 
 def _texts(entry: Entry) -> Iterator[str]:

@@ -37,7 +37,6 @@ async def sql(context: Context, query: str) -> None:
 
 
 async def _run_sql(context: Context, query: str) -> None:
-
     try:
         with saying_if_slow(context.app, "Your query is running. Esc stops it."):
             table = await context.session.sql.run(query)

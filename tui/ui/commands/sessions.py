@@ -101,7 +101,6 @@ async def rehearsal(context: Context, _: str) -> None:
     options=lambda *_: list(EXPORTS),
 )
 async def export(context: Context, words: str) -> None:
-
     format, _, extra = words.partition(" ")
     if not format:
         index = await pick(context.app, "Export as", [label for _, label in EXPORTS.values()])
