@@ -1,5 +1,6 @@
 import tracemalloc
 
+from tests.compare.test_one_reading import ran
 from tests.support.frames import ces
 from tui.checks.behaviour import behaviours_of
 from tui.compare.differences import differences
@@ -9,8 +10,7 @@ from tui.services.translate import translator
 
 
 def turn(question, reply, made=""):
-    response = {"toolResponse": {"displayName": "create_ticket", "response": {"id": made}}}
-    chunks = [{"toolCall": {"displayName": "create_ticket", "args": {}}}, response]
+    chunks = list(ran("create_ticket", id=made))
     trace = [{"diagnosticInfo": {"messages": [{"chunks": chunks}]}}] if made else []
     return [{"inputs": [{"text": question}]}, *ces(reply, *trace)]
 
